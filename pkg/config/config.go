@@ -1,0 +1,174 @@
+// Package config reads jetway.yaml.
+//
+// Loading is strict: an unknown key or a bad value is an [Error] with its line,
+// and all of them are reported together. Whatever names a part of the provider's
+// schema keeps its [Position], so that the generator, which has the schema, can
+// report an unknown resource or field path in the same way.
+package config
+
+import "slices"
+
+// FileName is the name of the file that marks a provider project.
+const FileName = "jetway.yaml"
+
+// Config is the content of jetway.yaml, with defaults filled in.
+type Config struct {
+	// Name is the provider's short name, such as aws.
+	Name      string
+	Terraform Terraform
+	API       API
+
+	// Docs is a folder of the Terraform provider's registry-format docs, or
+	// empty. Output is the folder that receives the generated files. Load
+	// resolves both against the folder of jetway.yaml.
+	Docs   string
+	Output string
+
+	// Resources holds the top-level keys include, exclude and resources.
+	Resources Selection
+	// DataSources holds dataSources. Without an include of its own, it takes
+	// the include and exclude of Resources.
+	DataSources Selection
+
+	// ProviderFields holds provider.fields, the rules for the provider block.
+	ProviderFields FieldRules
+}
+
+// Terraform names the release of the Terraform provider to wrap.
+type Terraform struct {
+	// Source is [HOST/]NAMESPACE/TYPE, in lower case.
+	Source string
+	// Version has three parts and no leading v.
+	Version string
+}
+
+// API shapes the generated Kubernetes API as a whole.
+type API struct {
+	// Group is the root of all API groups, such as aws.jetway.io.
+	Group    string
+	Version  string
+	Scope    Scope
+	Grouping Grouping
+}
+
+// Scope says whether the generated kinds live in namespaces.
+type Scope string
+
+// The values of api.scope.
+const (
+	ScopeNamespaced Scope = "Namespaced"
+	ScopeCluster    Scope = "Cluster"
+	ScopeBoth       Scope = "Both"
+)
+
+// Grouping says how kinds are spread over API groups.
+type Grouping string
+
+// The values of api.grouping.
+const (
+	// GroupingService gives each service a group: aws_s3_bucket is Bucket in s3.
+	GroupingService Grouping = "Service"
+	// GroupingFlat puts every kind in the root group.
+	GroupingFlat Grouping = "Flat"
+)
+
+// Selection picks resources or data sources, and holds the rules for them.
+type Selection struct {
+	// Include and Exclude are the patterns written for this selection. A nil
+	// Include means that the key is absent; an empty one selects nothing. Use
+	// Selects to test a name.
+	Include []Pattern
+	Exclude []Pattern
+
+	// Rules are in order of rising precedence: globs as written, then exact names.
+	Rules []Rule
+
+	// fallback decides when Include is nil.
+	fallback *Selection
+}
+
+// Selects reports whether the Terraform type is to be generated.
+func (s *Selection) Selects(terraformType string) bool {
+	matches := func(p Pattern) bool { return p.Matches(terraformType) }
+	switch {
+	case slices.ContainsFunc(s.Exclude, matches):
+		return false
+	case s.Include != nil:
+		return slices.ContainsFunc(s.Include, matches)
+	default:
+		return s.fallback == nil || s.fallback.Selects(terraformType)
+	}
+}
+
+// Rule adjusts the resources or data sources that match its pattern. An empty
+// or nil setting says nothing, and leaves the choice to other rules.
+type Rule struct {
+	Pattern Pattern
+
+	// Group is the service label that goes before the root group, such as ec2.
+	Group  string
+	Kind   string
+	Plural string
+
+	ExternalName *ExternalName
+
+	// Volatile lists computed paths that change on every read.
+	Volatile []Pattern
+
+	Fields FieldRules
+}
+
+// ExternalName ties the crossplane.io/external-name annotation to a resource.
+type ExternalName struct {
+	Pos Position
+
+	// Field is the top-level argument that takes the external name, or empty.
+	Field string
+
+	// ImportID is a template for the ID that imports the resource, or empty.
+	// Each {path} in it stands for the value at that Terraform dotted path.
+	ImportID string
+}
+
+// FieldRules are in order of rising precedence: globs as written, then exact paths.
+type FieldRules []FieldRule
+
+// FieldRule adjusts the fields whose Terraform dotted path, without indexes,
+// matches Path. An empty or nil setting says nothing.
+type FieldRule struct {
+	Path Pattern
+
+	// Omit leaves the field out of the API.
+	Omit *bool
+	// Name is the field's name in the Kubernetes API.
+	Name  string
+	Shape Shape
+	// Sensitive overrules the schema and the guess from the field's name.
+	Sensitive *bool
+	// References replaces the inferred targets. Empty but not nil means none.
+	References []Reference
+	// Restricted bars namespaced ProviderConfigs from setting the field. It is
+	// set only in the rules for the provider block.
+	Restricted *bool
+}
+
+// Shape says how a list or set of objects appears in the Kubernetes API.
+type Shape string
+
+// The values of a field rule's shape.
+const (
+	ShapeObject Shape = "Object"
+	ShapeList   Shape = "List"
+)
+
+// Reference is one target that a field may refer to.
+type Reference struct {
+	Pos Position
+
+	// Exactly one of Resource and DataSource is set, to a Terraform type name.
+	Resource   string
+	DataSource string
+
+	// Attribute is the dotted path of the target's value. The default is id.
+	Attribute string
+}
