@@ -1,0 +1,53 @@
+// Package runtime runs a generated provider. Generated code describes its kinds
+// with a [Provider], and the provider's main function hands that to [Main].
+//
+// One reconciler serves every kind. docs/architecture.md explains how it works.
+package runtime
+
+// SupportsGeneratedCodeV1 is referred to by generated code, so that a runtime
+// which cannot serve that code fails to compile with it.
+const SupportsGeneratedCodeV1 = true
+
+// A Provider describes a generated provider. The generator fills it in.
+type Provider struct {
+	// Name is the provider's name, such as aws.
+	Name string
+	// Source is the Terraform provider's address, such as hashicorp/aws.
+	Source string
+	// Version is the Terraform provider's pinned version.
+	Version string
+
+	// APIVersion is the version of the provider config kinds, such as v1alpha1.
+	APIVersion string
+	// NamespacedGroup holds the ProviderConfig and ClusterProviderConfig of
+	// namespaced kinds. It is empty when there are none.
+	NamespacedGroup string
+	// ClusterGroup holds the ProviderConfig of cluster-scoped kinds. It is
+	// empty when there are none.
+	ClusterGroup string
+	// ConfigDescriptor describes the provider block. Its content is private.
+	ConfigDescriptor string
+
+	// Controllers has one entry for each kind.
+	Controllers []Controller
+}
+
+// A Controller describes one kind to the shared reconciler.
+type Controller struct {
+	Group   string
+	Version string
+	Kind    string
+	Plural  string
+
+	// Namespaced is false for a cluster-scoped kind.
+	Namespaced bool
+
+	// TerraformType is the type behind the kind, such as aws_vpc.
+	TerraformType string
+	// DataSource is true for a Lookup kind.
+	DataSource bool
+
+	// Descriptor describes the kind's fields. Its content is private, and it is
+	// decoded when the kind is first used.
+	Descriptor string
+}
