@@ -1,0 +1,55 @@
+# `make` lists the targets. docs/testing.md describes the suites.
+
+TOOLS := $(CURDIR)/.tools
+
+# The build tags of the heavy suites. The linter and vet see all of them.
+TAGS := aws,bench,chaos,corpus
+
+# Extra flags for go test, such as TESTFLAGS='-v -run TestDrift'.
+TESTFLAGS ?=
+GOTEST := go test -count=1
+
+export CHECKPOINT_DISABLE := 1
+
+.PHONY: help demo generate test test-chaos test-corpus test-aws test-all bench check lint vet check-generated
+.NOTPARALLEL:
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+demo: tools-demo ## Generate the PostgreSQL provider and watch it work
+	go run ./hack/demo
+
+generate: ## Regenerate all generated code
+	go generate ./...
+
+test: tools-test ## Run the unit, golden and end-to-end tests
+	$(GOTEST) -timeout 40m $(TESTFLAGS) ./...
+
+test-chaos: tools-test ## Take 200 resources through seeded kills and restarts
+	$(GOTEST) -timeout 60m -tags chaos -v $(TESTFLAGS) ./test/chaos/...
+
+test-corpus: tools-corpus ## Generate, build and install 19 real providers
+	$(GOTEST) -timeout 180m -tags corpus -v $(TESTFLAGS) ./test/corpus/...
+
+test-aws: tools-aws ## Run the AWS provider against moto
+	$(GOTEST) -timeout 60m -tags aws -v $(TESTFLAGS) ./test/aws/...
+
+test-all: test test-chaos test-corpus test-aws ## Run every suite
+
+bench: tools-aws ## Run the benchmarks
+	$(GOTEST) -timeout 120m -tags bench -v $(TESTFLAGS) ./test/bench/...
+
+check: vet lint check-generated ## Run every static check
+
+lint: tools-lint ## Run golangci-lint
+	$(TOOLS)/bin/golangci-lint run --build-tags $(TAGS) ./...
+
+vet: ## Run go vet
+	go vet -tags $(TAGS) ./...
+
+check-generated: ## Fail if committed generated code is stale
+	hack/check-generated.sh
+
+tools-%:
+	@hack/tools.sh $*

@@ -1,0 +1,232 @@
+package testbed
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// A Process is a long-running child, in a session of its own. It can be stopped
+// and started again; its log accumulates.
+type Process struct {
+	t       T
+	name    string
+	log     string
+	command func() *exec.Cmd
+
+	mu  sync.Mutex
+	run *run
+}
+
+// A run is one life of a Process.
+type run struct {
+	pid  int
+	done chan struct{}
+	err  error // Set before done is closed.
+}
+
+// StartProcess starts the command that the function returns, and calls it again
+// for each restart.
+func StartProcess(t T, name string, command func() *exec.Cmd) *Process {
+	t.Helper()
+	p := &Process{t: t, name: name, log: filepath.Join(TempDir(t), "log"), command: command}
+	p.Start()
+	t.Cleanup(p.Kill)
+	return p
+}
+
+// Start starts a stopped process again.
+func (p *Process) Start() {
+	p.t.Helper()
+	log, err := os.OpenFile(p.log, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	must(p.t, err)
+	defer log.Close()
+
+	cmd := p.command()
+	cmd.Stdout, cmd.Stderr = log, log
+	tieToParent(cmd)
+	r := &run{done: make(chan struct{})}
+	started := make(chan error)
+	go func() {
+		// The kernel kills the child when the thread that started it ends.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		err := cmd.Start()
+		started <- err
+		if err == nil {
+			r.err = cmd.Wait()
+			close(r.done)
+		}
+	}()
+	if err := <-started; err != nil {
+		p.t.Fatalf("cannot start %s: %v", p.name, err)
+	}
+	r.pid = cmd.Process.Pid
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.run = r
+}
+
+func (p *Process) current() *run {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.run
+}
+
+// Running reports whether the process has yet to exit.
+func (p *Process) Running() bool {
+	select {
+	case <-p.current().done:
+		return false
+	default:
+		return true
+	}
+}
+
+// Signal sends a signal to the process alone, if it is running.
+func (p *Process) Signal(sig syscall.Signal) {
+	if p.Running() {
+		_ = syscall.Kill(p.current().pid, sig) // It fails only if the process has just exited.
+	}
+}
+
+// Wait waits for the process to exit, and returns nil if its status was 0.
+func (p *Process) Wait() error {
+	p.t.Helper()
+	r := p.current()
+	select {
+	case <-r.done:
+	case <-time.After(Patience()):
+		p.t.Fatalf("%s did not exit\n%s", p.name, p.Tail())
+	}
+	return r.err
+}
+
+// Terminate sends SIGTERM and waits, as Wait does.
+func (p *Process) Terminate() error {
+	p.t.Helper()
+	p.Signal(syscall.SIGTERM)
+	return p.Wait()
+}
+
+// Kill ends the process and all that it started with SIGKILL, as the end of a
+// container does.
+func (p *Process) Kill() {
+	p.Signal(syscall.SIGKILL)
+	<-p.current().done
+	for children := p.Children(); len(children) > 0; children = p.Children() {
+		for _, c := range children {
+			c.Kill()
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+// A Child is a process that a [Process] started, directly or not.
+type Child struct {
+	PID  int
+	Args []string
+}
+
+// Kill sends SIGKILL.
+func (c Child) Kill() {
+	_ = syscall.Kill(c.PID, syscall.SIGKILL) // It fails only if the child has just exited.
+}
+
+// Children lists the other live members of the process's session. That includes
+// any that have outlived it.
+func (p *Process) Children() []Child {
+	leader := p.current().pid
+	entries, _ := os.ReadDir("/proc")
+	var children []Child
+	for _, e := range entries {
+		pid, err := strconv.Atoi(e.Name())
+		if err != nil || pid == leader {
+			continue
+		}
+		stat, _ := os.ReadFile(filepath.Join("/proc", e.Name(), "stat"))
+		// After the command's name come its state, parent, group and session.
+		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+		if len(fields) < 4 || fields[0] == "Z" || fields[3] != strconv.Itoa(leader) {
+			continue
+		}
+		args, _ := os.ReadFile(filepath.Join("/proc", e.Name(), "cmdline"))
+		children = append(children, Child{PID: pid, Args: strings.Split(strings.TrimSuffix(string(args), "\x00"), "\x00")})
+	}
+	return children
+}
+
+// Log returns all that the process has printed, in all its lives.
+func (p *Process) Log() string {
+	log, err := os.ReadFile(p.log)
+	if err != nil {
+		p.t.Fatalf("cannot read the log of %s: %v", p.name, err)
+	}
+	return string(log)
+}
+
+// Tail returns the last lines of the log that contain all the given words.
+func (p *Process) Tail(words ...string) string {
+	var lines []string
+next:
+	for line := range strings.Lines(p.Log()) {
+		for _, word := range words {
+			if !strings.Contains(line, word) {
+				continue next
+			}
+		}
+		lines = append(lines, line)
+	}
+	return fmt.Sprintf("--- log of %s\n%s", p.name, strings.Join(lines[max(0, len(lines)-30):], ""))
+}
+
+// AwaitReady waits until check returns nil, and fails at once if the process exits.
+func (p *Process) AwaitReady(check func() error) {
+	p.t.Helper()
+	err := poll(func() error {
+		if !p.Running() {
+			return nil
+		}
+		return check()
+	})
+	if err == nil && !p.Running() {
+		err = fmt.Errorf("it exited (%w)", p.current().err)
+	}
+	if err != nil {
+		p.t.Fatalf("%s did not become ready: %v\n%s", p.name, err, p.Tail())
+	}
+}
+
+var givenPorts sync.Map
+
+// FreeAddress returns an unused loopback address. Its port lies below the
+// kernel's ephemeral range, so that no client takes it while its server restarts.
+func FreeAddress(t T) string {
+	t.Helper()
+	for range 100 {
+		port := 10000 + rand.IntN(22000)
+		if _, given := givenPorts.LoadOrStore(port, true); given {
+			continue
+		}
+		if l, err := net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(port))); err == nil {
+			must(t, l.Close())
+			return l.Addr().String()
+		}
+	}
+	t.Fatalf("found no free port on 127.0.0.1")
+	return ""
+}
+
+func portOf(address string) string { return address[strings.LastIndexByte(address, ':')+1:] }
+
+func lockFile(f *os.File) error { return syscall.Flock(int(f.Fd()), syscall.LOCK_EX) }
