@@ -1,0 +1,183 @@
+package config
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/jetway-io/jetway/internal/terraform"
+	"github.com/jetway-io/jetway/internal/textfile"
+)
+
+const (
+	apiVersion = "jetway.io/v1alpha1"
+	kind       = "Provider"
+
+	maxBytes = 4 << 20
+)
+
+var (
+	labelFormat = format{
+		regexp.MustCompile(`^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$`),
+		"at most 63 lower-case letters, digits and dashes, starting with a letter",
+	}
+	domainFormat = format{
+		regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?(\.[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?)+$`),
+		"a lower-case domain name with a dot, such as aws.example.org",
+	}
+	versionFormat = format{
+		regexp.MustCompile(`^v[1-9][0-9]*((alpha|beta)[1-9][0-9]*)?$`),
+		"a Kubernetes API version, such as v1alpha1 or v1",
+	}
+)
+
+// Load reads the jetway.yaml in dir. Mistakes in it are returned as [*Errors].
+func Load(dir string) (*Config, error) {
+	filename := filepath.Join(dir, FileName)
+	file, err := os.Open(filename) //nolint:gosec // Reading the project that the caller names is the job.
+	if errors.Is(err, fs.ErrNotExist) {
+		if _, err := os.Stat(filepath.Join(dir, "jetway.yml")); err == nil {
+			return nil, fmt.Errorf("%s does not exist; rename jetway.yml to it", filename)
+		}
+		return nil, fmt.Errorf("%s does not exist; `jetway init` starts a project", filename)
+	} else if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return read(filename, file)
+}
+
+// Parse is [Load] for content in memory. The filename appears in errors, and
+// Docs and Output are resolved against its folder.
+func Parse(filename string, content []byte) (*Config, error) {
+	return read(filename, bytes.NewReader(content))
+}
+
+func read(filename string, r io.Reader) (*Config, error) {
+	text, err := textfile.Read(r, maxBytes)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", filename, err)
+	}
+	d := &decoder{file: filename}
+	var cfg *Config
+	if root := d.document(text); root != nil {
+		cfg = d.config(root)
+	}
+	if err := d.errs.Err(); err != nil {
+		return nil, err
+	}
+	cfg.setDefaults(filepath.Dir(filename))
+	return cfg, nil
+}
+
+func (d *decoder) config(root *yaml.Node) *Config {
+	c := &Config{}
+	if d.expect("", root, yaml.MappingNode, "a mapping of keys such as name and terraform") == nil {
+		return c
+	}
+	var gotAPIVersion, gotKind string
+	var gotTerraform bool
+	d.object("", root, keys{
+		"apiVersion": func(k string, n *yaml.Node) { gotAPIVersion = oneOf(d, k, n, apiVersion) },
+		"kind":       func(k string, n *yaml.Node) { gotKind = oneOf(d, k, n, kind) },
+		"name":       func(k string, n *yaml.Node) { c.Name = d.formatted(k, n, labelFormat) },
+		"terraform":  func(k string, n *yaml.Node) { c.Terraform, gotTerraform = d.terraform(k, n), true },
+		"api":        func(k string, n *yaml.Node) { c.API = d.api(k, n) },
+		"docs":       func(k string, n *yaml.Node) { c.Docs = d.text(k, n) },
+		"output":     func(k string, n *yaml.Node) { c.Output = d.text(k, n) },
+		"include":    func(k string, n *yaml.Node) { c.Resources.Include = d.patterns(k, n) },
+		"exclude":    func(k string, n *yaml.Node) { c.Resources.Exclude = d.patterns(k, n) },
+		"resources":  func(k string, n *yaml.Node) { c.Resources.Rules = d.rules(k, n, forResource) },
+		"dataSources": func(k string, n *yaml.Node) {
+			d.object(k, n, keys{
+				"include": func(k string, n *yaml.Node) { c.DataSources.Include = d.patterns(k, n) },
+				"exclude": func(k string, n *yaml.Node) { c.DataSources.Exclude = d.patterns(k, n) },
+				"rules":   func(k string, n *yaml.Node) { c.DataSources.Rules = d.rules(k, n, forDataSource) },
+			})
+		},
+		"provider": func(k string, n *yaml.Node) {
+			d.object(k, n, keys{
+				"fields": func(k string, n *yaml.Node) { c.ProviderFields = d.fieldRules(k, n, forProvider) },
+			})
+		},
+	})
+	d.require(root, gotAPIVersion != "", "apiVersion", apiVersion)
+	d.require(root, gotKind != "", "kind", kind)
+	d.require(root, gotTerraform, "terraform", "{source: hashicorp/aws, version: 6.46.0}")
+	return c
+}
+
+func (d *decoder) require(parent *yaml.Node, present bool, key, example string) {
+	if !present {
+		d.failf(parent, "%s is missing; write, for example, `%s: %s`", key, key[strings.LastIndexByte(key, '.')+1:], example)
+	}
+}
+
+func (d *decoder) terraform(key string, n *yaml.Node) Terraform {
+	var t Terraform
+	d.object(key, n, keys{
+		"source": func(k string, n *yaml.Node) {
+			t.Source = strings.ToLower(d.text(k, n))
+			if _, err := terraform.ParseAddress(t.Source); err != nil && t.Source != "" {
+				d.failf(n, "%v", err)
+			}
+		},
+		"version": func(k string, n *yaml.Node) {
+			if t.Version = d.text(k, n); t.Version == "" {
+				return
+			}
+			if version, err := terraform.ParseVersion(t.Version); err != nil {
+				d.failf(n, "%v", err)
+			} else {
+				t.Version = version
+			}
+		},
+	})
+	d.require(n, t.Source != "", key+".source", "hashicorp/aws")
+	d.require(n, t.Version != "", key+".version", "6.46.0")
+	return t
+}
+
+func (d *decoder) api(key string, n *yaml.Node) API {
+	var a API
+	d.object(key, n, keys{
+		"group":    func(k string, n *yaml.Node) { a.Group = d.formatted(k, n, domainFormat) },
+		"version":  func(k string, n *yaml.Node) { a.Version = d.formatted(k, n, versionFormat) },
+		"scope":    func(k string, n *yaml.Node) { a.Scope = oneOf(d, k, n, ScopeNamespaced, ScopeCluster, ScopeBoth) },
+		"grouping": func(k string, n *yaml.Node) { a.Grouping = oneOf(d, k, n, GroupingService, GroupingFlat) },
+	})
+	return a
+}
+
+func (c *Config) setDefaults(dir string) {
+	providerType := c.Terraform.Source[strings.LastIndexByte(c.Terraform.Source, '/')+1:]
+	c.Name = cmp.Or(c.Name, strings.ReplaceAll(providerType, "_", "-"))
+	c.API.Group = cmp.Or(c.API.Group, c.Name+".jetway.io")
+	c.API.Version = cmp.Or(c.API.Version, "v1alpha1")
+	c.API.Scope = cmp.Or(c.API.Scope, ScopeNamespaced)
+	c.API.Grouping = cmp.Or(c.API.Grouping, GroupingService)
+	c.DataSources.fallback = &Selection{Include: c.Resources.Include, Exclude: c.Resources.Exclude}
+
+	c.Output = resolve(dir, c.Output)
+	if c.Docs != "" {
+		c.Docs = resolve(dir, c.Docs)
+	}
+}
+
+// resolve takes either kind of slash, so that one file works on every system.
+func resolve(dir, path string) string {
+	path = filepath.FromSlash(strings.ReplaceAll(path, `\`, "/"))
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}

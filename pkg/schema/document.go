@@ -1,0 +1,76 @@
+package schema
+
+import "encoding/json"
+
+// These types are the parts of `terraform providers schema -json` that we use.
+// terraform-json has them too, but decodes them through cty with no bound on
+// depth, and has no room for what Write adds.
+//
+// Write adds provider_version, facts, the type "integer", and a fourth element
+// of an object type that lists its sensitive members.
+
+type documentJSON struct {
+	FormatVersion string                   `json:"format_version"`
+	Providers     map[string]*providerJSON `json:"provider_schemas"`
+}
+
+type providerJSON struct {
+	Version     string                   `json:"provider_version,omitempty"`
+	Config      *resourceJSON            `json:"provider,omitempty"`
+	Resources   map[string]*resourceJSON `json:"resource_schemas,omitempty"`
+	DataSources map[string]*resourceJSON `json:"data_source_schemas,omitempty"`
+}
+
+type resourceJSON struct {
+	Version int64      `json:"version,omitempty"`
+	Block   *blockJSON `json:"block"`
+}
+
+type blockJSON struct {
+	Attributes  map[string]*attributeJSON `json:"attributes,omitempty"`
+	Blocks      map[string]*blockTypeJSON `json:"block_types,omitempty"`
+	Description string                    `json:"description,omitempty"`
+	Deprecated  bool                      `json:"deprecated,omitempty"`
+}
+
+type blockTypeJSON struct {
+	Nesting  string     `json:"nesting_mode"`
+	Block    *blockJSON `json:"block"`
+	MinItems int        `json:"min_items,omitempty"`
+	MaxItems int        `json:"max_items,omitempty"`
+	Facts    *Facts     `json:"facts,omitempty"`
+
+	// Only SDKv2 input knows these of a block.
+	Computed  bool `json:"computed,omitempty"`
+	Sensitive bool `json:"sensitive,omitempty"`
+}
+
+type attributeJSON struct {
+	Type        json.RawMessage `json:"type,omitempty"`
+	Nested      *nestedTypeJSON `json:"nested_type,omitempty"`
+	Description string          `json:"description,omitempty"`
+	Required    bool            `json:"required,omitempty"`
+	Optional    bool            `json:"optional,omitempty"`
+	Computed    bool            `json:"computed,omitempty"`
+	Sensitive   bool            `json:"sensitive,omitempty"`
+	WriteOnly   bool            `json:"write_only,omitempty"`
+	Deprecated  bool            `json:"deprecated,omitempty"`
+	Facts       *Facts          `json:"facts,omitempty"`
+
+	// Only SDKv2 input knows these of a plain attribute.
+	MinItems int `json:"min_items,omitempty"`
+	MaxItems int `json:"max_items,omitempty"`
+}
+
+type nestedTypeJSON struct {
+	Nesting    string                    `json:"nesting_mode"`
+	Attributes map[string]*attributeJSON `json:"attributes,omitempty"`
+	MinItems   int                       `json:"min_items,omitempty"`
+	MaxItems   int                       `json:"max_items,omitempty"`
+}
+
+// The nesting modes that are not named after a Kind.
+const (
+	nestingSingle = "single"
+	nestingGroup  = "group"
+)
