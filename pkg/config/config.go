@@ -126,7 +126,7 @@ type ExternalName struct {
 	Field string
 
 	// ImportID is a template for the ID that imports the resource, or empty.
-	// Each {path} in it stands for the value at that Terraform dotted path.
+	// Each {{path}} in it stands for the value at that Terraform dotted path.
 	ImportID string
 }
 

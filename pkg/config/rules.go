@@ -28,8 +28,8 @@ var (
 		"letters and digits, starting with a lower-case letter",
 	}
 	importIDFormat = format{
-		regexp.MustCompile(`^[^{}]*(\{[\w-]+(\.[\w-]+)*\}[^{}]*)+$`),
-		`text with at least one {path}, such as "{role}/{policy_arn}"`,
+		regexp.MustCompile(`^[^{}]*(\{\{[\w-]+(\.[\w-]+)*\}\}[^{}]*)+$`),
+		`text with at least one {{path}}, such as "{{role}}/{{policy_arn}}"`,
 	}
 	indexedPathPattern = regexp.MustCompile(`\[(\*|\d+)\]|\.\d+(\.|$)`)
 )
