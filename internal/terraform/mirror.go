@@ -138,13 +138,13 @@ func unpack(archive string, addr Address, cacheDir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer func() { _ = os.RemoveAll(staging) }()
+	defer os.RemoveAll(staging)
 
 	reader, err := zip.OpenReader(archive)
 	if err != nil {
 		return "", err
 	}
-	defer func() { _ = reader.Close() }()
+	defer reader.Close()
 	// CopyFS keeps every file inside the folder, whatever its name in the archive.
 	if err := os.CopyFS(staging, reader); err != nil {
 		return "", err
@@ -153,18 +153,18 @@ func unpack(archive string, addr Address, cacheDir string) (string, error) {
 	if executable == "" {
 		return "", errors.New("it holds no " + pluginName(addr))
 	}
-	if err := os.Chmod(executable, 0o755); err != nil { //nolint:gosec // A plugin has to be executable.
+	if err := os.Chmod(executable, 0o755); err != nil {
 		return "", err
 	}
 	return publish(staging, dir, addr)
 }
 
 func fileDigest(path string) (string, error) {
-	file, err := os.Open(path) //nolint:gosec // The path is in the mirror that the user named.
+	file, err := os.Open(path)
 	if err != nil {
 		return "", err
 	}
-	defer func() { _ = file.Close() }()
+	defer file.Close()
 	hash := sha256.New()
 	if _, err := io.Copy(hash, file); err != nil {
 		return "", err

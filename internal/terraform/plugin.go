@@ -63,7 +63,7 @@ func install(ctx context.Context, cli string, addr Address, version, cacheDir st
 	if err != nil {
 		return Plugin{}, err
 	}
-	defer func() { _ = os.RemoveAll(workspace) }()
+	defer os.RemoveAll(workspace)
 
 	// The user's environment holds their proxy, registry tokens and CLI
 	// configuration. No plugin runs here to see it.

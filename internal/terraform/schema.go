@@ -27,7 +27,7 @@ func fetchSchema(ctx context.Context, cli string, plugin Plugin) ([]byte, error)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(workspace) }()
+	defer os.RemoveAll(workspace)
 
 	// A mirror of this one plugin keeps the CLI off the network.
 	mirror := filepath.Join(workspace, "mirror")

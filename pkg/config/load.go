@@ -43,7 +43,7 @@ var (
 // Load reads the jetway.yaml in dir. Mistakes in it are returned as [*Errors].
 func Load(dir string) (*Config, error) {
 	filename := filepath.Join(dir, FileName)
-	file, err := os.Open(filename) //nolint:gosec // Reading the project that the caller names is the job.
+	file, err := os.Open(filename)
 	if errors.Is(err, fs.ErrNotExist) {
 		if _, err := os.Stat(filepath.Join(dir, "jetway.yml")); err == nil {
 			return nil, fmt.Errorf("%s does not exist; rename jetway.yml to it", filename)
@@ -52,7 +52,7 @@ func Load(dir string) (*Config, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	defer func() { _ = file.Close() }()
+	defer file.Close()
 	return read(filename, file)
 }
 
@@ -160,6 +160,9 @@ func (d *decoder) api(key string, n *yaml.Node) API {
 
 func (c *Config) setDefaults(dir string) {
 	providerType := c.Terraform.Source[strings.LastIndexByte(c.Terraform.Source, '/')+1:]
+	if providerType[0] <= '9' {
+		providerType = "tf-" + providerType // Kubernetes names start with a letter.
+	}
 	c.Name = cmp.Or(c.Name, strings.ReplaceAll(providerType, "_", "-"))
 	c.API.Group = cmp.Or(c.API.Group, c.Name+".jetway.io")
 	c.API.Version = cmp.Or(c.API.Version, "v1alpha1")

@@ -28,11 +28,11 @@ const howToDump = "make one with `tofu providers schema -json`"
 
 // Load is [Read] for a file.
 func Load(path, source string) (*Provider, error) {
-	file, err := os.Open(path) //nolint:gosec // Reading the file that the caller names is the job.
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the schema: %w", err)
 	}
-	defer func() { _ = file.Close() }()
+	defer file.Close()
 	provider, err := Read(file, source)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)

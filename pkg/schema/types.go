@@ -12,7 +12,7 @@ import (
 // shapes, which is why this file works with `any`.
 
 func kindNamed(name string) Kind {
-	return Kind(max(slices.Index(kindNames[:], name), 0)) //nolint:gosec // An index into a short array.
+	return Kind(max(slices.Index(kindNames[:], name), 0))
 }
 
 func parseType(raw json.RawMessage) (measuredType, error) {
