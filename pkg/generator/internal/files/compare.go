@@ -1,0 +1,107 @@
+package files
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// An Owner says which files on disk came from an earlier run.
+type Owner struct {
+	// Folders are searched for such files. They may hold other people's too.
+	Folders []string
+	// Wrote judges a file by its path and its first bytes.
+	Wrote func(path string, head []byte) bool
+}
+
+const headBytes = 256
+
+// A Plan is what would bring a folder up to date.
+type Plan struct {
+	Add, Change []File
+	Remove      []string
+}
+
+// Compare finds how dir differs from the wanted files, which are in order of path.
+func Compare(ctx context.Context, dir string, wanted []File, owner Owner) (Plan, error) {
+	const (
+		same = iota
+		missing
+		different
+	)
+	states := make([]int, len(wanted))
+	err := each(ctx, len(wanted), func(i int) error {
+		content, err := os.ReadFile(filepath.Join(dir, wanted[i].Path)) //nolint:gosec // The path is a generated one.
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			states[i] = missing
+		case err != nil:
+			return fmt.Errorf("cannot compare %s with what is on disk: %w", wanted[i].Path, err)
+		case !bytes.Equal(content, wanted[i].Content):
+			states[i] = different
+		}
+		return nil
+	})
+	if err != nil {
+		return Plan{}, err
+	}
+
+	var plan Plan
+	for i, state := range states {
+		switch state {
+		case missing:
+			plan.Add = append(plan.Add, wanted[i])
+		case different:
+			plan.Change = append(plan.Change, wanted[i])
+		}
+	}
+	for _, folder := range owner.Folders {
+		stale, err := leftovers(dir, folder, wanted, owner)
+		if err != nil {
+			return Plan{}, fmt.Errorf("cannot look for stale files in %s: %w", filepath.Join(dir, folder), err)
+		}
+		plan.Remove = append(plan.Remove, stale...)
+	}
+	slices.Sort(plan.Remove)
+	return plan, nil
+}
+
+// leftovers returns the owner's files in one folder that are no longer wanted.
+// It follows no link inside the folder.
+func leftovers(dir, folder string, wanted []File, owner Owner) ([]string, error) {
+	var stale []string
+	root := os.DirFS(filepath.Clean(dir))
+	err := fs.WalkDir(root, folder, func(path string, entry fs.DirEntry, err error) error {
+		if path == folder && errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		if _, found := slices.BinarySearchFunc(wanted, path, func(f File, path string) int { return strings.Compare(f.Path, path) }); found {
+			return nil
+		}
+		head, err := readHead(root, path)
+		if err == nil && owner.Wrote(path, head) {
+			stale = append(stale, path)
+		}
+		return err
+	})
+	return stale, err
+}
+
+func readHead(root fs.FS, path string) ([]byte, error) {
+	file, err := root.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // The file was only read.
+	return io.ReadAll(io.LimitReader(file, headBytes))
+}

@@ -1,0 +1,132 @@
+// Package gocode prints the Go of a generated provider:
+//
+//	apis/                         AddToScheme for every group
+//	apis/namespaced/SERVICE/V/    the kinds of a group; likewise apis/cluster
+//	apis/shared/SERVICE/V/        the types of forProvider and atProvider
+//	internal/controller/          what the runtime is told about each kind
+//
+// The root group has no SERVICE folder.
+package gocode
+
+import (
+	"bytes"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/jetway-io/jetway/pkg/generator/internal/files"
+	"github.com/jetway-io/jetway/pkg/generator/internal/model"
+	"github.com/jetway-io/jetway/pkg/generator/internal/naming"
+)
+
+const (
+	runtimePackage  = "github.com/jetway-io/jetway/pkg/runtime"
+	resourcePackage = "github.com/crossplane/crossplane-runtime/v2/pkg/resource"
+	schemaPackage   = "k8s.io/apimachinery/pkg/runtime/schema"
+
+	sharedFolder = "shared"
+)
+
+// Jobs returns a job for each Go file. importPath is that of the output folder.
+func Jobs(p *model.Provider, importPath string) []files.Job {
+	e := emitter{provider: p, importPath: importPath}
+	jobs := []files.Job{
+		job("apis/zz_scheme.go", e.scheme),
+		job(controllerFolder+"/zz_provider.go", e.providerFile),
+	}
+	for _, g := range p.Groups {
+		ge := groupEmitter{emitter: e, group: g}
+		shared := ge.folder(sharedFolder)
+		jobs = append(jobs,
+			job(path.Join(controllerFolder, naming.GoFile(groupStem(g), "controllers")), ge.controllers),
+			job(path.Join(shared, "zz_doc.go"), ge.sharedDoc),
+			job(path.Join(shared, deepCopyFile), ge.sharedDeepCopies),
+		)
+		for _, r := range g.Resources {
+			jobs = append(jobs, job(path.Join(shared, naming.GoFile(r.FileStem(), "types")), func() *jen.File { return ge.sharedTypes(r) }))
+		}
+		for _, scope := range p.Scopes() {
+			kinds := g.Kinds(scope)
+			folder := ge.folder(scope.Folder())
+			jobs = append(jobs,
+				job(path.Join(folder, "zz_groupversion.go"), func() *jen.File { return ge.groupVersion(scope, kinds) }),
+				job(path.Join(folder, deepCopyFile), func() *jen.File { return ge.kindDeepCopies(scope, kinds) }),
+			)
+			for _, k := range kinds {
+				jobs = append(jobs, job(path.Join(folder, naming.GoFile(k.FileStem(), "types")), func() *jen.File { return ge.kind(k) }))
+			}
+		}
+	}
+	return jobs
+}
+
+// job renders a file. Rendering formats it, which also proves that it parses.
+func job(filePath string, build func() *jen.File) files.Job {
+	return files.Job{Path: filePath, Print: func() ([]byte, error) {
+		var buf bytes.Buffer
+		if err := build().Render(&buf); err != nil {
+			return nil, fmt.Errorf("the generated Go does not parse: %w", err)
+		}
+		return buf.Bytes(), nil
+	}}
+}
+
+type emitter struct {
+	provider   *model.Provider
+	importPath string
+}
+
+func (e emitter) newFile(folder string) *jen.File {
+	f := jen.NewFilePathName(path.Join(e.importPath, folder), path.Base(folder))
+	f.HeaderComment(model.Notice)
+	f.ImportName(model.APIsPackage, "apis")
+	f.ImportName(model.RuntimePackage, "runtime")
+	f.ImportName(runtimePackage, "runtime")
+	f.ImportName(resourcePackage, "resource")
+	f.ImportName(schemaPackage, "schema")
+	f.ImportAlias(model.CrossplanePackage, "xpv2")
+	f.ImportAlias(model.MetaPackage, "metav1")
+	f.ImportAlias(model.APIExtensionsPackage, "extv1")
+	return f
+}
+
+type groupEmitter struct {
+	emitter
+	group *model.Group
+}
+
+// folder returns the group's package under apis/shared, or under that of a scope.
+func (e groupEmitter) folder(under string) string {
+	return path.Join("apis", under, e.group.Folder, e.group.Version)
+}
+
+func (e groupEmitter) sharedPackage() string {
+	return path.Join(e.importPath, e.folder(sharedFolder))
+}
+
+func (e groupEmitter) newFile(under string) *jen.File {
+	f := e.emitter.newFile(e.folder(under))
+	f.ImportAlias(e.sharedPackage(), sharedFolder)
+	return f
+}
+
+// groupStem tells groups apart in file names and identifiers. No service has an
+// underscore, so none can spell the stem of another group.
+func groupStem(g *model.Group) string {
+	if g.Folder == "" {
+		return "root"
+	}
+	return "service_" + strings.ReplaceAll(g.Folder, "-", "_")
+}
+
+// comment returns a line comment, whatever text starts with.
+func comment(text string) *jen.Statement {
+	return jen.Comment("// " + text)
+}
+
+// lines returns a composite literal's braces, with each item on its own line.
+func lines(items ...jen.Code) *jen.Statement {
+	return jen.Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, items...)
+}

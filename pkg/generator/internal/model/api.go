@@ -1,0 +1,175 @@
+package model
+
+import (
+	"path"
+	"strings"
+)
+
+// A Kind is a resource in one scope: one CRD, and one Go type.
+type Kind struct {
+	Names
+	Scope    Scope
+	Resource *Resource
+
+	// Namespaced is the scope of the objects. It differs from Scope for the
+	// ClusterProviderConfig that serves namespaced kinds.
+	Namespaced bool
+
+	Description string
+	Categories  []string
+	// Annotations are key and value, in order of key.
+	Annotations [][2]string
+	Columns     []Column
+
+	// Object has the properties spec and status.
+	Object *Struct
+	Spec   *Struct
+	Status *Struct
+}
+
+// Group returns the name of the kind's API group.
+func (k *Kind) Group() string { return k.Resource.Group.Name(k.Scope) }
+
+// Version returns the kind's API version.
+func (k *Kind) Version() string { return k.Resource.Group.Version }
+
+// ExamplePath returns where the kind's example manifest goes.
+func (k *Kind) ExamplePath() string {
+	return path.Join("examples/generated", k.Scope.Folder(), k.Resource.Group.Folder, k.FileStem()+".yaml")
+}
+
+// FileStem returns the kind as it appears in file names.
+func (n Names) FileStem() string { return strings.ToLower(n.Kind) }
+
+// A Column is a column that kubectl get prints.
+type Column struct {
+	Name     string
+	Type     string
+	JSONPath string
+}
+
+// A Struct is a Go struct, and an object in a CRD.
+type Struct struct {
+	Name string
+	// Shared is true for a type that both scopes use.
+	Shared bool
+
+	// Embeds are inlined, before the properties.
+	Embeds      []External
+	Properties  []Property
+	Validations []Validation
+}
+
+// A Property is a field of a Struct.
+type Property struct {
+	JSON        string
+	Go          string
+	Description string
+	Value       Value
+
+	// Required is OpenAPI's. Required arguments are left to Validations.
+	Required bool
+	// Direct holds a struct by value, where Go would otherwise get a pointer.
+	Direct   bool
+	MaxItems int
+}
+
+// A Value is the type of a property: a leaf inside any number of collections.
+// Values can be compared with ==.
+type Value struct {
+	// Collections has a ListOf or a MapOf for each level, outermost first.
+	Collections string
+
+	// Exactly one of these is set.
+	Scalar   Scalar
+	External External
+	Struct   *Struct
+}
+
+// The levels of Value.Collections.
+const (
+	ListOf = '['
+	MapOf  = '{'
+)
+
+// Elem returns the type of the elements of a collection.
+func (v Value) Elem() Value {
+	v.Collections = v.Collections[1:]
+	return v
+}
+
+// A Scalar is a type that Go copies by assignment.
+type Scalar string
+
+// The scalars, named as in OpenAPI.
+const (
+	String  Scalar = "string"
+	Number  Scalar = "number"
+	Integer Scalar = "integer"
+	Boolean Scalar = "boolean"
+)
+
+// An External is a Go type that generated code imports: its package, a dot and
+// its name.
+type External string
+
+// Packages that generated code imports.
+const (
+	APIsPackage          = "github.com/jetway-io/jetway/pkg/apis"
+	CrossplanePackage    = "github.com/crossplane/crossplane/apis/v2/core/v2"
+	MetaPackage          = "k8s.io/apimachinery/pkg/apis/meta/v1"
+	RuntimePackage       = "k8s.io/apimachinery/pkg/runtime"
+	APIExtensionsPackage = "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+)
+
+// The external types.
+const (
+	// AnyValue is any JSON value, and AnyObject any JSON object.
+	AnyValue  External = APIExtensionsPackage + ".JSON"
+	AnyObject External = RuntimePackage + ".RawExtension"
+	TypeMeta  External = MetaPackage + ".TypeMeta"
+
+	ManagedSpec        External = CrossplanePackage + ".ManagedResourceSpec"
+	ClusterManagedSpec External = CrossplanePackage + ".ClusterManagedResourceSpec"
+	ConfigStatus       External = CrossplanePackage + ".ProviderConfigStatus"
+
+	ConfigSpec        External = APIsPackage + ".ProviderConfigSpec"
+	ClusterConfigSpec External = APIsPackage + ".ClusterProviderConfigSpec"
+	ResourceStatus    External = APIsPackage + ".ResourceStatus"
+	Lifecycle         External = APIsPackage + ".Lifecycle"
+	ValueFrom         External = APIsPackage + ".ValueFrom"
+	SecretReference   External = APIsPackage + ".SecretReference"
+	ResourceReference External = APIsPackage + ".Reference"
+	ResourceSelector  External = APIsPackage + ".Selector"
+)
+
+// Externals returns every external type.
+func Externals() []External {
+	return []External{
+		AnyValue, AnyObject, TypeMeta, ManagedSpec, ClusterManagedSpec, ConfigStatus, ConfigSpec, ClusterConfigSpec,
+		ResourceStatus, Lifecycle, ValueFrom, SecretReference, ResourceReference, ResourceSelector,
+	}
+}
+
+// Split returns the type's import path and name.
+func (e External) Split() (pkg, name string) {
+	i := strings.LastIndexByte(string(e), '.')
+	return string(e[:i]), string(e[i+1:])
+}
+
+// Sentences joins the texts that are not empty, ending each but the last with a
+// full stop if it has none.
+func Sentences(texts ...string) string {
+	var joined string
+	for _, text := range texts {
+		switch {
+		case joined == "" || text == "":
+			joined += text
+		case strings.ContainsAny(joined[len(joined)-1:], ".!?:"):
+			joined += " " + text
+		default:
+			joined += ". " + text
+		}
+	}
+	return joined
+}

@@ -1,0 +1,106 @@
+package passes
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/jetway-io/jetway/pkg/generator/internal/model"
+	"github.com/jetway-io/jetway/pkg/schema"
+)
+
+// A structBuilder derives the types of the spec, or of the status, from fields.
+type structBuilder struct {
+	// inputs is true for the spec.
+	inputs bool
+	// described is the number of levels that keep their descriptions.
+	described int
+}
+
+func (b structBuilder) object(t *model.Type, level int) *model.Struct {
+	s := &model.Struct{Shared: true, Properties: make([]model.Property, 0, len(t.Fields))}
+	for _, f := range t.Fields {
+		if f.Omitted() || b.inputs && !f.Input() {
+			continue
+		}
+		first := len(s.Properties)
+		if f.Visible() {
+			s.Properties = append(s.Properties, b.property(f, level))
+		}
+		if b.inputs {
+			s.Properties = append(s.Properties, siblings(f)...)
+		}
+		if level >= b.described {
+			for i := first; i < len(s.Properties); i++ {
+				s.Properties[i].Description = ""
+			}
+		}
+	}
+	return s
+}
+
+func (b structBuilder) property(f *model.Field, level int) model.Property {
+	p := model.Property{JSON: f.JSON, Description: f.Description, Value: b.value(f.Type.Shown(), f.FreeForm, level)}
+	if b.inputs {
+		p.Description = model.Sentences(f.Description, f.Remarks)
+		if f.Type.Shown().Sequence() {
+			p.MaxItems = f.Source.MaxItems
+		}
+	}
+	return p
+}
+
+func (b structBuilder) value(t *model.Type, freeForm bool, level int) model.Value {
+	switch t.Kind {
+	case schema.List, schema.Set, schema.Map:
+		v := b.value(t.Elem, freeForm, level)
+		if t.Kind == schema.Map {
+			v.Collections = string(model.MapOf) + v.Collections
+		} else {
+			v.Collections = string(model.ListOf) + v.Collections
+		}
+		return v
+	case schema.Object:
+		if freeForm {
+			return model.Value{External: model.AnyObject}
+		}
+		return model.Value{Struct: b.object(t, level+1)}
+	case schema.String:
+		return model.Value{Scalar: model.String}
+	case schema.Number:
+		return model.Value{Scalar: model.Number}
+	case schema.Integer:
+		return model.Value{Scalar: model.Integer}
+	case schema.Bool:
+		return model.Value{Scalar: model.Boolean}
+	default:
+		return model.Value{External: model.AnyValue}
+	}
+}
+
+// siblings returns the properties that supply f from a Secret or a resource.
+func siblings(f *model.Field) []model.Property {
+	var all []model.Property
+	if f.SecretRef != "" {
+		description := "Takes " + f.JSON + " from a Secret."
+		if f.Sensitive() {
+			description = model.Sentences(description, f.Description, f.Remarks)
+		}
+		all = append(all, model.Property{JSON: f.SecretRef, Description: description, Value: model.Value{External: model.SecretReference}})
+	}
+	if ref := f.Reference; ref != nil {
+		var kinds []string
+		for _, target := range ref.Targets {
+			kinds = append(kinds, target.Resource.Kind)
+		}
+		lead := "Takes " + f.JSON + " from " + strings.Join(slices.Compact(kinds), " or ") + " objects, chosen by "
+		byName := model.Value{External: model.ResourceReference}
+		if f.Type.Sequence() {
+			byName.Collections = string(model.ListOf)
+		}
+		all = append(all,
+			model.Property{JSON: ref.Ref, Description: lead + "name.", Value: byName},
+			model.Property{JSON: ref.Selector, Description: lead + "label.", Value: model.Value{External: model.ResourceSelector}},
+		)
+	}
+	return all
+}
