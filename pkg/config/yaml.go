@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/jetway-io/jetway/internal/suggest"
+	"github.com/jetway-io/jetway/internal/textfile"
 )
 
 // maxNodes bounds the work that aliases can multiply a small file into.
@@ -63,10 +64,24 @@ func (d *decoder) document(text []byte) *yaml.Node {
 	}
 }
 
-var (
-	tabIndentPattern = regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`)
-	bareGlobPattern  = regexp.MustCompile(`(?m)^[^#"'\n]*?(?:^|[\s\[{,])\*`)
-)
+// likelyCauses explain syntax errors for which the parser's words and line are
+// no help. Each applies if its pattern is in the text, and the parser's message
+// has its symptom.
+var likelyCauses = []struct {
+	symptom string
+	pattern *regexp.Regexp
+	message string
+}{
+	{"unknown anchor", bareGlobPattern, bareGlobMessage},
+	{"alphabetic or numeric", bareGlobPattern, bareGlobMessage},
+	{"", regexp.MustCompile("(?m)^```"), "this line is a Markdown code fence; remove it"},
+	{"", regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`), "this line is indented with a tab; use spaces"},
+	{"", regexp.MustCompile(`(?m)^[^#\n]*\x{A0}`), "this line has a no-break space, as text from a web page can; use plain spaces"},
+}
+
+var bareGlobPattern = regexp.MustCompile(`(?m)^[^#"'\n]*?(?:^|[\s\[{,])\*`)
+
+const bareGlobMessage = "a leading * starts an alias; if this is a glob, put it in quotes"
 
 func (d *decoder) syntaxError(text []byte, err error) {
 	pos, message := Position{File: d.file}, strings.TrimPrefix(err.Error(), "yaml: ")
@@ -74,12 +89,12 @@ func (d *decoder) syntaxError(text []byte, err error) {
 		pos.Line, _ = strconv.Atoi(match[1])
 		message = match[2]
 	}
-	lineOf := func(match []int) int { return bytes.Count(text[:match[1]], []byte("\n")) + 1 }
-	aboutAlias := strings.Contains(message, "unknown anchor") || strings.Contains(message, "alphabetic or numeric")
-	if match := bareGlobPattern.FindIndex(text); match != nil && aboutAlias {
-		pos.Line, message = lineOf(match), message+"; put a glob that starts with * in quotes"
-	} else if match := tabIndentPattern.FindIndex(text); match != nil {
-		pos.Line, message = lineOf(match), "this line is indented with a tab; use spaces"
+	for _, cause := range likelyCauses {
+		if match := cause.pattern.FindIndex(text); match != nil && strings.Contains(message, cause.symptom) {
+			pos.Line, _ = textfile.Locate(text, match[1])
+			message += "; " + cause.message
+			break
+		}
 	}
 	d.errs.Addf(pos, "invalid YAML: %s", message)
 }
