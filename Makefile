@@ -3,7 +3,7 @@
 TOOLS := $(CURDIR)/.tools
 
 # The build tags of the heavy suites. The linter and vet see all of them.
-TAGS := aws,bench,chaos,corpus
+TAGS := aws,chaos,corpus
 
 # Extra flags for go test, such as TESTFLAGS='-v -run TestDrift'.
 TESTFLAGS ?=
@@ -37,8 +37,8 @@ test-aws: tools-aws ## Run the AWS provider against moto
 
 test-all: test test-chaos test-corpus test-aws ## Run every suite
 
-bench: tools-aws ## Run the benchmarks
-	$(GOTEST) -timeout 120m -tags bench -v $(TESTFLAGS) ./test/bench/...
+bench: tools-corpus ## Measure the generator
+	cd test/bench && go run .
 
 check: vet lint check-generated ## Run every static check
 

@@ -138,9 +138,18 @@ func (o *Object) Annotation(key string) string {
 // Patch applies a JSON merge patch, written in YAML. A null removes a field.
 func (o *Object) Patch(format string, args ...any) {
 	o.t.Helper()
-	patch, err := yaml.YAMLToJSON(fmt.Appendf(nil, format, args...))
+	_, err := o.TryPatch(format, args...)
 	must(o.t, err)
-	must(o.t, o.cluster.Client.Patch(context.Background(), o.blank(), client.RawPatch(types.MergePatchType, patch)))
+}
+
+// TryPatch is like Patch, but returns the patched object, or the API server's refusal.
+func (o *Object) TryPatch(format string, args ...any) (*unstructured.Unstructured, error) {
+	u := o.blank()
+	patch, err := yaml.YAMLToJSON(fmt.Appendf(nil, format, args...))
+	if err != nil {
+		return u, err
+	}
+	return u, o.cluster.Client.Patch(context.Background(), u, client.RawPatch(types.MergePatchType, patch))
 }
 
 // Annotate sets an annotation, or removes it if value is empty.
@@ -238,7 +247,7 @@ func (o *Object) AwaitGone() {
 // Eventually is like the function of that name, and describes the object on failure.
 func (o *Object) Eventually(what string, check func() error) {
 	o.t.Helper()
-	if err := poll(check); err != nil {
+	if err := Poll(check); err != nil {
 		o.t.Fatalf("%s: gave up waiting for %s: %v\n%s", o, what, err, o.Describe())
 	}
 }

@@ -193,7 +193,7 @@ next:
 // AwaitReady waits until check returns nil, and fails at once if the process exits.
 func (p *Process) AwaitReady(check func() error) {
 	p.t.Helper()
-	err := poll(func() error {
+	err := Poll(func() error {
 		if !p.Running() {
 			return nil
 		}

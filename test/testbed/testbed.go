@@ -89,12 +89,13 @@ func Patience() time.Duration {
 // with the last error.
 func Eventually(t T, what string, check func() error) {
 	t.Helper()
-	if err := poll(check); err != nil {
+	if err := Poll(check); err != nil {
 		t.Fatalf("gave up waiting for %s: %v", what, err)
 	}
 }
 
-func poll(check func() error) error {
+// Poll is like [Eventually], but returns the last error.
+func Poll(check func() error) error {
 	deadline := time.Now().Add(Patience())
 	for pause := 50 * time.Millisecond; ; pause = min(pause*3/2, 500*time.Millisecond) {
 		err := check()

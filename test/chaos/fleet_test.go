@@ -1,0 +1,127 @@
+//go:build chaos
+
+package chaos
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/jetway-io/jetway/test/faults"
+	"github.com/jetway-io/jetway/test/faults/outside"
+	"github.com/jetway-io/jetway/test/testbed"
+)
+
+const externalName = "crossplane.io/external-name"
+
+// A fleet is one provider, with its outside system and its resources.
+type fleet struct {
+	*testing.T
+	name, ns, token string
+	cluster         *testbed.Cluster
+	provider        *testbed.Provider
+	out             *outside.Server
+
+	resources []*resource
+	planted   []string
+	// seen gathers the statuses and annotations of every round, to be searched for secrets.
+	seen strings.Builder
+}
+
+// A resource remembers what was last asked of an object.
+type resource struct {
+	*testbed.Object
+	value, password string
+	// cutOff is set if its provider or plugin was killed inside its create.
+	cutOff bool
+}
+
+func startFleet(t *testing.T, cluster *testbed.Cluster, name string) *fleet {
+	f := &fleet{T: t, name: name, cluster: cluster, ns: cluster.Namespace(t, name)}
+	options := cluster.Install(t, faults.Generate(t, name))
+	// With --debug the log includes the plugin's own, which prints every secret it sends.
+	options.Args = []string{"--debug", "--poll=20s", "--max-concurrency=4"}
+	f.provider = cluster.StartProvider(t, options)
+
+	var endpoint string
+	f.out, endpoint = faults.Serve(t)
+	// Writes are slow on both sides of their effect, so that kills land on both.
+	for _, op := range []outside.Op{outside.Create, outside.Update} {
+		f.out.Inject(outside.Fault{Op: op, Delay: 250 * time.Millisecond})
+		f.out.Inject(outside.Fault{Op: op, Delay: 250 * time.Millisecond, AfterEffect: true})
+	}
+	f.token = f.plant("credentials")
+	f.out.RequireToken(f.token)
+	cluster.Apply(t, f.ns, fmt.Sprintf(`{apiVersion: %s, kind: ProviderConfig, metadata: {name: default},
+		spec: {config: {endpoint: %q, tokenSecretRef: {name: credentials, key: value}}}}`, f.apiVersion(), endpoint))
+	return f
+}
+
+func (f *fleet) apiVersion() string { return f.name + ".m.jetway.io/v1alpha1" }
+
+func (f *fleet) plant(secret string) string {
+	value := "planted-" + rand.Text()
+	f.planted = append(f.planted, value)
+	f.cluster.Apply(f, f.ns, fmt.Sprintf("{apiVersion: v1, kind: Secret, metadata: {name: %s}, stringData: {value: %s}}", secret, value))
+	return value
+}
+
+// add applies a new resource. A Thing's ID is assigned, and an Account's is its name.
+func (f *fleet) add(kind string) {
+	name := fmt.Sprintf("%s-%d", strings.ToLower(kind), len(f.resources))
+	r := &resource{value: "first", password: f.plant(name)}
+	r.Object = f.cluster.Apply(f, f.ns, fmt.Sprintf(`{apiVersion: %s, kind: %s, metadata: {name: %s}, spec: {
+		providerConfigRef: {kind: ProviderConfig, name: default}, writeConnectionSecretToRef: {name: %[3]s-connection},
+		forProvider: {name: %[3]s, value: first, passwordSecretRef: {name: %[3]s, key: value}}}}`, f.apiVersion(), kind, name))
+	f.resources = append(f.resources, r)
+}
+
+// writes counts the creates and updates that have arrived.
+func (f *fleet) writes() int {
+	return len(f.out.Calls(outside.Create, "")) + len(f.out.Calls(outside.Update, ""))
+}
+
+// objects returns the fleet's objects by name, and adds them to what was seen.
+func (f *fleet) objects() map[string]*unstructured.Unstructured {
+	objects := map[string]*unstructured.Unstructured{}
+	for _, kind := range []string{"ThingList", "AccountList"} {
+		list := &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": f.apiVersion(), "kind": kind}}
+		f.must(f.cluster.Client.List(context.Background(), list, client.InNamespace(f.ns)))
+		for _, u := range list.Items {
+			objects[u.GetName()] = &u
+			fmt.Fprintln(&f.seen, u.GetName(), u.Object["status"], u.GetAnnotations())
+		}
+	}
+	return objects
+}
+
+// markCutOff is called just after a kill of the provider or its plugin. A create
+// lasts from the storing of its intent until the object has its external name.
+func (f *fleet) markCutOff() {
+	states := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "SecretList"}}
+	f.must(f.cluster.Client.List(context.Background(), states, client.InNamespace(testbed.ProviderNamespace)))
+	begun := map[string]bool{}
+	for _, s := range states.Items {
+		begun[s.Annotations["jetway.io/state-of"]] = true
+	}
+	objects := f.objects()
+	for _, r := range f.resources {
+		if begun[r.GVK.GroupKind().String()+"/"+f.ns+"/"+r.Name] && objects[r.Name].GetAnnotations()[externalName] == "" {
+			r.cutOff = true
+		}
+	}
+}
+
+func (f *fleet) must(err error) {
+	f.Helper()
+	if err != nil {
+		f.Fatal(err)
+	}
+}

@@ -1,0 +1,8 @@
+apiVersion: jetway.io/v1alpha1
+kind: Provider
+name: fw
+terraform: {source: jetway-io/fw, version: 1.0.0}
+api: {grouping: Flat}
+resources:
+  fw_account:
+    externalName: {field: name}

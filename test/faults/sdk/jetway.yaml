@@ -1,0 +1,16 @@
+apiVersion: jetway.io/v1alpha1
+kind: Provider
+name: sdk
+terraform: {source: jetway-io/sdk, version: 1.0.0}
+api: {scope: Both, grouping: Flat}
+provider:
+  fields:
+    profile: {restricted: true}
+    api_path: {restricted: false}
+resources:
+  sdk_account:
+    externalName: {field: name}
+  sdk_grant:
+    externalName: {importId: "{{zone}}/{{name}}"}
+  sdk_note:
+    volatile: [read_at]
