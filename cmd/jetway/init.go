@@ -1,0 +1,64 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/jetway-io/jetway/internal/project"
+)
+
+func newInitCommand() *cobra.Command {
+	var opts project.InitOptions
+	cmd := &cobra.Command{
+		Use:   "init DIR --source NAMESPACE/TYPE",
+		Short: "Start a provider project, and generate it",
+		Long: `Init takes a snapshot of a Terraform provider's schema, writes a Go module that
+builds, and generates the Crossplane provider in it.
+
+It never overwrites a file of yours. Where DIR has a jetway.yaml, init follows that
+file, takes a new snapshot, and adds what is missing.`,
+		Example: `  jetway init provider-random --source hashicorp/random
+  jetway init provider-aws --source hashicorp/aws --version 6.46.0 --include 'aws_s3_*' --include 'aws_iam_*'
+  jetway init provider-tls --source hashicorp/tls --version 4.3.0 --schema schema.json`,
+		Args: argCount(1, 1),
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&opts.Source, "source", "", "the Terraform provider's `address`, such as hashicorp/aws")
+	flags.StringVar(&opts.Version, "version", "", "the Terraform provider's `version` (default: the newest)")
+	flags.StringVar(&opts.SchemaFile, "schema", "", "read the output of 'tofu providers schema -json' from this `file`, and run no plugin")
+	flags.StringVar(&opts.Module, "module", "", "the Go module's `path` (default: example.com/provider-NAME)")
+	flags.StringVar(&opts.APIGroup, "api-group", "", "the root API `group` (default: NAME.jetway.io)")
+	flags.StringSliceVar(&opts.Include, "include", nil, "generate only the types that match this `glob`; may be repeated")
+	flags.StringVar(&opts.TerraformBinary, "terraform-binary", "",
+		"the CLI's `path` (default: $JETWAY_TERRAFORM_BINARY, then tofu or terraform on PATH)")
+	flags.StringVar(&opts.PluginDir, "plugin-dir", "",
+		"take the plugin from the filesystem mirror in this `folder`, not the registry (default: $JETWAY_PLUGIN_DIR)")
+	format := addOutputFlag(cmd)
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		opts.Dir = filepath.Clean(args[0])
+		opts.TerraformBinary = cmp.Or(opts.TerraformBinary, os.Getenv("JETWAY_TERRAFORM_BINARY"))
+		opts.PluginDir = cmp.Or(opts.PluginDir, os.Getenv("JETWAY_PLUGIN_DIR"))
+
+		bar := newProgressBar("Reading the provider's schema")
+		opts.Progress = bar.update
+		report, err := project.Init(cmd.Context(), opts)
+		bar.clear()
+		if err != nil {
+			return err
+		}
+		out := cmd.OutOrStdout()
+		if *format == formatJSON {
+			return printReportJSON(out, report)
+		}
+		printSummary(out, report)
+		fmt.Fprintf(out, "\nNext: `jetway describe %s` lists the kinds, and %s says how to run them.\n",
+			opts.Dir, filepath.Join(opts.Dir, "README.md"))
+		return nil
+	}
+	return cmd
+}

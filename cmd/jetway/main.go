@@ -1,0 +1,97 @@
+// Command jetway turns a Terraform provider into a Crossplane provider.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/jetway-io/jetway/pkg/config"
+)
+
+const (
+	exitFinding = 1
+	exitError   = 2
+)
+
+// errFinding ends a command that worked, and has reported something wrong.
+var errFinding = errors.New("a check failed")
+
+func main() {
+	os.Exit(run())
+}
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// The first signal lets the command clean up. A second one ends it at once.
+	context.AfterFunc(ctx, stop)
+
+	err := newRootCommand().ExecuteContext(ctx)
+	_, hasPositions := errors.AsType[*config.Errors](err)
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errFinding):
+		return exitFinding
+	case ctx.Err() != nil:
+		fmt.Fprintln(os.Stderr, "jetway: interrupted")
+	case hasPositions:
+		// Editors follow lines that start with FILE:LINE.
+		fmt.Fprintln(os.Stderr, err)
+	default:
+		fmt.Fprintln(os.Stderr, "jetway:", err)
+	}
+	return exitError
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "jetway",
+		Short: "Turn a Terraform provider into a Crossplane provider",
+		Long: `Jetway turns a Terraform provider into a Crossplane provider: Go API types, CRDs,
+controllers, examples and reference docs.
+
+The exit status is 0 for success, 1 for a finding such as stale output, and 2 for an error.`,
+		Example: `  jetway init provider-random --source hashicorp/random
+  jetway describe provider-random random_password`,
+		Version:       version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(withUsage)
+	root.AddCommand(newInitCommand(), newGenerateCommand(), newDescribeCommand())
+	return root
+}
+
+func withUsage(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nUsage: %s\nRun `%s --help` for more", err, cmd.UseLine(), cmd.CommandPath())
+}
+
+// argCount accepts from least to most arguments.
+func argCount(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return withUsage(cmd, errors.New("an argument is missing"))
+		case len(args) > most:
+			return withUsage(cmd, fmt.Errorf("unexpected argument %q", args[most]))
+		default:
+			return nil
+		}
+	}
+}
+
+// version is the one that the go command stamped into the binary.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/jetway-io/jetway/test/testbed"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"jetway": main})
+}
+
+// TestScripts runs testdata/*.txtar. In them, jetway is the only program on PATH.
+func TestScripts(t *testing.T) {
+	schema, err := filepath.Abs("testdata/acme.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	variables := []string{
+		"SCHEMA=" + schema,
+		"PATH=" + filepath.SplitList(os.Getenv("PATH"))[0],
+		"TOFU=" + testbed.Program(t, "tofu"),
+		"TERRAFORM=" + testbed.Program(t, "terraform"),
+		"MIRROR=" + testbed.PluginDir(t, "hashicorp/random"),
+	}
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata",
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Vars = append(env.Vars, variables...)
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "replace": replace},
+	})
+}
+
+// exits is `exits STATUS PROGRAM ARG...`, for a run that must fail in one way.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	err := ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || strconv.Itoa(exit.ExitCode()) != args[0] {
+		ts.Fatalf("got %v, want exit status %s", err, args[0])
+	}
+}
+
+// replace is `replace FILE OLD NEW`, where \n in NEW is a line break.
+func replace(ts *testscript.TestScript, _ bool, args []string) {
+	before, after, found := strings.Cut(ts.ReadFile(args[0]), args[1])
+	if !found {
+		ts.Fatalf("%s has no %q", args[0], args[1])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(before+strings.ReplaceAll(args[2], `\n`, "\n")+after), 0o644))
+}
+
+func TestProgressBarOnlyMovesForward(t *testing.T) {
+	var screen strings.Builder
+	bar := &progressBar{out: &screen, percent: -1}
+	for _, done := range []int{500, 501, 100, 1000} {
+		bar.update(done, 1000)
+	}
+	bar.clear()
+	want := eraseLine + "Generating [===============               ]  50%" +
+		eraseLine + "Generating [==============================] 100%" + eraseLine
+	if screen.String() != want {
+		t.Errorf("got %q, want %q", screen.String(), want)
+	}
+}

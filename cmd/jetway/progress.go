@@ -1,0 +1,44 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+)
+
+const (
+	barWidth  = 30
+	eraseLine = "\r\x1b[K"
+)
+
+// progressBar redraws one line of standard error, if that is a terminal.
+type progressBar struct {
+	out     io.Writer
+	percent int
+}
+
+// newProgressBar shows the label until the first update.
+func newProgressBar(label string) *progressBar {
+	bar := &progressBar{out: io.Discard, percent: -1}
+	if term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb" {
+		bar.out = os.Stderr
+	}
+	fmt.Fprint(bar.out, eraseLine, label, "...")
+	return bar
+}
+
+func (b *progressBar) update(done, total int) {
+	percent := min(100*done/max(total, 1), 100)
+	if percent <= b.percent {
+		return
+	}
+	b.percent = percent
+	fmt.Fprintf(b.out, "%sGenerating [%-*s] %3d%%", eraseLine, barWidth, strings.Repeat("=", barWidth*percent/100), percent)
+}
+
+func (b *progressBar) clear() {
+	fmt.Fprint(b.out, eraseLine)
+}

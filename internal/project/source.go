@@ -1,0 +1,122 @@
+package project
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/jetway-io/jetway"
+	"github.com/jetway-io/jetway/pkg/generator"
+)
+
+const (
+	// sourceDir is where a module keeps its copy of Jetway.
+	sourceDir = "third_party/jetway"
+
+	// manifestName lists the files of the copy, so that a later Jetway removes
+	// those that it no longer has, and no others.
+	manifestName   = "FILES.txt"
+	manifestHeader = "# This folder is a copy of Jetway, which `jetway generate` keeps in step with itself.\n" +
+		"# Changes to these files are lost.\n"
+)
+
+// sourceUpdate makes a module's copy of Jetway equal to the running one, so that
+// generated code always meets the runtime that it was generated for. The copy
+// embeds itself, so under `go generate` there is nothing to do.
+type sourceUpdate struct {
+	dir     string
+	files   map[string][]byte
+	changes generator.Changes
+}
+
+func planSource(mod *module) (*sourceUpdate, error) {
+	u := &sourceUpdate{dir: filepath.Join(mod.dir, sourceDir)}
+	if path.Clean(mod.replacement()) != sourceDir {
+		return u, nil
+	}
+	manifest, err := os.ReadFile(filepath.Join(u.dir, manifestName))
+	if errors.Is(err, fs.ErrNotExist) {
+		if entries, _ := os.ReadDir(u.dir); len(entries) > 0 {
+			return u, nil // The author's own checkout.
+		}
+	} else if err != nil {
+		return nil, err
+	}
+	if u.files, err = sourceFiles(); err != nil {
+		return nil, err
+	}
+
+	for _, name := range slices.Sorted(maps.Keys(u.files)) {
+		switch have, err := os.ReadFile(u.path(name)); {
+		case errors.Is(err, fs.ErrNotExist):
+			u.changes.Added = append(u.changes.Added, name)
+		case err != nil:
+			return nil, err
+		case !bytes.Equal(have, u.files[name]):
+			u.changes.Changed = append(u.changes.Changed, name)
+		}
+	}
+	for line := range strings.Lines(string(manifest)) {
+		name := strings.TrimSpace(line)
+		if _, wanted := u.files[name]; wanted || !filepath.IsLocal(name) {
+			continue
+		}
+		if info, err := os.Lstat(u.path(name)); err == nil && info.Mode().IsRegular() {
+			u.changes.Removed = append(u.changes.Removed, name)
+		}
+	}
+	return u, nil
+}
+
+// sourceFiles returns Jetway without its tests, and with the manifest.
+func sourceFiles() (map[string][]byte, error) {
+	files, manifest := map[string][]byte{}, manifestHeader
+	err := fs.WalkDir(jetway.Source(), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && entry.Name() == "testdata":
+			return fs.SkipDir
+		case entry.IsDir(), strings.HasSuffix(name, "_test.go"):
+			return nil
+		}
+		manifest += name + "\n"
+		files[name], err = fs.ReadFile(jetway.Source(), name)
+		return err
+	})
+	files[manifestName] = []byte(manifest)
+	return files, err
+}
+
+func (u *sourceUpdate) path(name string) string {
+	return filepath.Join(u.dir, filepath.FromSlash(name))
+}
+
+// apply can be interrupted and run again: old files go while the manifest still
+// lists them, and the manifest, which sorts first, marks a new folder as ours.
+func (u *sourceUpdate) apply() error {
+	for _, name := range u.changes.Removed {
+		if err := os.Remove(u.path(name)); err != nil {
+			return err
+		}
+		for dir := path.Dir(name); dir != "." && os.Remove(u.path(dir)) == nil; {
+			dir = path.Dir(dir)
+		}
+	}
+	for _, name := range slices.Concat(u.changes.Added, u.changes.Changed) {
+		if err := replaceFile(u.path(name), u.files[name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (u *sourceUpdate) changesDependencies() bool {
+	return slices.Contains(u.changes.Changed, "go.mod")
+}
