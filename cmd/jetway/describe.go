@@ -33,7 +33,7 @@ free-form fields, and the reasons for them.`,
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		dir, name := describeArgs(args)
-		p, err := project.Open(dir)
+		p, err := project.Open(cmd.Context(), dir)
 		if err != nil {
 			return err
 		}

@@ -26,7 +26,7 @@ DIR holds jetway.yaml, and defaults to the current folder.`,
 		if len(args) > 0 {
 			dir = args[0]
 		}
-		p, err := project.Open(dir)
+		p, err := project.Open(cmd.Context(), dir)
 		if err != nil {
 			return err
 		}

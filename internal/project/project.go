@@ -4,7 +4,9 @@ package project
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
+	"slices"
 
 	"github.com/jetway-io/jetway/pkg/config"
 	"github.com/jetway-io/jetway/pkg/generator"
@@ -33,9 +35,11 @@ type Report struct {
 }
 
 // Open loads the project in dir. It reads nothing but that folder.
-func Open(dir string) (*Project, error) {
+func Open(ctx context.Context, dir string) (*Project, error) {
 	cfg, err := config.Load(dir)
-	if err != nil {
+	if mistakes, ok := errors.AsType[*config.Errors](err); ok && cfg != nil {
+		return nil, withSchemaMistakes(ctx, dir, cfg, *mistakes)
+	} else if err != nil {
 		return nil, err
 	}
 	provider, err := loadSnapshot(dir, cfg)
@@ -43,6 +47,24 @@ func Open(dir string) (*Project, error) {
 		return nil, err
 	}
 	return &Project{config: cfg, schema: provider}, nil
+}
+
+// withSchemaMistakes adds to the mistakes in the form of jetway.yaml those that
+// only the schema shows, so that the author sees both kinds in one run.
+func withSchemaMistakes(ctx context.Context, dir string, partial *config.Config, mistakes config.Errors) error {
+	provider, err := loadSnapshot(dir, partial)
+	if err == nil {
+		_, err = generator.Describe(ctx, partial, provider)
+	}
+	// Any other error may follow from the mistakes, and can wait until they are fixed.
+	if more, ok := errors.AsType[*config.Errors](err); ok {
+		reported := map[config.Position]bool{}
+		for _, mistake := range mistakes {
+			reported[mistake.Pos] = true
+		}
+		mistakes = append(mistakes, slices.DeleteFunc(*more, func(e config.Error) bool { return reported[e.Pos] })...)
+	}
+	return mistakes.Err()
 }
 
 // Describe says what the project generates, and why.

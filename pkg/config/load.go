@@ -41,6 +41,9 @@ var (
 )
 
 // Load reads the jetway.yaml in dir. Mistakes in it are returned as [*Errors].
+//
+// If the file is YAML and names a provider, the mistakes come with the rest of
+// the Config. That is fit only for finding more mistakes, against the schema.
 func Load(dir string) (*Config, error) {
 	filename := filepath.Join(dir, FileName)
 	file, err := os.Open(filename)
@@ -68,15 +71,16 @@ func read(filename string, r io.Reader) (*Config, error) {
 		return nil, fmt.Errorf("%s: %w", filename, err)
 	}
 	d := &decoder{file: filename}
-	var cfg *Config
-	if root := d.document(text); root != nil {
-		cfg = d.config(root)
+	root := d.document(text)
+	if root == nil {
+		return nil, d.errs.Err()
 	}
-	if err := d.errs.Err(); err != nil {
-		return nil, err
+	cfg := d.config(root)
+	if _, err := terraform.ParseAddress(cfg.Terraform.Source); err != nil || d.visited > maxNodes {
+		return nil, cmp.Or(d.errs.Err(), err)
 	}
 	cfg.setDefaults(filepath.Dir(filename))
-	return cfg, nil
+	return cfg, d.errs.Err()
 }
 
 func (d *decoder) config(root *yaml.Node) *Config {

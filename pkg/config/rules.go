@@ -71,6 +71,7 @@ func (d *decoder) kind(key string, n *yaml.Node) string {
 	name := d.formatted(key, n, kindFormat)
 	if strings.HasSuffix(name, "List") {
 		d.failf(n, "%s must not end in List, because Kubernetes tools take such a kind for a list of objects", key)
+		return ""
 	}
 	return name
 }
@@ -126,8 +127,8 @@ func (d *decoder) references(key string, n *yaml.Node) []Reference {
 			return nil
 		}
 	}
-	out := make([]Reference, len(items))
-	for i, item := range items {
+	out := make([]Reference, 0, len(items))
+	for _, item := range items {
 		mistakes := len(d.errs)
 		ref := Reference{Pos: d.pos(item)}
 		d.object(key+"[]", item, keys{
@@ -138,8 +139,10 @@ func (d *decoder) references(key string, n *yaml.Node) []Reference {
 		if (ref.Resource == "") == (ref.DataSource == "") && len(d.errs) == mistakes {
 			d.failf(item, "each item of %s needs either resource or dataSource", key)
 		}
-		ref.Attribute = cmp.Or(ref.Attribute, "id")
-		out[i] = ref
+		if len(d.errs) == mistakes {
+			ref.Attribute = cmp.Or(ref.Attribute, "id")
+			out = append(out, ref)
+		}
 	}
 	return out
 }

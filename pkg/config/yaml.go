@@ -257,6 +257,7 @@ func (d *decoder) formatted(key string, n *yaml.Node, f format) string {
 	value := d.text(key, n)
 	if value != "" && !f.pattern.MatchString(value) {
 		d.failf(n, "%s must be %s, not %q", key, f.want, value)
+		return ""
 	}
 	return value
 }
@@ -289,6 +290,7 @@ func oneOf[T ~string](d *decoder, key string, n *yaml.Node, choices ...T) T {
 			hint = suggest.Hint(string(value), names)
 		}
 		d.failf(n, "%s must be %s, not %q%s", key, strings.Join(names, " or "), value, hint)
+		return choices[0]
 	}
 	return value
 }
