@@ -138,12 +138,170 @@ spec:
                     type: string
                   referencedSecurityGroupId:
                     type: string
+                  referencedSecurityGroupIdRef:
+                    description: Takes referencedSecurityGroupId from SecurityGroup objects, chosen by name.
+                    properties:
+                      kind:
+                        description: Kind of the resource, where the field accepts several.
+                        type: string
+                      name:
+                        description: Name of the resource.
+                        minLength: 1
+                        type: string
+                      policy:
+                        description: Policy for resolving the reference.
+                        properties:
+                          resolution:
+                            default: Required
+                            description: |-
+                              Resolution specifies whether resolution of this reference is required.
+                              The default is 'Required', which means the reconcile will fail if the
+                              reference cannot be resolved. 'Optional' means this reference will be
+                              a no-op if it cannot be resolved.
+                            enum:
+                            - Required
+                            - Optional
+                            type: string
+                          resolve:
+                            description: |-
+                              Resolve specifies when this reference should be resolved. The default
+                              is 'IfNotPresent', which will attempt to resolve the reference only when
+                              the corresponding field is not present. Use 'Always' to resolve the
+                              reference on every reconcile.
+                            enum:
+                            - Always
+                            - IfNotPresent
+                            type: string
+                        type: object
+                    required:
+                    - name
+                    type: object
+                  referencedSecurityGroupIdSelector:
+                    description: Takes referencedSecurityGroupId from SecurityGroup objects, chosen by label.
+                    properties:
+                      kind:
+                        description: Kind of the resource, where the field accepts several.
+                        type: string
+                      matchControllerRef:
+                        description: MatchControllerRef asks for a resource with the same controller as
+                          this one.
+                        type: boolean
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: MatchLabels that the resource must have.
+                        type: object
+                      policy:
+                        description: Policy for making the choice.
+                        properties:
+                          resolution:
+                            default: Required
+                            description: |-
+                              Resolution specifies whether resolution of this reference is required.
+                              The default is 'Required', which means the reconcile will fail if the
+                              reference cannot be resolved. 'Optional' means this reference will be
+                              a no-op if it cannot be resolved.
+                            enum:
+                            - Required
+                            - Optional
+                            type: string
+                          resolve:
+                            description: |-
+                              Resolve specifies when this reference should be resolved. The default
+                              is 'IfNotPresent', which will attempt to resolve the reference only when
+                              the corresponding field is not present. Use 'Always' to resolve the
+                              reference on every reconcile.
+                            enum:
+                            - Always
+                            - IfNotPresent
+                            type: string
+                        type: object
+                    type: object
                   region:
                     description: "Region where this resource will be [managed](https://docs.aws.amazon.com/general/latest/gr/rande.html#regional-endpoints). Defaults to the Region set in the [provider configuration](https://registry.terraform.io/providers/hashicorp/aws/latest/docs#aws-configuration-reference)."
                     type: string
                   securityGroupId:
                     description: Required.
                     type: string
+                  securityGroupIdRef:
+                    description: Takes securityGroupId from SecurityGroup objects, chosen by name.
+                    properties:
+                      kind:
+                        description: Kind of the resource, where the field accepts several.
+                        type: string
+                      name:
+                        description: Name of the resource.
+                        minLength: 1
+                        type: string
+                      policy:
+                        description: Policy for resolving the reference.
+                        properties:
+                          resolution:
+                            default: Required
+                            description: |-
+                              Resolution specifies whether resolution of this reference is required.
+                              The default is 'Required', which means the reconcile will fail if the
+                              reference cannot be resolved. 'Optional' means this reference will be
+                              a no-op if it cannot be resolved.
+                            enum:
+                            - Required
+                            - Optional
+                            type: string
+                          resolve:
+                            description: |-
+                              Resolve specifies when this reference should be resolved. The default
+                              is 'IfNotPresent', which will attempt to resolve the reference only when
+                              the corresponding field is not present. Use 'Always' to resolve the
+                              reference on every reconcile.
+                            enum:
+                            - Always
+                            - IfNotPresent
+                            type: string
+                        type: object
+                    required:
+                    - name
+                    type: object
+                  securityGroupIdSelector:
+                    description: Takes securityGroupId from SecurityGroup objects, chosen by label.
+                    properties:
+                      kind:
+                        description: Kind of the resource, where the field accepts several.
+                        type: string
+                      matchControllerRef:
+                        description: MatchControllerRef asks for a resource with the same controller as
+                          this one.
+                        type: boolean
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: MatchLabels that the resource must have.
+                        type: object
+                      policy:
+                        description: Policy for making the choice.
+                        properties:
+                          resolution:
+                            default: Required
+                            description: |-
+                              Resolution specifies whether resolution of this reference is required.
+                              The default is 'Required', which means the reconcile will fail if the
+                              reference cannot be resolved. 'Optional' means this reference will be
+                              a no-op if it cannot be resolved.
+                            enum:
+                            - Required
+                            - Optional
+                            type: string
+                          resolve:
+                            description: |-
+                              Resolve specifies when this reference should be resolved. The default
+                              is 'IfNotPresent', which will attempt to resolve the reference only when
+                              the corresponding field is not present. Use 'Always' to resolve the
+                              reference on every reconcile.
+                            enum:
+                            - Always
+                            - IfNotPresent
+                            type: string
+                        type: object
+                    type: object
                   tags:
                     type: object
                     additionalProperties:
@@ -259,12 +417,170 @@ spec:
                     type: string
                   referencedSecurityGroupId:
                     type: string
+                  referencedSecurityGroupIdRef:
+                    description: Takes referencedSecurityGroupId from SecurityGroup objects, chosen by name.
+                    properties:
+                      kind:
+                        description: Kind of the resource, where the field accepts several.
+                        type: string
+                      name:
+                        description: Name of the resource.
+                        minLength: 1
+                        type: string
+                      policy:
+                        description: Policy for resolving the reference.
+                        properties:
+                          resolution:
+                            default: Required
+                            description: |-
+                              Resolution specifies whether resolution of this reference is required.
+                              The default is 'Required', which means the reconcile will fail if the
+                              reference cannot be resolved. 'Optional' means this reference will be
+                              a no-op if it cannot be resolved.
+                            enum:
+                            - Required
+                            - Optional
+                            type: string
+                          resolve:
+                            description: |-
+                              Resolve specifies when this reference should be resolved. The default
+                              is 'IfNotPresent', which will attempt to resolve the reference only when
+                              the corresponding field is not present. Use 'Always' to resolve the
+                              reference on every reconcile.
+                            enum:
+                            - Always
+                            - IfNotPresent
+                            type: string
+                        type: object
+                    required:
+                    - name
+                    type: object
+                  referencedSecurityGroupIdSelector:
+                    description: Takes referencedSecurityGroupId from SecurityGroup objects, chosen by label.
+                    properties:
+                      kind:
+                        description: Kind of the resource, where the field accepts several.
+                        type: string
+                      matchControllerRef:
+                        description: MatchControllerRef asks for a resource with the same controller as
+                          this one.
+                        type: boolean
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: MatchLabels that the resource must have.
+                        type: object
+                      policy:
+                        description: Policy for making the choice.
+                        properties:
+                          resolution:
+                            default: Required
+                            description: |-
+                              Resolution specifies whether resolution of this reference is required.
+                              The default is 'Required', which means the reconcile will fail if the
+                              reference cannot be resolved. 'Optional' means this reference will be
+                              a no-op if it cannot be resolved.
+                            enum:
+                            - Required
+                            - Optional
+                            type: string
+                          resolve:
+                            description: |-
+                              Resolve specifies when this reference should be resolved. The default
+                              is 'IfNotPresent', which will attempt to resolve the reference only when
+                              the corresponding field is not present. Use 'Always' to resolve the
+                              reference on every reconcile.
+                            enum:
+                            - Always
+                            - IfNotPresent
+                            type: string
+                        type: object
+                    type: object
                   region:
                     description: "Region where this resource will be [managed](https://docs.aws.amazon.com/general/latest/gr/rande.html#regional-endpoints). Defaults to the Region set in the [provider configuration](https://registry.terraform.io/providers/hashicorp/aws/latest/docs#aws-configuration-reference)."
                     type: string
                   securityGroupId:
                     description: Required.
                     type: string
+                  securityGroupIdRef:
+                    description: Takes securityGroupId from SecurityGroup objects, chosen by name.
+                    properties:
+                      kind:
+                        description: Kind of the resource, where the field accepts several.
+                        type: string
+                      name:
+                        description: Name of the resource.
+                        minLength: 1
+                        type: string
+                      policy:
+                        description: Policy for resolving the reference.
+                        properties:
+                          resolution:
+                            default: Required
+                            description: |-
+                              Resolution specifies whether resolution of this reference is required.
+                              The default is 'Required', which means the reconcile will fail if the
+                              reference cannot be resolved. 'Optional' means this reference will be
+                              a no-op if it cannot be resolved.
+                            enum:
+                            - Required
+                            - Optional
+                            type: string
+                          resolve:
+                            description: |-
+                              Resolve specifies when this reference should be resolved. The default
+                              is 'IfNotPresent', which will attempt to resolve the reference only when
+                              the corresponding field is not present. Use 'Always' to resolve the
+                              reference on every reconcile.
+                            enum:
+                            - Always
+                            - IfNotPresent
+                            type: string
+                        type: object
+                    required:
+                    - name
+                    type: object
+                  securityGroupIdSelector:
+                    description: Takes securityGroupId from SecurityGroup objects, chosen by label.
+                    properties:
+                      kind:
+                        description: Kind of the resource, where the field accepts several.
+                        type: string
+                      matchControllerRef:
+                        description: MatchControllerRef asks for a resource with the same controller as
+                          this one.
+                        type: boolean
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: MatchLabels that the resource must have.
+                        type: object
+                      policy:
+                        description: Policy for making the choice.
+                        properties:
+                          resolution:
+                            default: Required
+                            description: |-
+                              Resolution specifies whether resolution of this reference is required.
+                              The default is 'Required', which means the reconcile will fail if the
+                              reference cannot be resolved. 'Optional' means this reference will be
+                              a no-op if it cannot be resolved.
+                            enum:
+                            - Required
+                            - Optional
+                            type: string
+                          resolve:
+                            description: |-
+                              Resolve specifies when this reference should be resolved. The default
+                              is 'IfNotPresent', which will attempt to resolve the reference only when
+                              the corresponding field is not present. Use 'Always' to resolve the
+                              reference on every reconcile.
+                            enum:
+                            - Always
+                            - IfNotPresent
+                            type: string
+                        type: object
+                    type: object
                   tags:
                     type: object
                     additionalProperties:
@@ -299,7 +615,7 @@ spec:
             - message: spec.forProvider.ipProtocol is a required parameter
               rule: self.?forProvider.?ipProtocol.hasValue() || self.?initProvider.?ipProtocol.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*ipProtocol(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
             - message: spec.forProvider.securityGroupId is a required parameter
-              rule: self.?forProvider.?securityGroupId.hasValue() || self.?initProvider.?securityGroupId.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*securityGroupId(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?securityGroupId.hasValue() || self.?forProvider.?securityGroupIdRef.hasValue() || self.?forProvider.?securityGroupIdSelector.hasValue() || self.?initProvider.?securityGroupId.hasValue() || self.?initProvider.?securityGroupIdRef.hasValue() || self.?initProvider.?securityGroupIdSelector.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*securityGroupId(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
           status:
             description: The observed state.
             type: object

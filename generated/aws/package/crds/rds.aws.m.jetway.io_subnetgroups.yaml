@@ -138,6 +138,88 @@ spec:
                     type: array
                     items:
                       type: string
+                  subnetIdsIDSRefs:
+                    description: Takes subnetIds from Subnet objects, chosen by name.
+                    type: array
+                    items:
+                      description: A Reference takes a value from the named resource.
+                      properties:
+                        kind:
+                          description: Kind of the resource, where the field accepts several.
+                          type: string
+                        name:
+                          description: Name of the resource.
+                          minLength: 1
+                          type: string
+                        policy:
+                          description: Policy for resolving the reference.
+                          properties:
+                            resolution:
+                              default: Required
+                              description: |-
+                                Resolution specifies whether resolution of this reference is required.
+                                The default is 'Required', which means the reconcile will fail if the
+                                reference cannot be resolved. 'Optional' means this reference will be
+                                a no-op if it cannot be resolved.
+                              enum:
+                              - Required
+                              - Optional
+                              type: string
+                            resolve:
+                              description: |-
+                                Resolve specifies when this reference should be resolved. The default
+                                is 'IfNotPresent', which will attempt to resolve the reference only when
+                                the corresponding field is not present. Use 'Always' to resolve the
+                                reference on every reconcile.
+                              enum:
+                              - Always
+                              - IfNotPresent
+                              type: string
+                          type: object
+                      required:
+                      - name
+                      type: object
+                  subnetIdsIDSSelector:
+                    description: Takes subnetIds from Subnet objects, chosen by label.
+                    properties:
+                      kind:
+                        description: Kind of the resource, where the field accepts several.
+                        type: string
+                      matchControllerRef:
+                        description: MatchControllerRef asks for a resource with the same controller as
+                          this one.
+                        type: boolean
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: MatchLabels that the resource must have.
+                        type: object
+                      policy:
+                        description: Policy for making the choice.
+                        properties:
+                          resolution:
+                            default: Required
+                            description: |-
+                              Resolution specifies whether resolution of this reference is required.
+                              The default is 'Required', which means the reconcile will fail if the
+                              reference cannot be resolved. 'Optional' means this reference will be
+                              a no-op if it cannot be resolved.
+                            enum:
+                            - Required
+                            - Optional
+                            type: string
+                          resolve:
+                            description: |-
+                              Resolve specifies when this reference should be resolved. The default
+                              is 'IfNotPresent', which will attempt to resolve the reference only when
+                              the corresponding field is not present. Use 'Always' to resolve the
+                              reference on every reconcile.
+                            enum:
+                            - Always
+                            - IfNotPresent
+                            type: string
+                        type: object
+                    type: object
                   tags:
                     type: object
                     additionalProperties:
@@ -255,6 +337,88 @@ spec:
                     type: array
                     items:
                       type: string
+                  subnetIdsIDSRefs:
+                    description: Takes subnetIds from Subnet objects, chosen by name.
+                    type: array
+                    items:
+                      description: A Reference takes a value from the named resource.
+                      properties:
+                        kind:
+                          description: Kind of the resource, where the field accepts several.
+                          type: string
+                        name:
+                          description: Name of the resource.
+                          minLength: 1
+                          type: string
+                        policy:
+                          description: Policy for resolving the reference.
+                          properties:
+                            resolution:
+                              default: Required
+                              description: |-
+                                Resolution specifies whether resolution of this reference is required.
+                                The default is 'Required', which means the reconcile will fail if the
+                                reference cannot be resolved. 'Optional' means this reference will be
+                                a no-op if it cannot be resolved.
+                              enum:
+                              - Required
+                              - Optional
+                              type: string
+                            resolve:
+                              description: |-
+                                Resolve specifies when this reference should be resolved. The default
+                                is 'IfNotPresent', which will attempt to resolve the reference only when
+                                the corresponding field is not present. Use 'Always' to resolve the
+                                reference on every reconcile.
+                              enum:
+                              - Always
+                              - IfNotPresent
+                              type: string
+                          type: object
+                      required:
+                      - name
+                      type: object
+                  subnetIdsIDSSelector:
+                    description: Takes subnetIds from Subnet objects, chosen by label.
+                    properties:
+                      kind:
+                        description: Kind of the resource, where the field accepts several.
+                        type: string
+                      matchControllerRef:
+                        description: MatchControllerRef asks for a resource with the same controller as
+                          this one.
+                        type: boolean
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: MatchLabels that the resource must have.
+                        type: object
+                      policy:
+                        description: Policy for making the choice.
+                        properties:
+                          resolution:
+                            default: Required
+                            description: |-
+                              Resolution specifies whether resolution of this reference is required.
+                              The default is 'Required', which means the reconcile will fail if the
+                              reference cannot be resolved. 'Optional' means this reference will be
+                              a no-op if it cannot be resolved.
+                            enum:
+                            - Required
+                            - Optional
+                            type: string
+                          resolve:
+                            description: |-
+                              Resolve specifies when this reference should be resolved. The default
+                              is 'IfNotPresent', which will attempt to resolve the reference only when
+                              the corresponding field is not present. Use 'Always' to resolve the
+                              reference on every reconcile.
+                            enum:
+                            - Always
+                            - IfNotPresent
+                            type: string
+                        type: object
+                    type: object
                   tags:
                     type: object
                     additionalProperties:
@@ -289,7 +453,7 @@ spec:
                 type: object
             x-kubernetes-validations:
             - message: spec.forProvider.subnetIds is a required parameter
-              rule: self.?forProvider.?subnetIds.hasValue() || self.?initProvider.?subnetIds.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*subnetIds(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?subnetIds.hasValue() || self.?forProvider.?subnetIdsIDSRefs.hasValue() || self.?forProvider.?subnetIdsIDSSelector.hasValue() || self.?initProvider.?subnetIds.hasValue() || self.?initProvider.?subnetIdsIDSRefs.hasValue() || self.?initProvider.?subnetIdsIDSSelector.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*subnetIds(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
           status:
             description: The observed state.
             type: object

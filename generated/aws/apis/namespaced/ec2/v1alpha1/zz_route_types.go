@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// +kubebuilder:validation:XValidation:rule="self.?forProvider.?routeTableId.hasValue() || self.?initProvider.?routeTableId.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*routeTableId(\\W.*)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])",message="spec.forProvider.routeTableId is a required parameter"
+// +kubebuilder:validation:XValidation:rule="self.?forProvider.?routeTableId.hasValue() || self.?forProvider.?routeTableIdRef.hasValue() || self.?forProvider.?routeTableIdSelector.hasValue() || self.?initProvider.?routeTableId.hasValue() || self.?initProvider.?routeTableIdRef.hasValue() || self.?initProvider.?routeTableIdSelector.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*routeTableId(\\W.*)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])",message="spec.forProvider.routeTableId is a required parameter"
 type RouteSpec struct {
 	xpv2.ManagedResourceSpec `json:",inline"`
 

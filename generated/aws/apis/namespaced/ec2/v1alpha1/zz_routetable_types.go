@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// +kubebuilder:validation:XValidation:rule="self.?forProvider.?vpcId.hasValue() || self.?initProvider.?vpcId.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*vpcId(\\W.*)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])",message="spec.forProvider.vpcId is a required parameter"
+// +kubebuilder:validation:XValidation:rule="self.?forProvider.?vpcId.hasValue() || self.?forProvider.?vpcIdRef.hasValue() || self.?forProvider.?vpcIdSelector.hasValue() || self.?initProvider.?vpcId.hasValue() || self.?initProvider.?vpcIdRef.hasValue() || self.?initProvider.?vpcIdSelector.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*vpcId(\\W.*)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])",message="spec.forProvider.vpcId is a required parameter"
 type RouteTableSpec struct {
 	xpv2.ManagedResourceSpec `json:",inline"`
 

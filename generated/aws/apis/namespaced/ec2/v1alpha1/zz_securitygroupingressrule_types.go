@@ -11,7 +11,7 @@ import (
 )
 
 // +kubebuilder:validation:XValidation:rule="self.?forProvider.?ipProtocol.hasValue() || self.?initProvider.?ipProtocol.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*ipProtocol(\\W.*)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])",message="spec.forProvider.ipProtocol is a required parameter"
-// +kubebuilder:validation:XValidation:rule="self.?forProvider.?securityGroupId.hasValue() || self.?initProvider.?securityGroupId.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*securityGroupId(\\W.*)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])",message="spec.forProvider.securityGroupId is a required parameter"
+// +kubebuilder:validation:XValidation:rule="self.?forProvider.?securityGroupId.hasValue() || self.?forProvider.?securityGroupIdRef.hasValue() || self.?forProvider.?securityGroupIdSelector.hasValue() || self.?initProvider.?securityGroupId.hasValue() || self.?initProvider.?securityGroupIdRef.hasValue() || self.?initProvider.?securityGroupIdSelector.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*securityGroupId(\\W.*)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])",message="spec.forProvider.securityGroupId is a required parameter"
 type SecurityGroupIngressRuleSpec struct {
 	xpv2.ManagedResourceSpec `json:",inline"`
 

@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// +kubebuilder:validation:XValidation:rule="self.?forProvider.?user.hasValue() || self.?initProvider.?user.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*user(\\W.*)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])",message="spec.forProvider.user is a required parameter"
+// +kubebuilder:validation:XValidation:rule="self.?forProvider.?user.hasValue() || self.?forProvider.?userRef.hasValue() || self.?forProvider.?userSelector.hasValue() || self.?initProvider.?user.hasValue() || self.?initProvider.?userRef.hasValue() || self.?initProvider.?userSelector.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*user(\\W.*)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])",message="spec.forProvider.user is a required parameter"
 type AccessKeySpec struct {
 	xpv2.ManagedResourceSpec `json:",inline"`
 

@@ -11,7 +11,7 @@ import (
 )
 
 // +kubebuilder:validation:XValidation:rule="self.?forProvider.?policy.hasValue() || self.?initProvider.?policy.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*policy(\\W.*)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])",message="spec.forProvider.policy is a required parameter"
-// +kubebuilder:validation:XValidation:rule="self.?forProvider.?role.hasValue() || self.?initProvider.?role.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*role(\\W.*)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])",message="spec.forProvider.role is a required parameter"
+// +kubebuilder:validation:XValidation:rule="self.?forProvider.?role.hasValue() || self.?forProvider.?roleRef.hasValue() || self.?forProvider.?roleSelector.hasValue() || self.?initProvider.?role.hasValue() || self.?initProvider.?roleRef.hasValue() || self.?initProvider.?roleSelector.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*role(\\W.*)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])",message="spec.forProvider.role is a required parameter"
 type RolePolicySpec struct {
 	xpv2.ManagedResourceSpec `json:",inline"`
 

@@ -10,8 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// +kubebuilder:validation:XValidation:rule="self.?forProvider.?policyArn.hasValue() || self.?initProvider.?policyArn.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*policyArn(\\W.*)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])",message="spec.forProvider.policyArn is a required parameter"
-// +kubebuilder:validation:XValidation:rule="self.?forProvider.?role.hasValue() || self.?initProvider.?role.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*role(\\W.*)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])",message="spec.forProvider.role is a required parameter"
+// +kubebuilder:validation:XValidation:rule="self.?forProvider.?policyArn.hasValue() || self.?forProvider.?policyArnRef.hasValue() || self.?forProvider.?policyArnSelector.hasValue() || self.?initProvider.?policyArn.hasValue() || self.?initProvider.?policyArnRef.hasValue() || self.?initProvider.?policyArnSelector.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*policyArn(\\W.*)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])",message="spec.forProvider.policyArn is a required parameter"
+// +kubebuilder:validation:XValidation:rule="self.?forProvider.?role.hasValue() || self.?forProvider.?roleRef.hasValue() || self.?forProvider.?roleSelector.hasValue() || self.?initProvider.?role.hasValue() || self.?initProvider.?roleRef.hasValue() || self.?initProvider.?roleSelector.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*role(\\W.*)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])",message="spec.forProvider.role is a required parameter"
 type RolePolicyAttachmentSpec struct {
 	xpv2.ManagedResourceSpec `json:",inline"`
 

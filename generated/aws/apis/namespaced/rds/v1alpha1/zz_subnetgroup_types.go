@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// +kubebuilder:validation:XValidation:rule="self.?forProvider.?subnetIds.hasValue() || self.?initProvider.?subnetIds.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*subnetIds(\\W.*)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])",message="spec.forProvider.subnetIds is a required parameter"
+// +kubebuilder:validation:XValidation:rule="self.?forProvider.?subnetIds.hasValue() || self.?forProvider.?subnetIdsIDSRefs.hasValue() || self.?forProvider.?subnetIdsIDSSelector.hasValue() || self.?initProvider.?subnetIds.hasValue() || self.?initProvider.?subnetIdsIDSRefs.hasValue() || self.?initProvider.?subnetIdsIDSSelector.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*subnetIds(\\W.*)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])",message="spec.forProvider.subnetIds is a required parameter"
 type SubnetGroupSpec struct {
 	xpv2.ManagedResourceSpec `json:",inline"`
 

@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// +kubebuilder:validation:XValidation:rule="self.?forProvider.?bucket.hasValue() || self.?initProvider.?bucket.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*bucket(\\W.*)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])",message="spec.forProvider.bucket is a required parameter"
+// +kubebuilder:validation:XValidation:rule="self.?forProvider.?bucket.hasValue() || self.?forProvider.?bucketRef.hasValue() || self.?forProvider.?bucketSelector.hasValue() || self.?initProvider.?bucket.hasValue() || self.?initProvider.?bucketRef.hasValue() || self.?initProvider.?bucketSelector.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*bucket(\\W.*)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])",message="spec.forProvider.bucket is a required parameter"
 // +kubebuilder:validation:XValidation:rule="self.?forProvider.?policy.hasValue() || self.?initProvider.?policy.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*policy(\\W.*)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])",message="spec.forProvider.policy is a required parameter"
 type BucketPolicySpec struct {
 	xpv2.ManagedResourceSpec `json:",inline"`

@@ -11,7 +11,7 @@ import (
 )
 
 // +kubebuilder:validation:XValidation:rule="self.?forProvider.?policy.hasValue() || self.?initProvider.?policy.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*policy(\\W.*)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])",message="spec.forProvider.policy is a required parameter"
-// +kubebuilder:validation:XValidation:rule="self.?forProvider.?queueUrl.hasValue() || self.?initProvider.?queueUrl.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*queueUrl(\\W.*)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])",message="spec.forProvider.queueUrl is a required parameter"
+// +kubebuilder:validation:XValidation:rule="self.?forProvider.?queueUrl.hasValue() || self.?forProvider.?queueUrlRef.hasValue() || self.?forProvider.?queueUrlSelector.hasValue() || self.?initProvider.?queueUrl.hasValue() || self.?initProvider.?queueUrlRef.hasValue() || self.?initProvider.?queueUrlSelector.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*queueUrl(\\W.*)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])",message="spec.forProvider.queueUrl is a required parameter"
 type QueuePolicySpec struct {
 	xpv2.ManagedResourceSpec `json:",inline"`
 

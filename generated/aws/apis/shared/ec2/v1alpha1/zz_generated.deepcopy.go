@@ -16,6 +16,8 @@ func (in *InternetGatewayParameters) DeepCopyInto(out *InternetGatewayParameters
 	out.TagsAll = maps.Clone(in.TagsAll)
 	out.Timeouts = in.Timeouts.DeepCopy()
 	out.VPCID = clone(in.VPCID)
+	out.VPCIDRef = in.VPCIDRef.DeepCopy()
+	out.VPCIDSelector = in.VPCIDSelector.DeepCopy()
 }
 
 func (in *InternetGatewayParameters) DeepCopy() *InternetGatewayParameters {
@@ -89,11 +91,15 @@ func (in *RouteParameters) DeepCopyInto(out *RouteParameters) {
 	out.DestinationPrefixListID = clone(in.DestinationPrefixListID)
 	out.EgressOnlyGatewayID = clone(in.EgressOnlyGatewayID)
 	out.GatewayID = clone(in.GatewayID)
+	out.GatewayIDRef = in.GatewayIDRef.DeepCopy()
+	out.GatewayIDSelector = in.GatewayIDSelector.DeepCopy()
 	out.LocalGatewayID = clone(in.LocalGatewayID)
 	out.NATGatewayID = clone(in.NATGatewayID)
 	out.NetworkInterfaceID = clone(in.NetworkInterfaceID)
 	out.Region = clone(in.Region)
 	out.RouteTableID = clone(in.RouteTableID)
+	out.RouteTableIDRef = in.RouteTableIDRef.DeepCopy()
+	out.RouteTableIDSelector = in.RouteTableIDSelector.DeepCopy()
 	out.Timeouts = in.Timeouts.DeepCopy()
 	out.TransitGatewayID = clone(in.TransitGatewayID)
 	out.VPCEndpointID = clone(in.VPCEndpointID)
@@ -157,6 +163,8 @@ func (in *RouteTableParameters) DeepCopyInto(out *RouteTableParameters) {
 	out.TagsAll = maps.Clone(in.TagsAll)
 	out.Timeouts = in.Timeouts.DeepCopy()
 	out.VPCID = clone(in.VPCID)
+	out.VPCIDRef = in.VPCIDRef.DeepCopy()
+	out.VPCIDSelector = in.VPCIDSelector.DeepCopy()
 }
 
 func (in *RouteTableParameters) DeepCopy() *RouteTableParameters {
@@ -251,9 +259,15 @@ func (in *RouteTableRouteObservation) DeepCopy() *RouteTableRouteObservation {
 func (in *RouteTableAssociationParameters) DeepCopyInto(out *RouteTableAssociationParameters) {
 	*out = *in
 	out.GatewayID = clone(in.GatewayID)
+	out.GatewayIDRef = in.GatewayIDRef.DeepCopy()
+	out.GatewayIDSelector = in.GatewayIDSelector.DeepCopy()
 	out.Region = clone(in.Region)
 	out.RouteTableID = clone(in.RouteTableID)
+	out.RouteTableIDRef = in.RouteTableIDRef.DeepCopy()
+	out.RouteTableIDSelector = in.RouteTableIDSelector.DeepCopy()
 	out.SubnetID = clone(in.SubnetID)
+	out.SubnetIDRef = in.SubnetIDRef.DeepCopy()
+	out.SubnetIDSelector = in.SubnetIDSelector.DeepCopy()
 	out.Timeouts = in.Timeouts.DeepCopy()
 }
 
@@ -308,6 +322,8 @@ func (in *SecurityGroupParameters) DeepCopyInto(out *SecurityGroupParameters) {
 	out.TagsAll = maps.Clone(in.TagsAll)
 	out.Timeouts = in.Timeouts.DeepCopy()
 	out.VPCID = clone(in.VPCID)
+	out.VPCIDRef = in.VPCIDRef.DeepCopy()
+	out.VPCIDSelector = in.VPCIDSelector.DeepCopy()
 }
 
 func (in *SecurityGroupParameters) DeepCopy() *SecurityGroupParameters {
@@ -584,8 +600,12 @@ func (in *SecurityGroupEgressRuleParameters) DeepCopyInto(out *SecurityGroupEgre
 	out.IPProtocol = clone(in.IPProtocol)
 	out.PrefixListID = clone(in.PrefixListID)
 	out.ReferencedSecurityGroupID = clone(in.ReferencedSecurityGroupID)
+	out.ReferencedSecurityGroupIDRef = in.ReferencedSecurityGroupIDRef.DeepCopy()
+	out.ReferencedSecurityGroupIDSelector = in.ReferencedSecurityGroupIDSelector.DeepCopy()
 	out.Region = clone(in.Region)
 	out.SecurityGroupID = clone(in.SecurityGroupID)
+	out.SecurityGroupIDRef = in.SecurityGroupIDRef.DeepCopy()
+	out.SecurityGroupIDSelector = in.SecurityGroupIDSelector.DeepCopy()
 	out.Tags = maps.Clone(in.Tags)
 	out.ToPort = clone(in.ToPort)
 }
@@ -636,8 +656,12 @@ func (in *SecurityGroupIngressRuleParameters) DeepCopyInto(out *SecurityGroupIng
 	out.IPProtocol = clone(in.IPProtocol)
 	out.PrefixListID = clone(in.PrefixListID)
 	out.ReferencedSecurityGroupID = clone(in.ReferencedSecurityGroupID)
+	out.ReferencedSecurityGroupIDRef = in.ReferencedSecurityGroupIDRef.DeepCopy()
+	out.ReferencedSecurityGroupIDSelector = in.ReferencedSecurityGroupIDSelector.DeepCopy()
 	out.Region = clone(in.Region)
 	out.SecurityGroupID = clone(in.SecurityGroupID)
+	out.SecurityGroupIDRef = in.SecurityGroupIDRef.DeepCopy()
+	out.SecurityGroupIDSelector = in.SecurityGroupIDSelector.DeepCopy()
 	out.Tags = maps.Clone(in.Tags)
 	out.ToPort = clone(in.ToPort)
 }

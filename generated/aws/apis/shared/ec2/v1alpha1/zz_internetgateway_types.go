@@ -2,6 +2,8 @@
 
 package v1alpha1
 
+import "github.com/jetway-io/jetway/pkg/apis"
+
 type InternetGatewayParameters struct {
 	// Region where this resource will be [managed](https://docs.aws.amazon.com/general/latest/gr/rande.html#regional-endpoints). Defaults to the Region set in the [provider configuration](https://registry.terraform.io/providers/hashicorp/aws/latest/docs#aws-configuration-reference).
 	Region   *string                            `json:"region,omitzero"`
@@ -9,6 +11,12 @@ type InternetGatewayParameters struct {
 	TagsAll  map[string]string                  `json:"tagsAll,omitzero"`
 	Timeouts *InternetGatewayTimeoutsParameters `json:"timeouts,omitzero"`
 	VPCID    *string                            `json:"vpcId,omitzero"`
+
+	// Takes vpcId from VPC or VPCLookup objects, chosen by name.
+	VPCIDRef *apis.Reference `json:"vpcIdRef,omitzero"`
+
+	// Takes vpcId from VPC or VPCLookup objects, chosen by label.
+	VPCIDSelector *apis.Selector `json:"vpcIdSelector,omitzero"`
 }
 
 type InternetGatewayTimeoutsParameters struct {

@@ -2,6 +2,8 @@
 
 package v1alpha1
 
+import "github.com/jetway-io/jetway/pkg/apis"
+
 type RouteParameters struct {
 	CarrierGatewayID         *string `json:"carrierGatewayId,omitzero"`
 	CoreNetworkARN           *string `json:"coreNetworkArn,omitzero"`
@@ -10,15 +12,27 @@ type RouteParameters struct {
 	DestinationPrefixListID  *string `json:"destinationPrefixListId,omitzero"`
 	EgressOnlyGatewayID      *string `json:"egressOnlyGatewayId,omitzero"`
 	GatewayID                *string `json:"gatewayId,omitzero"`
-	LocalGatewayID           *string `json:"localGatewayId,omitzero"`
-	NATGatewayID             *string `json:"natGatewayId,omitzero"`
-	NetworkInterfaceID       *string `json:"networkInterfaceId,omitzero"`
+
+	// Takes gatewayId from InternetGateway objects, chosen by name.
+	GatewayIDRef *apis.Reference `json:"gatewayIdRef,omitzero"`
+
+	// Takes gatewayId from InternetGateway objects, chosen by label.
+	GatewayIDSelector  *apis.Selector `json:"gatewayIdSelector,omitzero"`
+	LocalGatewayID     *string        `json:"localGatewayId,omitzero"`
+	NATGatewayID       *string        `json:"natGatewayId,omitzero"`
+	NetworkInterfaceID *string        `json:"networkInterfaceId,omitzero"`
 
 	// Region where this resource will be [managed](https://docs.aws.amazon.com/general/latest/gr/rande.html#regional-endpoints). Defaults to the Region set in the [provider configuration](https://registry.terraform.io/providers/hashicorp/aws/latest/docs#aws-configuration-reference).
 	Region *string `json:"region,omitzero"`
 
 	// Required.
-	RouteTableID           *string                            `json:"routeTableId,omitzero"`
+	RouteTableID *string `json:"routeTableId,omitzero"`
+
+	// Takes routeTableId from RouteTable objects, chosen by name.
+	RouteTableIDRef *apis.Reference `json:"routeTableIdRef,omitzero"`
+
+	// Takes routeTableId from RouteTable objects, chosen by label.
+	RouteTableIDSelector   *apis.Selector                     `json:"routeTableIdSelector,omitzero"`
 	Timeouts               *InternetGatewayTimeoutsParameters `json:"timeouts,omitzero"`
 	TransitGatewayID       *string                            `json:"transitGatewayId,omitzero"`
 	VPCEndpointID          *string                            `json:"vpcEndpointId,omitzero"`

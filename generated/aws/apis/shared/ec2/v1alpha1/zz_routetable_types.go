@@ -2,6 +2,8 @@
 
 package v1alpha1
 
+import "github.com/jetway-io/jetway/pkg/apis"
+
 type RouteTableParameters struct {
 	PropagatingVgws []string `json:"propagatingVgws,omitzero"`
 
@@ -14,6 +16,12 @@ type RouteTableParameters struct {
 
 	// Required.
 	VPCID *string `json:"vpcId,omitzero"`
+
+	// Takes vpcId from VPC or VPCLookup objects, chosen by name.
+	VPCIDRef *apis.Reference `json:"vpcIdRef,omitzero"`
+
+	// Takes vpcId from VPC or VPCLookup objects, chosen by label.
+	VPCIDSelector *apis.Selector `json:"vpcIdSelector,omitzero"`
 }
 
 type RouteTableRouteParameters struct {

@@ -2,16 +2,36 @@
 
 package v1alpha1
 
+import "github.com/jetway-io/jetway/pkg/apis"
+
 type RouteTableAssociationParameters struct {
 	GatewayID *string `json:"gatewayId,omitzero"`
+
+	// Takes gatewayId from InternetGateway objects, chosen by name.
+	GatewayIDRef *apis.Reference `json:"gatewayIdRef,omitzero"`
+
+	// Takes gatewayId from InternetGateway objects, chosen by label.
+	GatewayIDSelector *apis.Selector `json:"gatewayIdSelector,omitzero"`
 
 	// Region where this resource will be [managed](https://docs.aws.amazon.com/general/latest/gr/rande.html#regional-endpoints). Defaults to the Region set in the [provider configuration](https://registry.terraform.io/providers/hashicorp/aws/latest/docs#aws-configuration-reference).
 	Region *string `json:"region,omitzero"`
 
 	// Required.
-	RouteTableID *string                            `json:"routeTableId,omitzero"`
-	SubnetID     *string                            `json:"subnetId,omitzero"`
-	Timeouts     *InternetGatewayTimeoutsParameters `json:"timeouts,omitzero"`
+	RouteTableID *string `json:"routeTableId,omitzero"`
+
+	// Takes routeTableId from RouteTable objects, chosen by name.
+	RouteTableIDRef *apis.Reference `json:"routeTableIdRef,omitzero"`
+
+	// Takes routeTableId from RouteTable objects, chosen by label.
+	RouteTableIDSelector *apis.Selector `json:"routeTableIdSelector,omitzero"`
+	SubnetID             *string        `json:"subnetId,omitzero"`
+
+	// Takes subnetId from Subnet objects, chosen by name.
+	SubnetIDRef *apis.Reference `json:"subnetIdRef,omitzero"`
+
+	// Takes subnetId from Subnet objects, chosen by label.
+	SubnetIDSelector *apis.Selector                     `json:"subnetIdSelector,omitzero"`
+	Timeouts         *InternetGatewayTimeoutsParameters `json:"timeouts,omitzero"`
 }
 
 type RouteTableAssociationObservation struct {

@@ -18,6 +18,12 @@ type SecurityGroupParameters struct {
 	TagsAll             map[string]string                `json:"tagsAll,omitzero"`
 	Timeouts            *SecurityGroupTimeoutsParameters `json:"timeouts,omitzero"`
 	VPCID               *string                          `json:"vpcId,omitzero"`
+
+	// Takes vpcId from VPC or VPCLookup objects, chosen by name.
+	VPCIDRef *apis.Reference `json:"vpcIdRef,omitzero"`
+
+	// Takes vpcId from VPC or VPCLookup objects, chosen by label.
+	VPCIDSelector *apis.Selector `json:"vpcIdSelector,omitzero"`
 }
 
 type SecurityGroupEgressParameters struct {

@@ -15,13 +15,25 @@ type SecurityGroupEgressRuleParameters struct {
 	PrefixListID              *string `json:"prefixListId,omitzero"`
 	ReferencedSecurityGroupID *string `json:"referencedSecurityGroupId,omitzero"`
 
+	// Takes referencedSecurityGroupId from SecurityGroup objects, chosen by name.
+	ReferencedSecurityGroupIDRef *apis.Reference `json:"referencedSecurityGroupIdRef,omitzero"`
+
+	// Takes referencedSecurityGroupId from SecurityGroup objects, chosen by label.
+	ReferencedSecurityGroupIDSelector *apis.Selector `json:"referencedSecurityGroupIdSelector,omitzero"`
+
 	// Region where this resource will be [managed](https://docs.aws.amazon.com/general/latest/gr/rande.html#regional-endpoints). Defaults to the Region set in the [provider configuration](https://registry.terraform.io/providers/hashicorp/aws/latest/docs#aws-configuration-reference).
 	Region *string `json:"region,omitzero"`
 
 	// Required.
-	SecurityGroupID *string           `json:"securityGroupId,omitzero"`
-	Tags            map[string]string `json:"tags,omitzero"`
-	ToPort          *apis.Number      `json:"toPort,omitzero"`
+	SecurityGroupID *string `json:"securityGroupId,omitzero"`
+
+	// Takes securityGroupId from SecurityGroup objects, chosen by name.
+	SecurityGroupIDRef *apis.Reference `json:"securityGroupIdRef,omitzero"`
+
+	// Takes securityGroupId from SecurityGroup objects, chosen by label.
+	SecurityGroupIDSelector *apis.Selector    `json:"securityGroupIdSelector,omitzero"`
+	Tags                    map[string]string `json:"tags,omitzero"`
+	ToPort                  *apis.Number      `json:"toPort,omitzero"`
 }
 
 type SecurityGroupEgressRuleObservation struct {

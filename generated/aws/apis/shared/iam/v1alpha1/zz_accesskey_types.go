@@ -2,12 +2,20 @@
 
 package v1alpha1
 
+import "github.com/jetway-io/jetway/pkg/apis"
+
 type AccessKeyParameters struct {
 	PgpKey *string `json:"pgpKey,omitzero"`
 	Status *string `json:"status,omitzero"`
 
 	// Required.
 	User *string `json:"user,omitzero"`
+
+	// Takes user from User objects, chosen by name.
+	UserRef *apis.Reference `json:"userRef,omitzero"`
+
+	// Takes user from User objects, chosen by label.
+	UserSelector *apis.Selector `json:"userSelector,omitzero"`
 }
 
 type AccessKeyObservation struct {

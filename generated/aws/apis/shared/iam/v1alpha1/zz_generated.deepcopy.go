@@ -14,6 +14,8 @@ func (in *AccessKeyParameters) DeepCopyInto(out *AccessKeyParameters) {
 	out.PgpKey = clone(in.PgpKey)
 	out.Status = clone(in.Status)
 	out.User = clone(in.User)
+	out.UserRef = in.UserRef.DeepCopy()
+	out.UserSelector = in.UserSelector.DeepCopy()
 }
 
 func (in *AccessKeyParameters) DeepCopy() *AccessKeyParameters {
@@ -109,6 +111,8 @@ func (in *RoleParameters) DeepCopyInto(out *RoleParameters) {
 	out.NamePrefix = clone(in.NamePrefix)
 	out.Path = clone(in.Path)
 	out.PermissionsBoundary = clone(in.PermissionsBoundary)
+	out.PermissionsBoundaryRef = in.PermissionsBoundaryRef.DeepCopy()
+	out.PermissionsBoundarySelector = in.PermissionsBoundarySelector.DeepCopy()
 	out.Tags = maps.Clone(in.Tags)
 	out.TagsAll = maps.Clone(in.TagsAll)
 }
@@ -192,6 +196,8 @@ func (in *RolePolicyParameters) DeepCopyInto(out *RolePolicyParameters) {
 	out.NamePrefix = clone(in.NamePrefix)
 	out.Policy = clone(in.Policy)
 	out.Role = clone(in.Role)
+	out.RoleRef = in.RoleRef.DeepCopy()
+	out.RoleSelector = in.RoleSelector.DeepCopy()
 }
 
 func (in *RolePolicyParameters) DeepCopy() *RolePolicyParameters {
@@ -224,7 +230,11 @@ func (in *RolePolicyObservation) DeepCopy() *RolePolicyObservation {
 func (in *RolePolicyAttachmentParameters) DeepCopyInto(out *RolePolicyAttachmentParameters) {
 	*out = *in
 	out.PolicyARN = clone(in.PolicyARN)
+	out.PolicyARNRef = in.PolicyARNRef.DeepCopy()
+	out.PolicyARNSelector = in.PolicyARNSelector.DeepCopy()
 	out.Role = clone(in.Role)
+	out.RoleRef = in.RoleRef.DeepCopy()
+	out.RoleSelector = in.RoleSelector.DeepCopy()
 }
 
 func (in *RolePolicyAttachmentParameters) DeepCopy() *RolePolicyAttachmentParameters {
@@ -258,6 +268,8 @@ func (in *UserParameters) DeepCopyInto(out *UserParameters) {
 	out.Name = clone(in.Name)
 	out.Path = clone(in.Path)
 	out.PermissionsBoundary = clone(in.PermissionsBoundary)
+	out.PermissionsBoundaryRef = in.PermissionsBoundaryRef.DeepCopy()
+	out.PermissionsBoundarySelector = in.PermissionsBoundarySelector.DeepCopy()
 	out.Tags = maps.Clone(in.Tags)
 	out.TagsAll = maps.Clone(in.TagsAll)
 }
@@ -296,7 +308,11 @@ func (in *UserObservation) DeepCopy() *UserObservation {
 func (in *UserPolicyAttachmentParameters) DeepCopyInto(out *UserPolicyAttachmentParameters) {
 	*out = *in
 	out.PolicyARN = clone(in.PolicyARN)
+	out.PolicyARNRef = in.PolicyARNRef.DeepCopy()
+	out.PolicyARNSelector = in.PolicyARNSelector.DeepCopy()
 	out.User = clone(in.User)
+	out.UserRef = in.UserRef.DeepCopy()
+	out.UserSelector = in.UserSelector.DeepCopy()
 }
 
 func (in *UserPolicyAttachmentParameters) DeepCopy() *UserPolicyAttachmentParameters {

@@ -18,12 +18,18 @@ type RoleParameters struct {
 	MaxSessionDuration *apis.Number `json:"maxSessionDuration,omitzero"`
 
 	// Bound to the external name.
-	Name                *string           `json:"name,omitzero"`
-	NamePrefix          *string           `json:"namePrefix,omitzero"`
-	Path                *string           `json:"path,omitzero"`
-	PermissionsBoundary *string           `json:"permissionsBoundary,omitzero"`
-	Tags                map[string]string `json:"tags,omitzero"`
-	TagsAll             map[string]string `json:"tagsAll,omitzero"`
+	Name                *string `json:"name,omitzero"`
+	NamePrefix          *string `json:"namePrefix,omitzero"`
+	Path                *string `json:"path,omitzero"`
+	PermissionsBoundary *string `json:"permissionsBoundary,omitzero"`
+
+	// Takes permissionsBoundary from Policy or PolicyLookup objects, chosen by name.
+	PermissionsBoundaryRef *apis.Reference `json:"permissionsBoundaryRef,omitzero"`
+
+	// Takes permissionsBoundary from Policy or PolicyLookup objects, chosen by label.
+	PermissionsBoundarySelector *apis.Selector    `json:"permissionsBoundarySelector,omitzero"`
+	Tags                        map[string]string `json:"tags,omitzero"`
+	TagsAll                     map[string]string `json:"tagsAll,omitzero"`
 }
 
 type RoleInlinePolicyParameters struct {

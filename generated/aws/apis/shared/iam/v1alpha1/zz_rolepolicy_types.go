@@ -2,6 +2,8 @@
 
 package v1alpha1
 
+import "github.com/jetway-io/jetway/pkg/apis"
+
 type RolePolicyParameters struct {
 	Name       *string `json:"name,omitzero"`
 	NamePrefix *string `json:"namePrefix,omitzero"`
@@ -11,6 +13,12 @@ type RolePolicyParameters struct {
 
 	// Required.
 	Role *string `json:"role,omitzero"`
+
+	// Takes role from Role objects, chosen by name.
+	RoleRef *apis.Reference `json:"roleRef,omitzero"`
+
+	// Takes role from Role objects, chosen by label.
+	RoleSelector *apis.Selector `json:"roleSelector,omitzero"`
 }
 
 type RolePolicyObservation struct {

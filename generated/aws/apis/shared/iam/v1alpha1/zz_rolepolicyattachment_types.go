@@ -2,12 +2,26 @@
 
 package v1alpha1
 
+import "github.com/jetway-io/jetway/pkg/apis"
+
 type RolePolicyAttachmentParameters struct {
 	// Required.
 	PolicyARN *string `json:"policyArn,omitzero"`
 
+	// Takes policyArn from Policy or PolicyLookup objects, chosen by name.
+	PolicyARNRef *apis.Reference `json:"policyArnRef,omitzero"`
+
+	// Takes policyArn from Policy or PolicyLookup objects, chosen by label.
+	PolicyARNSelector *apis.Selector `json:"policyArnSelector,omitzero"`
+
 	// Required.
 	Role *string `json:"role,omitzero"`
+
+	// Takes role from Role objects, chosen by name.
+	RoleRef *apis.Reference `json:"roleRef,omitzero"`
+
+	// Takes role from Role objects, chosen by label.
+	RoleSelector *apis.Selector `json:"roleSelector,omitzero"`
 }
 
 type RolePolicyAttachmentObservation struct {

@@ -2,16 +2,24 @@
 
 package v1alpha1
 
+import "github.com/jetway-io/jetway/pkg/apis"
+
 type UserParameters struct {
 	// Delete user even if it has non-Terraform-managed IAM access keys, login profile or MFA devices
 	ForceDestroy *bool `json:"forceDestroy,omitzero"`
 
 	// Bound to the external name.
-	Name                *string           `json:"name,omitzero"`
-	Path                *string           `json:"path,omitzero"`
-	PermissionsBoundary *string           `json:"permissionsBoundary,omitzero"`
-	Tags                map[string]string `json:"tags,omitzero"`
-	TagsAll             map[string]string `json:"tagsAll,omitzero"`
+	Name                *string `json:"name,omitzero"`
+	Path                *string `json:"path,omitzero"`
+	PermissionsBoundary *string `json:"permissionsBoundary,omitzero"`
+
+	// Takes permissionsBoundary from Policy or PolicyLookup objects, chosen by name.
+	PermissionsBoundaryRef *apis.Reference `json:"permissionsBoundaryRef,omitzero"`
+
+	// Takes permissionsBoundary from Policy or PolicyLookup objects, chosen by label.
+	PermissionsBoundarySelector *apis.Selector    `json:"permissionsBoundarySelector,omitzero"`
+	Tags                        map[string]string `json:"tags,omitzero"`
+	TagsAll                     map[string]string `json:"tagsAll,omitzero"`
 }
 
 type UserObservation struct {

@@ -2,12 +2,26 @@
 
 package v1alpha1
 
+import "github.com/jetway-io/jetway/pkg/apis"
+
 type UserPolicyAttachmentParameters struct {
 	// Required.
 	PolicyARN *string `json:"policyArn,omitzero"`
 
+	// Takes policyArn from Policy or PolicyLookup objects, chosen by name.
+	PolicyARNRef *apis.Reference `json:"policyArnRef,omitzero"`
+
+	// Takes policyArn from Policy or PolicyLookup objects, chosen by label.
+	PolicyARNSelector *apis.Selector `json:"policyArnSelector,omitzero"`
+
 	// Required.
 	User *string `json:"user,omitzero"`
+
+	// Takes user from User objects, chosen by name.
+	UserRef *apis.Reference `json:"userRef,omitzero"`
+
+	// Takes user from User objects, chosen by label.
+	UserSelector *apis.Selector `json:"userSelector,omitzero"`
 }
 
 type UserPolicyAttachmentObservation struct {

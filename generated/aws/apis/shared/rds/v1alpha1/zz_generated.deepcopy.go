@@ -5,6 +5,7 @@
 package v1alpha1
 
 import (
+	"github.com/jetway-io/jetway/pkg/apis"
 	"maps"
 	"slices"
 )
@@ -28,6 +29,8 @@ func (in *InstanceParameters) DeepCopyInto(out *InstanceParameters) {
 	out.DatabaseInsightsMode = clone(in.DatabaseInsightsMode)
 	out.DBName = clone(in.DBName)
 	out.DBSubnetGroupName = clone(in.DBSubnetGroupName)
+	out.DBSubnetGroupNameRef = in.DBSubnetGroupNameRef.DeepCopy()
+	out.DBSubnetGroupNameSelector = in.DBSubnetGroupNameSelector.DeepCopy()
 	out.DedicatedLogVolume = clone(in.DedicatedLogVolume)
 	out.DeleteAutomatedBackups = clone(in.DeleteAutomatedBackups)
 	out.DeletionProtection = clone(in.DeletionProtection)
@@ -55,11 +58,15 @@ func (in *InstanceParameters) DeepCopyInto(out *InstanceParameters) {
 	out.MaxAllocatedStorage = clone(in.MaxAllocatedStorage)
 	out.MonitoringInterval = clone(in.MonitoringInterval)
 	out.MonitoringRoleARN = clone(in.MonitoringRoleARN)
+	out.MonitoringRoleARNRef = in.MonitoringRoleARNRef.DeepCopy()
+	out.MonitoringRoleARNSelector = in.MonitoringRoleARNSelector.DeepCopy()
 	out.MultiAz = clone(in.MultiAz)
 	out.NcharCharacterSetName = clone(in.NcharCharacterSetName)
 	out.NetworkType = clone(in.NetworkType)
 	out.OptionGroupName = clone(in.OptionGroupName)
 	out.ParameterGroupName = clone(in.ParameterGroupName)
+	out.ParameterGroupNameRef = in.ParameterGroupNameRef.DeepCopy()
+	out.ParameterGroupNameSelector = in.ParameterGroupNameSelector.DeepCopy()
 	out.PasswordSecretRef = in.PasswordSecretRef.DeepCopy()
 	out.PasswordWoSecretRef = in.PasswordWoSecretRef.DeepCopy()
 	out.PasswordWoVersion = clone(in.PasswordWoVersion)
@@ -85,6 +92,13 @@ func (in *InstanceParameters) DeepCopyInto(out *InstanceParameters) {
 	out.UpgradeStorageConfig = clone(in.UpgradeStorageConfig)
 	out.Username = clone(in.Username)
 	out.VPCSecurityGroupIDs = slices.Clone(in.VPCSecurityGroupIDs)
+	if in.VPCSecurityGroupIDsIDSRefs != nil {
+		out.VPCSecurityGroupIDsIDSRefs = make([]apis.Reference, len(in.VPCSecurityGroupIDsIDSRefs))
+		for k0 := range in.VPCSecurityGroupIDsIDSRefs {
+			in.VPCSecurityGroupIDsIDSRefs[k0].DeepCopyInto(&out.VPCSecurityGroupIDsIDSRefs[k0])
+		}
+	}
+	out.VPCSecurityGroupIDsIDSSelector = in.VPCSecurityGroupIDsIDSSelector.DeepCopy()
 }
 
 func (in *InstanceParameters) DeepCopy() *InstanceParameters {
@@ -463,6 +477,13 @@ func (in *SubnetGroupParameters) DeepCopyInto(out *SubnetGroupParameters) {
 	out.NamePrefix = clone(in.NamePrefix)
 	out.Region = clone(in.Region)
 	out.SubnetIDs = slices.Clone(in.SubnetIDs)
+	if in.SubnetIDsIDSRefs != nil {
+		out.SubnetIDsIDSRefs = make([]apis.Reference, len(in.SubnetIDsIDSRefs))
+		for k0 := range in.SubnetIDsIDSRefs {
+			in.SubnetIDsIDSRefs[k0].DeepCopyInto(&out.SubnetIDsIDSRefs[k0])
+		}
+	}
+	out.SubnetIDsIDSSelector = in.SubnetIDsIDSSelector.DeepCopy()
 	out.Tags = maps.Clone(in.Tags)
 	out.TagsAll = maps.Clone(in.TagsAll)
 }

@@ -5,38 +5,44 @@ package v1alpha1
 import "github.com/jetway-io/jetway/pkg/apis"
 
 type InstanceParameters struct {
-	AllocatedStorage                 *apis.Number                       `json:"allocatedStorage,omitzero"`
-	AllowMajorVersionUpgrade         *bool                              `json:"allowMajorVersionUpgrade,omitzero"`
-	ApplyImmediately                 *bool                              `json:"applyImmediately,omitzero"`
-	AutoMinorVersionUpgrade          *bool                              `json:"autoMinorVersionUpgrade,omitzero"`
-	AvailabilityZone                 *string                            `json:"availabilityZone,omitzero"`
-	BackupRetentionPeriod            *apis.Number                       `json:"backupRetentionPeriod,omitzero"`
-	BackupTarget                     *string                            `json:"backupTarget,omitzero"`
-	BackupWindow                     *string                            `json:"backupWindow,omitzero"`
-	BlueGreenUpdate                  *InstanceBlueGreenUpdateParameters `json:"blueGreenUpdate,omitzero"`
-	CACertIdentifier                 *string                            `json:"caCertIdentifier,omitzero"`
-	CharacterSetName                 *string                            `json:"characterSetName,omitzero"`
-	CopyTagsToSnapshot               *bool                              `json:"copyTagsToSnapshot,omitzero"`
-	CustomIAMInstanceProfile         *string                            `json:"customIamInstanceProfile,omitzero"`
-	CustomerOwnedIPEnabled           *bool                              `json:"customerOwnedIpEnabled,omitzero"`
-	DatabaseInsightsMode             *string                            `json:"databaseInsightsMode,omitzero"`
-	DBName                           *string                            `json:"dbName,omitzero"`
-	DBSubnetGroupName                *string                            `json:"dbSubnetGroupName,omitzero"`
-	DedicatedLogVolume               *bool                              `json:"dedicatedLogVolume,omitzero"`
-	DeleteAutomatedBackups           *bool                              `json:"deleteAutomatedBackups,omitzero"`
-	DeletionProtection               *bool                              `json:"deletionProtection,omitzero"`
-	Domain                           *string                            `json:"domain,omitzero"`
-	DomainAuthSecretARN              *string                            `json:"domainAuthSecretArn,omitzero"`
-	DomainDNSIPs                     []string                           `json:"domainDnsIps,omitzero"`
-	DomainFqdn                       *string                            `json:"domainFqdn,omitzero"`
-	DomainIAMRoleName                *string                            `json:"domainIamRoleName,omitzero"`
-	DomainOu                         *string                            `json:"domainOu,omitzero"`
-	EnabledCloudwatchLogsExports     []string                           `json:"enabledCloudwatchLogsExports,omitzero"`
-	Engine                           *string                            `json:"engine,omitzero"`
-	EngineLifecycleSupport           *string                            `json:"engineLifecycleSupport,omitzero"`
-	EngineVersion                    *string                            `json:"engineVersion,omitzero"`
-	FinalSnapshotIdentifier          *string                            `json:"finalSnapshotIdentifier,omitzero"`
-	IAMDatabaseAuthenticationEnabled *bool                              `json:"iamDatabaseAuthenticationEnabled,omitzero"`
+	AllocatedStorage         *apis.Number                       `json:"allocatedStorage,omitzero"`
+	AllowMajorVersionUpgrade *bool                              `json:"allowMajorVersionUpgrade,omitzero"`
+	ApplyImmediately         *bool                              `json:"applyImmediately,omitzero"`
+	AutoMinorVersionUpgrade  *bool                              `json:"autoMinorVersionUpgrade,omitzero"`
+	AvailabilityZone         *string                            `json:"availabilityZone,omitzero"`
+	BackupRetentionPeriod    *apis.Number                       `json:"backupRetentionPeriod,omitzero"`
+	BackupTarget             *string                            `json:"backupTarget,omitzero"`
+	BackupWindow             *string                            `json:"backupWindow,omitzero"`
+	BlueGreenUpdate          *InstanceBlueGreenUpdateParameters `json:"blueGreenUpdate,omitzero"`
+	CACertIdentifier         *string                            `json:"caCertIdentifier,omitzero"`
+	CharacterSetName         *string                            `json:"characterSetName,omitzero"`
+	CopyTagsToSnapshot       *bool                              `json:"copyTagsToSnapshot,omitzero"`
+	CustomIAMInstanceProfile *string                            `json:"customIamInstanceProfile,omitzero"`
+	CustomerOwnedIPEnabled   *bool                              `json:"customerOwnedIpEnabled,omitzero"`
+	DatabaseInsightsMode     *string                            `json:"databaseInsightsMode,omitzero"`
+	DBName                   *string                            `json:"dbName,omitzero"`
+	DBSubnetGroupName        *string                            `json:"dbSubnetGroupName,omitzero"`
+
+	// Takes dbSubnetGroupName from SubnetGroup objects, chosen by name.
+	DBSubnetGroupNameRef *apis.Reference `json:"dbSubnetGroupNameRef,omitzero"`
+
+	// Takes dbSubnetGroupName from SubnetGroup objects, chosen by label.
+	DBSubnetGroupNameSelector        *apis.Selector `json:"dbSubnetGroupNameSelector,omitzero"`
+	DedicatedLogVolume               *bool          `json:"dedicatedLogVolume,omitzero"`
+	DeleteAutomatedBackups           *bool          `json:"deleteAutomatedBackups,omitzero"`
+	DeletionProtection               *bool          `json:"deletionProtection,omitzero"`
+	Domain                           *string        `json:"domain,omitzero"`
+	DomainAuthSecretARN              *string        `json:"domainAuthSecretArn,omitzero"`
+	DomainDNSIPs                     []string       `json:"domainDnsIps,omitzero"`
+	DomainFqdn                       *string        `json:"domainFqdn,omitzero"`
+	DomainIAMRoleName                *string        `json:"domainIamRoleName,omitzero"`
+	DomainOu                         *string        `json:"domainOu,omitzero"`
+	EnabledCloudwatchLogsExports     []string       `json:"enabledCloudwatchLogsExports,omitzero"`
+	Engine                           *string        `json:"engine,omitzero"`
+	EngineLifecycleSupport           *string        `json:"engineLifecycleSupport,omitzero"`
+	EngineVersion                    *string        `json:"engineVersion,omitzero"`
+	FinalSnapshotIdentifier          *string        `json:"finalSnapshotIdentifier,omitzero"`
+	IAMDatabaseAuthenticationEnabled *bool          `json:"iamDatabaseAuthenticationEnabled,omitzero"`
 
 	// Bound to the external name.
 	Identifier       *string `json:"identifier,omitzero"`
@@ -53,11 +59,23 @@ type InstanceParameters struct {
 	MaxAllocatedStorage      *apis.Number `json:"maxAllocatedStorage,omitzero"`
 	MonitoringInterval       *apis.Number `json:"monitoringInterval,omitzero"`
 	MonitoringRoleARN        *string      `json:"monitoringRoleArn,omitzero"`
-	MultiAz                  *bool        `json:"multiAz,omitzero"`
-	NcharCharacterSetName    *string      `json:"ncharCharacterSetName,omitzero"`
-	NetworkType              *string      `json:"networkType,omitzero"`
-	OptionGroupName          *string      `json:"optionGroupName,omitzero"`
-	ParameterGroupName       *string      `json:"parameterGroupName,omitzero"`
+
+	// Takes monitoringRoleArn from Role objects, chosen by name.
+	MonitoringRoleARNRef *apis.Reference `json:"monitoringRoleArnRef,omitzero"`
+
+	// Takes monitoringRoleArn from Role objects, chosen by label.
+	MonitoringRoleARNSelector *apis.Selector `json:"monitoringRoleArnSelector,omitzero"`
+	MultiAz                   *bool          `json:"multiAz,omitzero"`
+	NcharCharacterSetName     *string        `json:"ncharCharacterSetName,omitzero"`
+	NetworkType               *string        `json:"networkType,omitzero"`
+	OptionGroupName           *string        `json:"optionGroupName,omitzero"`
+	ParameterGroupName        *string        `json:"parameterGroupName,omitzero"`
+
+	// Takes parameterGroupName from ParameterGroup objects, chosen by name.
+	ParameterGroupNameRef *apis.Reference `json:"parameterGroupNameRef,omitzero"`
+
+	// Takes parameterGroupName from ParameterGroup objects, chosen by label.
+	ParameterGroupNameSelector *apis.Selector `json:"parameterGroupNameSelector,omitzero"`
 
 	// Takes password from a Secret.
 	PasswordSecretRef *apis.SecretReference `json:"passwordSecretRef,omitzero"`
@@ -89,6 +107,12 @@ type InstanceParameters struct {
 	UpgradeStorageConfig *bool                                   `json:"upgradeStorageConfig,omitzero"`
 	Username             *string                                 `json:"username,omitzero"`
 	VPCSecurityGroupIDs  []string                                `json:"vpcSecurityGroupIds,omitzero"`
+
+	// Takes vpcSecurityGroupIds from SecurityGroup objects, chosen by name.
+	VPCSecurityGroupIDsIDSRefs []apis.Reference `json:"vpcSecurityGroupIdsIDSRefs,omitzero"`
+
+	// Takes vpcSecurityGroupIds from SecurityGroup objects, chosen by label.
+	VPCSecurityGroupIDsIDSSelector *apis.Selector `json:"vpcSecurityGroupIdsIDSSelector,omitzero"`
 }
 
 type InstanceBlueGreenUpdateParameters struct {

@@ -2,6 +2,8 @@
 
 package v1alpha1
 
+import "github.com/jetway-io/jetway/pkg/apis"
+
 type SubnetGroupParameters struct {
 	Description *string `json:"description,omitzero"`
 
@@ -13,9 +15,15 @@ type SubnetGroupParameters struct {
 	Region *string `json:"region,omitzero"`
 
 	// Required.
-	SubnetIDs []string          `json:"subnetIds,omitzero"`
-	Tags      map[string]string `json:"tags,omitzero"`
-	TagsAll   map[string]string `json:"tagsAll,omitzero"`
+	SubnetIDs []string `json:"subnetIds,omitzero"`
+
+	// Takes subnetIds from Subnet objects, chosen by name.
+	SubnetIDsIDSRefs []apis.Reference `json:"subnetIdsIDSRefs,omitzero"`
+
+	// Takes subnetIds from Subnet objects, chosen by label.
+	SubnetIDsIDSSelector *apis.Selector    `json:"subnetIdsIDSSelector,omitzero"`
+	Tags                 map[string]string `json:"tags,omitzero"`
+	TagsAll              map[string]string `json:"tagsAll,omitzero"`
 }
 
 type SubnetGroupObservation struct {

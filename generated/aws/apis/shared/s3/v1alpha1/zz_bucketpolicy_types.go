@@ -2,9 +2,17 @@
 
 package v1alpha1
 
+import "github.com/jetway-io/jetway/pkg/apis"
+
 type BucketPolicyParameters struct {
 	// Required.
 	Bucket *string `json:"bucket,omitzero"`
+
+	// Takes bucket from Bucket objects, chosen by name.
+	BucketRef *apis.Reference `json:"bucketRef,omitzero"`
+
+	// Takes bucket from Bucket objects, chosen by label.
+	BucketSelector *apis.Selector `json:"bucketSelector,omitzero"`
 
 	// Required.
 	Policy *string `json:"policy,omitzero"`

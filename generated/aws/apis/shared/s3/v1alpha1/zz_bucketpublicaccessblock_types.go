@@ -2,13 +2,21 @@
 
 package v1alpha1
 
+import "github.com/jetway-io/jetway/pkg/apis"
+
 type BucketPublicAccessBlockParameters struct {
 	BlockPublicACLs   *bool `json:"blockPublicAcls,omitzero"`
 	BlockPublicPolicy *bool `json:"blockPublicPolicy,omitzero"`
 
 	// Required.
-	Bucket           *string `json:"bucket,omitzero"`
-	IgnorePublicACLs *bool   `json:"ignorePublicAcls,omitzero"`
+	Bucket *string `json:"bucket,omitzero"`
+
+	// Takes bucket from Bucket objects, chosen by name.
+	BucketRef *apis.Reference `json:"bucketRef,omitzero"`
+
+	// Takes bucket from Bucket objects, chosen by label.
+	BucketSelector   *apis.Selector `json:"bucketSelector,omitzero"`
+	IgnorePublicACLs *bool          `json:"ignorePublicAcls,omitzero"`
 
 	// Region where this resource will be [managed](https://docs.aws.amazon.com/general/latest/gr/rande.html#regional-endpoints). Defaults to the Region set in the [provider configuration](https://registry.terraform.io/providers/hashicorp/aws/latest/docs#aws-configuration-reference).
 	Region                *string `json:"region,omitzero"`

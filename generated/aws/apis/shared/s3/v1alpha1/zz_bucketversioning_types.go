@@ -2,9 +2,17 @@
 
 package v1alpha1
 
+import "github.com/jetway-io/jetway/pkg/apis"
+
 type BucketVersioningParameters struct {
 	// Required.
 	Bucket *string `json:"bucket,omitzero"`
+
+	// Takes bucket from Bucket objects, chosen by name.
+	BucketRef *apis.Reference `json:"bucketRef,omitzero"`
+
+	// Takes bucket from Bucket objects, chosen by label.
+	BucketSelector *apis.Selector `json:"bucketSelector,omitzero"`
 
 	// The Terraform provider has deprecated it.
 	ExpectedBucketOwner *string `json:"expectedBucketOwner,omitzero"`

@@ -948,6 +948,8 @@ func (in *BucketWebsiteObservation) DeepCopy() *BucketWebsiteObservation {
 func (in *BucketPolicyParameters) DeepCopyInto(out *BucketPolicyParameters) {
 	*out = *in
 	out.Bucket = clone(in.Bucket)
+	out.BucketRef = in.BucketRef.DeepCopy()
+	out.BucketSelector = in.BucketSelector.DeepCopy()
 	out.Policy = clone(in.Policy)
 	out.Region = clone(in.Region)
 }
@@ -983,6 +985,8 @@ func (in *BucketPublicAccessBlockParameters) DeepCopyInto(out *BucketPublicAcces
 	out.BlockPublicACLs = clone(in.BlockPublicACLs)
 	out.BlockPublicPolicy = clone(in.BlockPublicPolicy)
 	out.Bucket = clone(in.Bucket)
+	out.BucketRef = in.BucketRef.DeepCopy()
+	out.BucketSelector = in.BucketSelector.DeepCopy()
 	out.IgnorePublicACLs = clone(in.IgnorePublicACLs)
 	out.Region = clone(in.Region)
 	out.RestrictPublicBuckets = clone(in.RestrictPublicBuckets)
@@ -1022,6 +1026,8 @@ func (in *BucketPublicAccessBlockObservation) DeepCopy() *BucketPublicAccessBloc
 func (in *BucketServerSideEncryptionConfigurationParameters) DeepCopyInto(out *BucketServerSideEncryptionConfigurationParameters) {
 	*out = *in
 	out.Bucket = clone(in.Bucket)
+	out.BucketRef = in.BucketRef.DeepCopy()
+	out.BucketSelector = in.BucketSelector.DeepCopy()
 	out.ExpectedBucketOwner = clone(in.ExpectedBucketOwner)
 	out.Region = clone(in.Region)
 	if in.Rule != nil {
@@ -1099,6 +1105,8 @@ func (in *BucketServerSideEncryptionConfigurationRuleObservation2) DeepCopy() *B
 func (in *BucketVersioningParameters) DeepCopyInto(out *BucketVersioningParameters) {
 	*out = *in
 	out.Bucket = clone(in.Bucket)
+	out.BucketRef = in.BucketRef.DeepCopy()
+	out.BucketSelector = in.BucketSelector.DeepCopy()
 	out.ExpectedBucketOwner = clone(in.ExpectedBucketOwner)
 	out.MFA = clone(in.MFA)
 	out.Region = clone(in.Region)

@@ -5,38 +5,98 @@ package v1alpha1
 import "github.com/jetway-io/jetway/pkg/apis"
 
 type TopicParameters struct {
-	ApplicationFailureFeedbackRoleARN    *string      `json:"applicationFailureFeedbackRoleArn,omitzero"`
-	ApplicationSuccessFeedbackRoleARN    *string      `json:"applicationSuccessFeedbackRoleArn,omitzero"`
-	ApplicationSuccessFeedbackSampleRate *apis.Number `json:"applicationSuccessFeedbackSampleRate,omitzero"`
-	ArchivePolicy                        *string      `json:"archivePolicy,omitzero"`
-	ContentBasedDeduplication            *bool        `json:"contentBasedDeduplication,omitzero"`
-	DeliveryPolicy                       *string      `json:"deliveryPolicy,omitzero"`
-	DisplayName                          *string      `json:"displayName,omitzero"`
-	FifoThroughputScope                  *string      `json:"fifoThroughputScope,omitzero"`
-	FifoTopic                            *bool        `json:"fifoTopic,omitzero"`
-	FirehoseFailureFeedbackRoleARN       *string      `json:"firehoseFailureFeedbackRoleArn,omitzero"`
-	FirehoseSuccessFeedbackRoleARN       *string      `json:"firehoseSuccessFeedbackRoleArn,omitzero"`
-	FirehoseSuccessFeedbackSampleRate    *apis.Number `json:"firehoseSuccessFeedbackSampleRate,omitzero"`
-	HTTPFailureFeedbackRoleARN           *string      `json:"httpFailureFeedbackRoleArn,omitzero"`
-	HTTPSuccessFeedbackRoleARN           *string      `json:"httpSuccessFeedbackRoleArn,omitzero"`
-	HTTPSuccessFeedbackSampleRate        *apis.Number `json:"httpSuccessFeedbackSampleRate,omitzero"`
-	KMSMasterKeyID                       *string      `json:"kmsMasterKeyId,omitzero"`
-	LambdaFailureFeedbackRoleARN         *string      `json:"lambdaFailureFeedbackRoleArn,omitzero"`
-	LambdaSuccessFeedbackRoleARN         *string      `json:"lambdaSuccessFeedbackRoleArn,omitzero"`
-	LambdaSuccessFeedbackSampleRate      *apis.Number `json:"lambdaSuccessFeedbackSampleRate,omitzero"`
-	Name                                 *string      `json:"name,omitzero"`
-	NamePrefix                           *string      `json:"namePrefix,omitzero"`
-	Policy                               *string      `json:"policy,omitzero"`
+	ApplicationFailureFeedbackRoleARN *string `json:"applicationFailureFeedbackRoleArn,omitzero"`
+
+	// Takes applicationFailureFeedbackRoleArn from Role objects, chosen by name.
+	ApplicationFailureFeedbackRoleARNRef *apis.Reference `json:"applicationFailureFeedbackRoleArnRef,omitzero"`
+
+	// Takes applicationFailureFeedbackRoleArn from Role objects, chosen by label.
+	ApplicationFailureFeedbackRoleARNSelector *apis.Selector `json:"applicationFailureFeedbackRoleArnSelector,omitzero"`
+	ApplicationSuccessFeedbackRoleARN         *string        `json:"applicationSuccessFeedbackRoleArn,omitzero"`
+
+	// Takes applicationSuccessFeedbackRoleArn from Role objects, chosen by name.
+	ApplicationSuccessFeedbackRoleARNRef *apis.Reference `json:"applicationSuccessFeedbackRoleArnRef,omitzero"`
+
+	// Takes applicationSuccessFeedbackRoleArn from Role objects, chosen by label.
+	ApplicationSuccessFeedbackRoleARNSelector *apis.Selector `json:"applicationSuccessFeedbackRoleArnSelector,omitzero"`
+	ApplicationSuccessFeedbackSampleRate      *apis.Number   `json:"applicationSuccessFeedbackSampleRate,omitzero"`
+	ArchivePolicy                             *string        `json:"archivePolicy,omitzero"`
+	ContentBasedDeduplication                 *bool          `json:"contentBasedDeduplication,omitzero"`
+	DeliveryPolicy                            *string        `json:"deliveryPolicy,omitzero"`
+	DisplayName                               *string        `json:"displayName,omitzero"`
+	FifoThroughputScope                       *string        `json:"fifoThroughputScope,omitzero"`
+	FifoTopic                                 *bool          `json:"fifoTopic,omitzero"`
+	FirehoseFailureFeedbackRoleARN            *string        `json:"firehoseFailureFeedbackRoleArn,omitzero"`
+
+	// Takes firehoseFailureFeedbackRoleArn from Role objects, chosen by name.
+	FirehoseFailureFeedbackRoleARNRef *apis.Reference `json:"firehoseFailureFeedbackRoleArnRef,omitzero"`
+
+	// Takes firehoseFailureFeedbackRoleArn from Role objects, chosen by label.
+	FirehoseFailureFeedbackRoleARNSelector *apis.Selector `json:"firehoseFailureFeedbackRoleArnSelector,omitzero"`
+	FirehoseSuccessFeedbackRoleARN         *string        `json:"firehoseSuccessFeedbackRoleArn,omitzero"`
+
+	// Takes firehoseSuccessFeedbackRoleArn from Role objects, chosen by name.
+	FirehoseSuccessFeedbackRoleARNRef *apis.Reference `json:"firehoseSuccessFeedbackRoleArnRef,omitzero"`
+
+	// Takes firehoseSuccessFeedbackRoleArn from Role objects, chosen by label.
+	FirehoseSuccessFeedbackRoleARNSelector *apis.Selector `json:"firehoseSuccessFeedbackRoleArnSelector,omitzero"`
+	FirehoseSuccessFeedbackSampleRate      *apis.Number   `json:"firehoseSuccessFeedbackSampleRate,omitzero"`
+	HTTPFailureFeedbackRoleARN             *string        `json:"httpFailureFeedbackRoleArn,omitzero"`
+
+	// Takes httpFailureFeedbackRoleArn from Role objects, chosen by name.
+	HTTPFailureFeedbackRoleARNRef *apis.Reference `json:"httpFailureFeedbackRoleArnRef,omitzero"`
+
+	// Takes httpFailureFeedbackRoleArn from Role objects, chosen by label.
+	HTTPFailureFeedbackRoleARNSelector *apis.Selector `json:"httpFailureFeedbackRoleArnSelector,omitzero"`
+	HTTPSuccessFeedbackRoleARN         *string        `json:"httpSuccessFeedbackRoleArn,omitzero"`
+
+	// Takes httpSuccessFeedbackRoleArn from Role objects, chosen by name.
+	HTTPSuccessFeedbackRoleARNRef *apis.Reference `json:"httpSuccessFeedbackRoleArnRef,omitzero"`
+
+	// Takes httpSuccessFeedbackRoleArn from Role objects, chosen by label.
+	HTTPSuccessFeedbackRoleARNSelector *apis.Selector `json:"httpSuccessFeedbackRoleArnSelector,omitzero"`
+	HTTPSuccessFeedbackSampleRate      *apis.Number   `json:"httpSuccessFeedbackSampleRate,omitzero"`
+	KMSMasterKeyID                     *string        `json:"kmsMasterKeyId,omitzero"`
+	LambdaFailureFeedbackRoleARN       *string        `json:"lambdaFailureFeedbackRoleArn,omitzero"`
+
+	// Takes lambdaFailureFeedbackRoleArn from Role objects, chosen by name.
+	LambdaFailureFeedbackRoleARNRef *apis.Reference `json:"lambdaFailureFeedbackRoleArnRef,omitzero"`
+
+	// Takes lambdaFailureFeedbackRoleArn from Role objects, chosen by label.
+	LambdaFailureFeedbackRoleARNSelector *apis.Selector `json:"lambdaFailureFeedbackRoleArnSelector,omitzero"`
+	LambdaSuccessFeedbackRoleARN         *string        `json:"lambdaSuccessFeedbackRoleArn,omitzero"`
+
+	// Takes lambdaSuccessFeedbackRoleArn from Role objects, chosen by name.
+	LambdaSuccessFeedbackRoleARNRef *apis.Reference `json:"lambdaSuccessFeedbackRoleArnRef,omitzero"`
+
+	// Takes lambdaSuccessFeedbackRoleArn from Role objects, chosen by label.
+	LambdaSuccessFeedbackRoleARNSelector *apis.Selector `json:"lambdaSuccessFeedbackRoleArnSelector,omitzero"`
+	LambdaSuccessFeedbackSampleRate      *apis.Number   `json:"lambdaSuccessFeedbackSampleRate,omitzero"`
+	Name                                 *string        `json:"name,omitzero"`
+	NamePrefix                           *string        `json:"namePrefix,omitzero"`
+	Policy                               *string        `json:"policy,omitzero"`
 
 	// Region where this resource will be [managed](https://docs.aws.amazon.com/general/latest/gr/rande.html#regional-endpoints). Defaults to the Region set in the [provider configuration](https://registry.terraform.io/providers/hashicorp/aws/latest/docs#aws-configuration-reference).
-	Region                       *string           `json:"region,omitzero"`
-	SignatureVersion             *apis.Number      `json:"signatureVersion,omitzero"`
-	SQSFailureFeedbackRoleARN    *string           `json:"sqsFailureFeedbackRoleArn,omitzero"`
-	SQSSuccessFeedbackRoleARN    *string           `json:"sqsSuccessFeedbackRoleArn,omitzero"`
-	SQSSuccessFeedbackSampleRate *apis.Number      `json:"sqsSuccessFeedbackSampleRate,omitzero"`
-	Tags                         map[string]string `json:"tags,omitzero"`
-	TagsAll                      map[string]string `json:"tagsAll,omitzero"`
-	TracingConfig                *string           `json:"tracingConfig,omitzero"`
+	Region                    *string      `json:"region,omitzero"`
+	SignatureVersion          *apis.Number `json:"signatureVersion,omitzero"`
+	SQSFailureFeedbackRoleARN *string      `json:"sqsFailureFeedbackRoleArn,omitzero"`
+
+	// Takes sqsFailureFeedbackRoleArn from Role objects, chosen by name.
+	SQSFailureFeedbackRoleARNRef *apis.Reference `json:"sqsFailureFeedbackRoleArnRef,omitzero"`
+
+	// Takes sqsFailureFeedbackRoleArn from Role objects, chosen by label.
+	SQSFailureFeedbackRoleARNSelector *apis.Selector `json:"sqsFailureFeedbackRoleArnSelector,omitzero"`
+	SQSSuccessFeedbackRoleARN         *string        `json:"sqsSuccessFeedbackRoleArn,omitzero"`
+
+	// Takes sqsSuccessFeedbackRoleArn from Role objects, chosen by name.
+	SQSSuccessFeedbackRoleARNRef *apis.Reference `json:"sqsSuccessFeedbackRoleArnRef,omitzero"`
+
+	// Takes sqsSuccessFeedbackRoleArn from Role objects, chosen by label.
+	SQSSuccessFeedbackRoleARNSelector *apis.Selector    `json:"sqsSuccessFeedbackRoleArnSelector,omitzero"`
+	SQSSuccessFeedbackSampleRate      *apis.Number      `json:"sqsSuccessFeedbackSampleRate,omitzero"`
+	Tags                              map[string]string `json:"tags,omitzero"`
+	TagsAll                           map[string]string `json:"tagsAll,omitzero"`
+	TracingConfig                     *string           `json:"tracingConfig,omitzero"`
 }
 
 type TopicObservation struct {

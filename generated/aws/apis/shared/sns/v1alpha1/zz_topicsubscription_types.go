@@ -30,8 +30,20 @@ type TopicSubscriptionParameters struct {
 	ReplayPolicy        *string `json:"replayPolicy,omitzero"`
 	SubscriptionRoleARN *string `json:"subscriptionRoleArn,omitzero"`
 
+	// Takes subscriptionRoleArn from Role objects, chosen by name.
+	SubscriptionRoleARNRef *apis.Reference `json:"subscriptionRoleArnRef,omitzero"`
+
+	// Takes subscriptionRoleArn from Role objects, chosen by label.
+	SubscriptionRoleARNSelector *apis.Selector `json:"subscriptionRoleArnSelector,omitzero"`
+
 	// Required.
 	TopicARN *string `json:"topicArn,omitzero"`
+
+	// Takes topicArn from Topic objects, chosen by name.
+	TopicARNRef *apis.Reference `json:"topicArnRef,omitzero"`
+
+	// Takes topicArn from Topic objects, chosen by label.
+	TopicARNSelector *apis.Selector `json:"topicArnSelector,omitzero"`
 }
 
 type TopicSubscriptionObservation struct {

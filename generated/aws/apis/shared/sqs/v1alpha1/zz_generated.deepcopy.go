@@ -113,6 +113,8 @@ func (in *QueuePolicyParameters) DeepCopyInto(out *QueuePolicyParameters) {
 	*out = *in
 	out.Policy = clone(in.Policy)
 	out.QueueURL = clone(in.QueueURL)
+	out.QueueURLRef = in.QueueURLRef.DeepCopy()
+	out.QueueURLSelector = in.QueueURLSelector.DeepCopy()
 	out.Region = clone(in.Region)
 }
 

@@ -2,12 +2,20 @@
 
 package v1alpha1
 
+import "github.com/jetway-io/jetway/pkg/apis"
+
 type QueuePolicyParameters struct {
 	// Required.
 	Policy *string `json:"policy,omitzero"`
 
 	// Required.
 	QueueURL *string `json:"queueUrl,omitzero"`
+
+	// Takes queueUrl from Queue objects, chosen by name.
+	QueueURLRef *apis.Reference `json:"queueUrlRef,omitzero"`
+
+	// Takes queueUrl from Queue objects, chosen by label.
+	QueueURLSelector *apis.Selector `json:"queueUrlSelector,omitzero"`
 
 	// Region where this resource will be [managed](https://docs.aws.amazon.com/general/latest/gr/rande.html#regional-endpoints). Defaults to the Region set in the [provider configuration](https://registry.terraform.io/providers/hashicorp/aws/latest/docs#aws-configuration-reference).
 	Region *string `json:"region,omitzero"`
