@@ -22,6 +22,14 @@ const (
 	limitQuery = "SELECT rolconnlimit FROM pg_roles WHERE rolname = 'shop_owner'"
 )
 
+// jetwayYAML is all the configuration there is.
+const jetwayYAML = `apiVersion: jetway.io/v1alpha1
+kind: Provider
+name: postgresql
+terraform: {source: cyrilgdn/postgresql, version: 1.26.0}
+api: {grouping: Flat}
+`
+
 type demo struct {
 	*testbed.Suite
 	steps   int
@@ -48,7 +56,10 @@ func main() {
 func (d *demo) generate() testbed.Project {
 	d.step("Generate a Crossplane provider from the Terraform provider cyrilgdn/postgresql")
 	d.must(os.RemoveAll(testbed.Root(projectDir)))
-	d.show(testbed.Build(d, "./cmd/jetway"), "jetway", "init", projectDir, "--source", "cyrilgdn/postgresql", "--version", "1.26.0")
+	d.must(os.MkdirAll(testbed.Root(projectDir), 0o755))
+	d.must(os.WriteFile(testbed.Root(projectDir, "jetway.yaml"), []byte(jetwayYAML), 0o644))
+	d.show("cat", "cat", projectDir+"/jetway.yaml")
+	d.show(testbed.Build(d, "./cmd/jetway"), "jetway", "init", projectDir)
 
 	d.step("Compile it")
 	return testbed.BuildProject(d, projectDir)

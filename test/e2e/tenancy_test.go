@@ -71,7 +71,7 @@ func TestNamespaceDeletionFinishes(t *testing.T) {
 
 func TestOtherNamespacesAreOutOfReach(t *testing.T) {
 	e := shared(t, sdk)
-	victim := e.site.env(t)
+	victim := e.env(t)
 	victim.apply("Thing", "a", "forProvider: {name: a}").AwaitReady()
 	e.planted = append(e.planted, victim.token)
 	ref := "{namespace: " + victim.ns + ", name: credentials, key: token}"

@@ -26,11 +26,9 @@ func Generate(t testbed.T, name string) testbed.Project {
 	if err := os.RemoveAll(testbed.Root(dir)); err != nil {
 		t.Fatalf("%v", err)
 	}
-	jetway := testbed.Build(t, "./cmd/jetway")
-	testbed.Run(t, testbed.Root(), jetway, "init", dir, "--source=jetway-io/"+name, "--version=1.0.0",
-		"--plugin-dir="+mirror, "--terraform-binary="+testbed.Program(t, "tofu"))
 	testbed.Copy(t, testbed.Root("test", "faults", name, "jetway.yaml"), testbed.Root(dir, "jetway.yaml"))
-	testbed.Run(t, testbed.Root(), jetway, "generate", dir)
+	testbed.Run(t, testbed.Root(), testbed.Build(t, "./cmd/jetway"), "init", dir,
+		"--plugin-dir="+mirror, "--terraform-binary="+testbed.Program(t, "tofu"))
 
 	project := testbed.BuildProject(t, dir)
 	project.PluginDir = mirror

@@ -14,3 +14,9 @@ resources:
     externalName: {importId: "{{zone}}/{{name}}"}
   sdk_note:
     volatile: [read_at]
+  sdk_link:
+    fields:
+      target_id:
+        references: [{resource: sdk_thing}, {resource: sdk_link}, {dataSource: sdk_thing}]
+      member_ids:
+        references: [{resource: sdk_note}]

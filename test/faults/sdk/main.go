@@ -5,6 +5,7 @@
 //   - sdk_account has its name as its ID.
 //   - sdk_grant has an assigned ID, but is imported as zone/name.
 //   - sdk_note has an assigned ID and nothing sensitive.
+//   - sdk_link refers to other resources.
 //   - sdk_meta has arguments named like Terraform's meta-arguments.
 package main
 
@@ -57,6 +58,7 @@ func provider() *schema.Provider {
 			"sdk_account": account(),
 			"sdk_grant":   grant(),
 			"sdk_note":    note(),
+			"sdk_link":    link(),
 		},
 		DataSourcesMap: map[string]*schema.Resource{"sdk_thing": lookup()},
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -151,4 +153,26 @@ func resource(s map[string]*schema.Schema, c codec) *schema.Resource {
 		Importer:      &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
 		Timeouts:      &schema.ResourceTimeout{Create: schema.DefaultTimeout(time.Hour)},
 	}
+}
+
+// link refers to other resources. The outside system keeps what it was given as
+// the value and the tags.
+func link() *schema.Resource {
+	return resource(map[string]*schema.Schema{
+		"name":       {Type: schema.TypeString, Required: true},
+		"target_id":  {Type: schema.TypeString, Optional: true},
+		"member_ids": {Type: schema.TypeSet, Optional: true, Elem: &schema.Schema{Type: schema.TypeString}},
+	}, codec{
+		func(d *schema.ResourceData) outside.Thing {
+			t := outside.Thing{ID: d.Id(), Name: d.Get("name").(string), Value: d.Get("target_id").(string), Tags: map[string]string{}}
+			for _, id := range d.Get("member_ids").(*schema.Set).List() {
+				t.Tags[id.(string)] = "member"
+			}
+			return t
+		},
+		func(t *outside.Thing) map[string]any {
+			// The members come back in a different order each time.
+			return map[string]any{"name": t.Name, "target_id": t.Value, "member_ids": slices.Collect(maps.Keys(t.Tags))}
+		},
+	})
 }
