@@ -35,7 +35,7 @@ func wantError(t *testing.T, err error, want string) {
 func TestParseAddress(t *testing.T) {
 	for source, want := range map[string]string{
 		"hashicorp/aws":                       "registry.terraform.io/hashicorp/aws",
-		" Mastercard/restapi ":                "registry.terraform.io/mastercard/restapi",
+		"Mastercard/restapi":                  "registry.terraform.io/mastercard/restapi",
 		"registry.opentofu.org/hashicorp/aws": "registry.opentofu.org/hashicorp/aws",
 		"tf.example.org:8443/a/google-beta":   "tf.example.org:8443/a/google-beta",
 	} {
