@@ -49,7 +49,7 @@ func render(k *model.Kind, limit int, use func([]byte)) error {
 	if err != nil {
 		return err
 	}
-	w := writers.Get().(*yamltext.Writer) //nolint:forcetypeassert // The pool holds nothing else.
+	w := writers.Get().(*yamltext.Writer)
 	defer writers.Put(w)
 	w.Reset()
 	printer{Writer: w, externals: externals, limit: limit}.definition(k)

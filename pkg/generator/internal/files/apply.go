@@ -2,9 +2,7 @@ package files
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -109,17 +107,18 @@ func (tx *transaction) makeFolder(name string) error {
 	if tx.folders[name] {
 		return nil
 	}
-	_, err := os.Stat(name)
-	if parent := filepath.Dir(name); errors.Is(err, fs.ErrNotExist) && parent != name {
-		if err = tx.makeFolder(parent); err == nil {
-			err = os.Mkdir(name, folderMode)
-		}
-		if err == nil {
-			tx.steps = append(tx.steps, func() error { return os.Remove(name) })
+	if parent := filepath.Dir(name); parent != name {
+		if err := tx.makeFolder(parent); err != nil {
+			return err
 		}
 	}
-	tx.folders[name] = err == nil
-	return err
+	if err := os.Mkdir(name, folderMode); err == nil {
+		tx.steps = append(tx.steps, func() error { removeFolder(name); return nil })
+	} else if info, statErr := os.Stat(name); statErr != nil || !info.IsDir() {
+		return err
+	}
+	tx.folders[name] = true
+	return nil
 }
 
 // undo stops at its first failure, so that the staging folder keeps the old files.

@@ -38,7 +38,7 @@ func Compare(ctx context.Context, dir string, wanted []File, owner Owner) (Plan,
 	)
 	states := make([]int, len(wanted))
 	err := each(ctx, len(wanted), func(i int) error {
-		content, err := os.ReadFile(filepath.Join(dir, wanted[i].Path)) //nolint:gosec // The path is a generated one.
+		content, err := os.ReadFile(filepath.Join(dir, wanted[i].Path))
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 			states[i] = missing
@@ -102,6 +102,6 @@ func readHead(root fs.FS, path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close() //nolint:errcheck // The file was only read.
+	defer file.Close()
 	return io.ReadAll(io.LimitReader(file, headBytes))
 }

@@ -78,9 +78,12 @@ type emitter struct {
 	importPath string
 }
 
-func (e emitter) newFile(folder string) *jen.File {
+// newFile starts a file that is left out under the build tag generate, and under
+// any others given. The command go generate sets that tag. It would otherwise
+// list the file before it runs Jetway, and fail if Jetway then removes it.
+func (e emitter) newFile(folder string, unless ...string) *jen.File {
 	f := jen.NewFilePathName(path.Join(e.importPath, folder), path.Base(folder))
-	f.HeaderComment(model.Notice)
+	f.HeaderComment("// " + model.Notice + "\n\n//go:build !" + strings.Join(append([]string{"generate"}, unless...), " && !"))
 	f.ImportName(model.APIsPackage, "apis")
 	f.ImportName(model.RuntimePackage, "runtime")
 	f.ImportName(runtimePackage, "runtime")
@@ -106,8 +109,8 @@ func (e groupEmitter) sharedPackage() string {
 	return path.Join(e.importPath, e.folder(sharedFolder))
 }
 
-func (e groupEmitter) newFile(under string) *jen.File {
-	f := e.emitter.newFile(e.folder(under))
+func (e groupEmitter) newFile(under string, unless ...string) *jen.File {
+	f := e.emitter.newFile(e.folder(under), unless...)
 	f.ImportAlias(e.sharedPackage(), sharedFolder)
 	return f
 }

@@ -96,10 +96,10 @@ func (e groupEmitter) fields(s *model.Struct) []jen.Code {
 			if len(fields) > 0 {
 				fields = append(fields, jen.Empty())
 			}
-			fields = append(fields, comment(p.Description))
+			fields = append(fields, fieldComment(p.Description))
 		}
 		if p.MaxItems > 0 {
-			fields = append(fields, comment("+kubebuilder:validation:MaxItems="+strconv.Itoa(p.MaxItems)))
+			fields = append(fields, fieldComment("+kubebuilder:validation:MaxItems="+strconv.Itoa(p.MaxItems)))
 		}
 		field := jen.Id(p.Go)
 		if pointer(p) {
@@ -114,6 +114,10 @@ func (e groupEmitter) fields(s *model.Struct) []jen.Code {
 	}
 	return fields
 }
+
+// fieldComment keeps a comment out of the first column, where gofmt would take
+// it for that of a declaration and rewrite its quotes, lists and headings.
+func fieldComment(text string) jen.Code { return jen.Empty().Add(comment(text)) }
 
 func pointer(p model.Property) bool { return p.Value.Collections == "" && !p.Direct }
 

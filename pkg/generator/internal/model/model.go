@@ -247,6 +247,9 @@ type Field struct {
 	Optional bool
 	Computed bool
 
+	// Named marks the field that is bound to the external name.
+	Named bool
+
 	// Rule sums up what jetway.yaml says about the field. It is never nil, and
 	// may be shared.
 	Rule *config.FieldRule
@@ -271,6 +274,9 @@ type Field struct {
 
 // Input reports whether a configuration may set the field.
 func (f *Field) Input() bool { return f.Required || f.Optional }
+
+// Demanded reports whether a spec that creates or updates must supply the field.
+func (f *Field) Demanded() bool { return f.Required && !f.Named }
 
 // Omitted reports whether jetway.yaml leaves the field out of the API.
 func (f *Field) Omitted() bool { return f.Rule.Omit != nil && *f.Rule.Omit }

@@ -95,24 +95,30 @@ func KindCandidates(terraformType, stem, suffix string) []string {
 func PluralCandidates(kind string) []string {
 	lower := strings.ToLower(kind)
 	plural := strings.ToLower(flect.Pluralize(lower))
+	if len(plural) > len(lower)+len("zes") {
+		plural = lower // flect repeats some of the acronyms that it knows: dnsdnses.
+	}
 	if plural == lower && !strings.HasSuffix(lower, "s") {
 		plural += "s"
 	}
 	return []string{shorten(plural, maxLabel), shorten(lower+"resources", maxLabel-2)}
 }
 
+// pluralEndings pair the end of a plural with that of its singular. The first
+// that matches applies.
+var pluralEndings = [][2]string{
+	{"ss", "ss"}, {"us", "us"}, {"lias", "lias"}, {"liases", "lias"}, {"tatuses", "tatus"}, {"aches", "ache"}, {"ookies", "ookie"},
+	{"ies", "y"}, {"sses", "ss"}, {"xes", "x"}, {"ches", "ch"}, {"shes", "sh"}, {"s", ""},
+}
+
 // Singular returns the singular of a field that holds a list: subnetIds gives subnetId.
 func Singular(jsonName string) string {
-	start := strings.LastIndexFunc(jsonName, func(r rune) bool { return 'A' <= r && r <= 'Z' }) + 1
-	word := strings.ToLower(jsonName[max(start-1, 0):])
-	singular := flect.Singularize(word)
-	if !strings.HasSuffix(word, "s") || singular == "" || singular[0] != word[0] {
-		return jsonName
+	for _, ending := range pluralEndings {
+		if stem, ok := strings.CutSuffix(jsonName, ending[0]); ok && stem != "" {
+			return stem + ending[1]
+		}
 	}
-	if start == 0 {
-		return singular
-	}
-	return jsonName[:start] + singular[1:]
+	return jsonName
 }
 
 // specialFolder matches the names that the go command, or Windows, treats in a

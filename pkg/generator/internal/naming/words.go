@@ -17,7 +17,7 @@ import (
 // Words splits a Terraform name at all that is not an ASCII letter or digit.
 func Words(name string) []string {
 	return strings.FieldsFunc(name, func(r rune) bool {
-		return r > 'z' || !isLower(byte(r)) && !isUpper(byte(r)) && !isDigit(byte(r)) //nolint:gosec // r fits in a byte.
+		return r > 'z' || !isLower(byte(r)) && !isUpper(byte(r)) && !isDigit(byte(r))
 	})
 }
 

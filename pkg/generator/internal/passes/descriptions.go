@@ -84,9 +84,7 @@ func remarks(r *model.Resource, f *model.Field) []string {
 			all = append(all, remark)
 		}
 	}
-	named := f.Parent == nil && f.Name == r.NameField
-	add(f.Required && !named, "Required.")
-	add(named, "Bound to the external name.")
+	add(f.Named, "Bound to the external name.")
 	add(f.Source.WriteOnly, "Write-only.")
 	add(f.Restricted, "Only a cluster-scoped config may set this.")
 	if facts := f.Source.Facts; facts != nil {

@@ -62,7 +62,8 @@ func mergeRule(r *model.Resource, f *model.Field, rule config.FieldRule) (faults
 	if rule.Name != "" {
 		merged.Name, merged.Path = rule.Name, rule.Path
 	}
-	if rule.Omit != nil && allowed(!*rule.Omit || !f.Required || suppliedElsewhere(r, f), "is required, so it cannot be omitted") {
+	// The environment may supply what a provider block requires.
+	if rule.Omit != nil && allowed(!*rule.Omit || !f.Demanded() || r.Mode == descriptor.Provider, "is required, so it cannot be omitted") {
 		merged.Omit = rule.Omit
 	}
 	if rule.Sensitive != nil && allowed(*rule.Sensitive || !f.Source.WriteOnly, "is write-only, so it is always sensitive") {
@@ -81,12 +82,6 @@ func mergeRule(r *model.Resource, f *model.Field, rule config.FieldRule) (faults
 		merged.Restricted = rule.Restricted
 	}
 	return faults
-}
-
-// suppliedElsewhere reports whether a required field can do without a place in
-// the API: the external name fills it, or the environment of the provider may.
-func suppliedElsewhere(r *model.Resource, f *model.Field) bool {
-	return r.Mode == descriptor.Provider || f.Parent == nil && f.Name == r.NameField
 }
 
 func canRefer(r *model.Resource, f *model.Field) bool {

@@ -26,6 +26,9 @@ func BindExternalNames(p *model.Provider) error {
 				faults[name] = found
 			}
 		}
+		if r.NameField != "" {
+			r.Root.Field(r.NameField).Named = true
+		}
 	}
 	for name, found := range faults {
 		for _, fault := range found {

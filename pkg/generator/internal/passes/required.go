@@ -31,9 +31,12 @@ const (
 	matchLimit  = 5_000_000
 )
 
-// checkedItems holds how many items a rule checks in a list, in a list within
-// that, and in one more.
-var checkedItems = [...]int{32, 8, 4}
+// A reach holds how many items a rule checks in a list, in a list within that,
+// and in one more. In any deeper list it checks the first.
+type reach [3]int
+
+// reaches are tried in order, until every rule of a kind is within the budgets.
+var reaches = []reach{{32, 8, 4}, {16, 4, 1}, {8, 1, 1}, {1, 1, 1}}
 
 // policiesWrite holds when the management policies let Jetway create or update.
 // Only three other policies exist, so one of these must be among the first four.
@@ -45,28 +48,21 @@ const policiesWrite = `[0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orVal
 // The provider block has none, because the environment may supply its arguments.
 func AddValidations(p *model.Provider) error {
 	for _, r := range p.Resources {
-		w := ruleWriter{r: r, roots: []string{"forProvider"}}
-		if r.Mode == descriptor.Managed {
-			w.roots = append(w.roots, "initProvider")
-		}
-		for level := r.Root.Fields; len(level) > 0; {
-			var next []*model.Field
-			for _, f := range level {
-				if f.Omitted() || !f.Input() {
-					continue
-				}
-				if f.Required && (f.Parent != nil || f.Name != r.NameField) {
-					w.require(f)
-				}
-				w.forbidConflicts(f)
-				if f.Visible() && !f.FreeForm {
-					next = append(next, f.Type.Innermost().Fields...)
-				}
+		var w ruleWriter
+		for _, reach := range reaches {
+			w = ruleWriter{r: r, reach: reach, roots: []string{"forProvider"}}
+			if r.Mode == descriptor.Managed {
+				w.roots = append(w.roots, "initProvider")
 			}
-			level = next
+			if w.write(); w.overBudget == 0 {
+				break
+			}
 		}
-		if w.skipped > 0 {
-			r.Notef("Admission does not check %d required or conflicting fields, which are in maps or beyond the budget for CEL rules. The provider does.", w.skipped)
+		if w.overBudget > 0 {
+			r.Notef("%d rules for required or conflicting fields are beyond the budget for CEL, and are left to the provider.", w.overBudget)
+		}
+		if w.inMaps > 0 {
+			r.Notef("%d required fields are in maps, where CEL cannot afford to look, and are left to the provider.", w.inMaps)
 		}
 		for _, k := range r.Kinds {
 			k.Spec.Validations = w.rules
@@ -76,20 +72,41 @@ func AddValidations(p *model.Provider) error {
 }
 
 type ruleWriter struct {
-	r *model.Resource
+	r     *model.Resource
+	reach reach
 	// roots are the fields of the spec that hold arguments.
 	roots []string
 
 	rules                      []model.Validation
-	skipped                    int
+	overBudget, inMaps         int
 	bytes, loopCost, matchCost int
+}
+
+func (w *ruleWriter) write() {
+	for level := w.r.Root.Fields; len(level) > 0; {
+		var next []*model.Field
+		for _, f := range level {
+			if f.Omitted() || !f.Input() {
+				continue
+			}
+			if f.Demanded() {
+				w.require(f)
+			}
+			w.forbidConflicts(f)
+			if f.Visible() && !f.FreeForm {
+				next = append(next, f.Type.Innermost().Fields...)
+			}
+		}
+		level = next
+	}
 }
 
 // A place is the way from forProvider to an object or a field.
 type place struct {
 	// selector is in CEL's optional syntax, and label is for people.
 	selector, label string
-	// pattern holds a regular expression for each step of a toFieldPath.
+	// pattern holds a regular expression for each step of a toFieldPath, without
+	// the dots or brackets between them.
 	pattern []string
 	// loops holds the selector and the number of checked items of each list on the way.
 	loops []loop
@@ -102,39 +119,44 @@ type loop struct {
 
 const loopVariables = "ijk"
 
-func (p place) field(name string) place {
-	if escaped, identifier := naming.CELField(name); identifier {
+// field leads on to a field. One that CEL's type checker cannot name or does not
+// know is taken as an index, which present then allows.
+func (p place) field(name string, typed bool) place {
+	if escaped, identifier := naming.CELField(name); identifier && typed {
 		p.selector += ".?" + escaped
 	} else {
 		p.selector += `[?"` + escaped + `"]`
 	}
 	p.label += "." + name
-	if len(p.pattern) > 0 {
-		name = "[.]" + name
-	}
 	p.pattern = append(slices.Clip(p.pattern), name)
 	return p
 }
 
 // inside returns the place of the objects in f, if a rule can reach them.
-func inside(f *model.Field) (place, bool) {
+func (w *ruleWriter) inside(f *model.Field) (place, bool) {
 	if f == nil {
 		return place{}, true
 	}
-	p, ok := inside(f.Parent)
-	p = p.field(f.JSON)
+	p, ok := w.inside(f.Parent)
+	p = p.field(f.JSON, true)
 	for t := f.Type.Shown(); ok && t.Elem != nil; t = t.Elem {
-		n := len(p.loops)
-		if t.Kind == schema.Map || n == len(checkedItems) {
+		if t.Kind == schema.Map {
 			return place{}, false
 		}
-		count := checkedItems[n]
+		p.label += "[*]"
+		p.pattern = append(slices.Clip(p.pattern), `\d+`)
+		n, count := len(p.loops), 1
+		if n < len(w.reach) {
+			count = w.reach[n]
+		}
 		if t == f.Type && f.Source.MaxItems > 0 {
 			count = min(count, f.Source.MaxItems)
 		}
+		if count == 1 {
+			p.selector += "[?0]"
+			continue
+		}
 		p.selector += "[?" + loopVariables[n:n+1] + "]"
-		p.label += "[*]"
-		p.pattern = append(slices.Clip(p.pattern), "[[][0-9]+]")
 		p.loops = append(slices.Clip(p.loops), loop{item: p.selector, count: count})
 	}
 	return p, ok
@@ -156,21 +178,19 @@ func present(roots []string, selectors ...string) string {
 }
 
 func suppliers(parent place, f *model.Field) []string {
+	kind := f.Type.Innermost().Kind
 	var selectors []string
 	for _, name := range f.Suppliers() {
-		selectors = append(selectors, parent.field(name).selector)
+		typed := name != f.JSON || kind != schema.Dynamic && kind != schema.Tuple
+		selectors = append(selectors, parent.field(name, typed).selector)
 	}
 	return selectors
 }
 
 func (w *ruleWriter) require(f *model.Field) {
-	if w.bytes >= ruleBytesBudget-256 {
-		w.skipped++
-		return
-	}
-	parent, ok := inside(f.Parent)
+	parent, ok := w.inside(f.Parent)
 	if !ok {
-		w.skipped++
+		w.inMaps++
 		return
 	}
 
@@ -191,17 +211,18 @@ func (w *ruleWriter) require(f *model.Field) {
 		test = indexes(l.count) + ".all(" + loopVariables[n:n+1] + ", " + body + ")"
 	}
 
-	// valuesFrom may fill the field, something around it or something inside it.
-	steps := parent.field(f.JSON).pattern
-	pattern := "^" + strings.Join(steps, "(") + "([.[].*)?" + strings.Repeat(")?", len(steps)-1) + "$"
-	test += ` || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches("` + pattern + `"))`
 	if w.r.Mode == descriptor.Managed {
 		test += " || !" + policiesWrite
 	}
+
+	// valuesFrom may fill the field, something around it or something inside it.
+	steps := parent.field(f.JSON, true).pattern
+	pattern := `^\W*` + strings.Join(steps, `(\W+`) + `(\W.*)?` + strings.Repeat(")?", len(steps)-1) + `\W*$`
+	test += ` || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"` + pattern + `"))`
 	// A match costs a tenth of the longest text, 2 KiB, times a quarter of the pattern.
 	matchCost := maxValuesFrom * (205*(len(pattern)/4+1) + 10)
 
-	message := "spec.forProvider" + parent.field(f.Suppliers()[0]).label + " is a required parameter"
+	message := "spec.forProvider" + parent.field(f.Suppliers()[0], true).label + " is a required parameter"
 	w.add(model.Validation{Rule: test, Message: message}, loopCost, matchCost)
 }
 
@@ -255,11 +276,11 @@ func alwaysCounts(f *model.Field) bool {
 
 func (w *ruleWriter) add(v model.Validation, loopCost, matchCost int) {
 	const layout = 64 // The keys and indentation of a rule in YAML.
-	size := len(v.Rule) + strings.Count(v.Rule, `"`) + len(v.Message) + layout
+	size := len(v.Rule) + strings.Count(v.Rule, `"`) + strings.Count(v.Rule, `\`) + len(v.Message) + layout
 	if w.bytes+size > ruleBytesBudget ||
 		loopCost > loopLimit || w.loopCost+loopCost > loopBudget ||
 		matchCost > matchLimit || w.matchCost+matchCost > matchBudget {
-		w.skipped++
+		w.overBudget++
 		return
 	}
 	w.rules = append(w.rules, v)

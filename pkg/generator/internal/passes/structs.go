@@ -41,12 +41,20 @@ func (b structBuilder) object(t *model.Type, level int) *model.Struct {
 func (b structBuilder) property(f *model.Field, level int) model.Property {
 	p := model.Property{JSON: f.JSON, Description: f.Description, Value: b.value(f.Type.Shown(), f.FreeForm, level)}
 	if b.inputs {
-		p.Description = model.Sentences(f.Description, f.Remarks)
+		p.Description = inputDescription(f)
 		if f.Type.Shown().Sequence() {
 			p.MaxItems = f.Source.MaxItems
 		}
 	}
 	return p
+}
+
+// inputDescription says if a field is required, since the schema of a CRD does not.
+func inputDescription(f *model.Field) string {
+	if f.Demanded() {
+		return model.Sentences(f.Description, "Required.", f.Remarks)
+	}
+	return model.Sentences(f.Description, f.Remarks)
 }
 
 func (b structBuilder) value(t *model.Type, freeForm bool, level int) model.Value {
@@ -83,7 +91,7 @@ func siblings(f *model.Field) []model.Property {
 	if f.SecretRef != "" {
 		description := "Takes " + f.JSON + " from a Secret."
 		if f.Sensitive() {
-			description = model.Sentences(description, f.Description, f.Remarks)
+			description = model.Sentences(description, inputDescription(f))
 		}
 		all = append(all, model.Property{JSON: f.SecretRef, Description: description, Value: model.Value{External: model.SecretReference}})
 	}

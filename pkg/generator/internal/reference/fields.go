@@ -80,9 +80,9 @@ func (b *sectionBuilder) table(t *model.Type) *section {
 
 func use(f *model.Field) string {
 	switch {
-	case f.Required:
+	case f.Demanded():
 		return "required"
-	case f.Optional:
+	case f.Input():
 		return "optional"
 	default:
 		return "read-only"
@@ -93,7 +93,7 @@ func use(f *model.Field) string {
 func (b *sectionBuilder) typeName(parent *section, f *model.Field, t *model.Type) string {
 	switch {
 	case t.Sequence() && t == f.Type && f.Source.MaxItems > 0:
-		return t.Kind.String() + " of at most " + strconv.Itoa(f.Source.MaxItems) + " × " + b.typeName(parent, f, t.Elem)
+		return t.Kind.String() + " of " + b.typeName(parent, f, t.Elem) + ", at most " + strconv.Itoa(f.Source.MaxItems)
 	case t.Elem != nil:
 		return t.Kind.String() + " of " + b.typeName(parent, f, t.Elem)
 	case t.Kind == schema.Dynamic:

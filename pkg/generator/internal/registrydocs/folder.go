@@ -86,10 +86,10 @@ func (f *Folder) Page(mode descriptor.Mode, terraformType string) (*Page, error)
 }
 
 func read(path string) ([]byte, error) {
-	file, err := os.Open(path) //nolint:gosec // The author chose the folder.
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close() //nolint:errcheck // The file was only read.
+	defer file.Close()
 	return textfile.Read(file, maxPageBytes)
 }

@@ -1,0 +1,136 @@
+//go:build corpus
+
+package corpus
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/jetway-io/jetway/internal/convert"
+	"github.com/jetway-io/jetway/internal/descriptor"
+	"github.com/jetway-io/jetway/test/testbed"
+)
+
+// Every example converts, as the runtime converts it, to a configuration that
+// the CLI accepts against the provider's schema. The provider's own validators
+// are left out, since they would refuse the placeholder values.
+func (p *provider) testCLI(t *testing.T) {
+	descriptors := map[string]*descriptor.Resource{}
+	files, err := filepath.Glob(filepath.Join(p.dir, "internal", "controller", "descriptors", "*.json"))
+	must(t, err)
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		must(t, err)
+		d, err := descriptor.Decode(string(text))
+		must(t, err)
+		descriptors[string(d.Mode)+" "+d.Type] = d
+	}
+	byKind := map[string]*descriptor.Resource{}
+	for _, r := range p.output.Description.Resources {
+		byKind[r.Group+"/"+r.Version+" "+r.Kind] = descriptors[r.Mode+" "+r.TerraformType]
+	}
+
+	blocks := map[descriptor.Mode]convert.Object{descriptor.Managed: {}, descriptor.Data: {}}
+	var providerBlock convert.Object
+	for _, example := range p.examples {
+		d, arguments := byKind[example.GetAPIVersion()+" "+example.GetKind()], "forProvider"
+		if d == nil {
+			d, arguments = descriptors["provider "+p.name], "config"
+		}
+		text, err := example.MarshalJSON()
+		must(t, err)
+		object, err := convert.DecodeJSON(text)
+		must(t, err)
+		spec := object.(convert.Object)["spec"].(convert.Object)[arguments]
+		values, err := convert.FromAPI(d.Root, spec, "spec."+arguments, placeholders{})
+		if err != nil {
+			t.Errorf("%s: %v", d.Type, err)
+			continue
+		}
+		if body := convert.Body(d.Root, values); d.Mode == descriptor.Provider {
+			providerBlock = body
+		} else {
+			blocks[d.Mode][d.Type] = convert.Object{"example": body}
+		}
+	}
+	if len(blocks[descriptor.Managed]) != len(p.raw.ResourceSchemas) || len(blocks[descriptor.Data]) != len(p.raw.DataSourceSchemas) {
+		t.Errorf("converted %d resources and %d data sources, which is not all", len(blocks[descriptor.Managed]), len(blocks[descriptor.Data]))
+	}
+
+	// One block is wrong on purpose, to show that the CLI does check.
+	for name := range p.raw.ResourceSchemas {
+		blocks[descriptor.Managed][name].(convert.Object)["control"] = convert.Object{"no_such_argument": true}
+		break
+	}
+	module := convert.Object{"provider": convert.Object{p.name: providerBlock}, "resource": blocks[descriptor.Managed]}
+	if len(blocks[descriptor.Data]) > 0 {
+		module["data"] = blocks[descriptor.Data]
+	}
+	caught := false
+	for _, d := range p.validate(t, module) {
+		switch {
+		case d.Snippet != nil && d.Snippet.Context != nil && filepath.Ext(*d.Snippet.Context) == ".control":
+			caught = true
+		case d.Severity == tfjson.DiagnosticSeverityError:
+			t.Errorf("%s: %s\n%+v", d.Summary, d.Detail, d.Snippet)
+		}
+	}
+	if !caught {
+		t.Error("the CLI did not refuse the block that is wrong on purpose")
+	}
+}
+
+func (p *provider) validate(t *testing.T, module convert.Object) []tfjson.Diagnostic {
+	dir := testbed.TempDir(t)
+	text, err := json.MarshalIndent(module, "", " ")
+	must(t, err)
+	must(t, os.WriteFile(filepath.Join(dir, "main.tf.json"), text, 0o600))
+
+	cmd := exec.CommandContext(t.Context(), testbed.Program(t, "tofu"), "validate", "-json")
+	cmd.Dir = dir
+	cmd.Env = []string{"HOME=" + dir, "TF_REATTACH_PROVIDERS=" + serveSchema(t, "registry.opentofu.org/hashicorp/"+p.name, p.raw)}
+	out, err := cmd.Output()
+	var result tfjson.ValidateOutput
+	if jsonErr := json.Unmarshal(out, &result); jsonErr != nil {
+		t.Fatalf("tofu validate: %v\n%s", errors.Join(err, jsonErr), out)
+	}
+	return result.Diagnostics
+}
+
+// placeholders stands in for the Secrets that examples name.
+type placeholders struct{}
+
+func (placeholders) Secret(s convert.Site) (any, error) { return placeholder(s.Field.Type), nil }
+
+func (placeholders) Reference(convert.Site, any) (any, error) {
+	return nil, errors.New("an example holds a reference")
+}
+
+func placeholder(t *descriptor.Type) any {
+	switch t.Kind {
+	case descriptor.Number:
+		return json.Number("1")
+	case descriptor.Bool:
+		return true
+	case descriptor.List, descriptor.Set:
+		return []any{placeholder(t.Elem)}
+	case descriptor.Map:
+		return convert.Object{"key": placeholder(t.Elem)}
+	case descriptor.Object:
+		members := convert.Object{}
+		for _, f := range t.Fields {
+			if f.Required {
+				members[f.Name] = placeholder(f.Type)
+			}
+		}
+		return members
+	default:
+		return "secret"
+	}
+}
