@@ -145,7 +145,7 @@ type FieldRule struct {
 	Shape Shape
 	// Sensitive overrules the schema and the guess from the field's name.
 	Sensitive *bool
-	// References replaces the inferred targets. Empty but not nil means none.
+	// References lists what the field may refer to. Empty but not nil means nothing.
 	References []Reference
 	// Restricted bars namespaced ProviderConfigs from setting the field. It is
 	// set only in the rules for the provider block.

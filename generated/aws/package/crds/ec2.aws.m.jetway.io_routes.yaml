@@ -641,7 +641,7 @@ spec:
                 type: object
             x-kubernetes-validations:
             - message: spec.forProvider.routeTableId is a required parameter
-              rule: self.?forProvider.?routeTableId.hasValue() || self.?forProvider.?routeTableIdRef.hasValue() || self.?forProvider.?routeTableIdSelector.hasValue() || self.?initProvider.?routeTableId.hasValue() || self.?initProvider.?routeTableIdRef.hasValue() || self.?initProvider.?routeTableIdSelector.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*routeTableId(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?routeTableId.hasValue() || self.?forProvider.?routeTableIdRef.hasValue() || self.?forProvider.?routeTableIdSelector.hasValue() || self.?initProvider.?routeTableId.hasValue() || self.?initProvider.?routeTableIdRef.hasValue() || self.?initProvider.?routeTableIdSelector.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*routeTableId(\W.*)?\W*$"))
           status:
             description: The observed state.
             type: object

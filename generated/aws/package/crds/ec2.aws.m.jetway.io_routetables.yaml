@@ -517,7 +517,7 @@ spec:
                 type: object
             x-kubernetes-validations:
             - message: spec.forProvider.vpcId is a required parameter
-              rule: self.?forProvider.?vpcId.hasValue() || self.?forProvider.?vpcIdRef.hasValue() || self.?forProvider.?vpcIdSelector.hasValue() || self.?initProvider.?vpcId.hasValue() || self.?initProvider.?vpcIdRef.hasValue() || self.?initProvider.?vpcIdSelector.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*vpcId(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?vpcId.hasValue() || self.?forProvider.?vpcIdRef.hasValue() || self.?forProvider.?vpcIdSelector.hasValue() || self.?initProvider.?vpcId.hasValue() || self.?initProvider.?vpcIdRef.hasValue() || self.?initProvider.?vpcIdSelector.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*vpcId(\W.*)?\W*$"))
           status:
             description: The observed state.
             type: object

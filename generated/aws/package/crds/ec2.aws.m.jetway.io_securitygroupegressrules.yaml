@@ -613,9 +613,9 @@ spec:
                 type: object
             x-kubernetes-validations:
             - message: spec.forProvider.ipProtocol is a required parameter
-              rule: self.?forProvider.?ipProtocol.hasValue() || self.?initProvider.?ipProtocol.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*ipProtocol(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?ipProtocol.hasValue() || self.?initProvider.?ipProtocol.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*ipProtocol(\W.*)?\W*$"))
             - message: spec.forProvider.securityGroupId is a required parameter
-              rule: self.?forProvider.?securityGroupId.hasValue() || self.?forProvider.?securityGroupIdRef.hasValue() || self.?forProvider.?securityGroupIdSelector.hasValue() || self.?initProvider.?securityGroupId.hasValue() || self.?initProvider.?securityGroupIdRef.hasValue() || self.?initProvider.?securityGroupIdSelector.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*securityGroupId(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?securityGroupId.hasValue() || self.?forProvider.?securityGroupIdRef.hasValue() || self.?forProvider.?securityGroupIdSelector.hasValue() || self.?initProvider.?securityGroupId.hasValue() || self.?initProvider.?securityGroupIdRef.hasValue() || self.?initProvider.?securityGroupIdSelector.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*securityGroupId(\W.*)?\W*$"))
           status:
             description: The observed state.
             type: object

@@ -415,7 +415,7 @@ spec:
                 type: object
             x-kubernetes-validations:
             - message: spec.forProvider.user is a required parameter
-              rule: self.?forProvider.?user.hasValue() || self.?forProvider.?userRef.hasValue() || self.?forProvider.?userSelector.hasValue() || self.?initProvider.?user.hasValue() || self.?initProvider.?userRef.hasValue() || self.?initProvider.?userSelector.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*user(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?user.hasValue() || self.?forProvider.?userRef.hasValue() || self.?forProvider.?userSelector.hasValue() || self.?initProvider.?user.hasValue() || self.?initProvider.?userRef.hasValue() || self.?initProvider.?userSelector.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*user(\W.*)?\W*$"))
           status:
             description: The observed state.
             type: object

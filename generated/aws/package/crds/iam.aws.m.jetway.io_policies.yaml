@@ -285,7 +285,7 @@ spec:
                 type: object
             x-kubernetes-validations:
             - message: spec.forProvider.policy is a required parameter
-              rule: self.?forProvider.?policy.hasValue() || self.?initProvider.?policy.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*policy(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?policy.hasValue() || self.?initProvider.?policy.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*policy(\W.*)?\W*$"))
           status:
             description: The observed state.
             type: object

@@ -571,9 +571,9 @@ spec:
                 type: object
             x-kubernetes-validations:
             - message: spec.forProvider.policyArn is a required parameter
-              rule: self.?forProvider.?policyArn.hasValue() || self.?forProvider.?policyArnRef.hasValue() || self.?forProvider.?policyArnSelector.hasValue() || self.?initProvider.?policyArn.hasValue() || self.?initProvider.?policyArnRef.hasValue() || self.?initProvider.?policyArnSelector.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*policyArn(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?policyArn.hasValue() || self.?forProvider.?policyArnRef.hasValue() || self.?forProvider.?policyArnSelector.hasValue() || self.?initProvider.?policyArn.hasValue() || self.?initProvider.?policyArnRef.hasValue() || self.?initProvider.?policyArnSelector.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*policyArn(\W.*)?\W*$"))
             - message: spec.forProvider.role is a required parameter
-              rule: self.?forProvider.?role.hasValue() || self.?forProvider.?roleRef.hasValue() || self.?forProvider.?roleSelector.hasValue() || self.?initProvider.?role.hasValue() || self.?initProvider.?roleRef.hasValue() || self.?initProvider.?roleSelector.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*role(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?role.hasValue() || self.?forProvider.?roleRef.hasValue() || self.?forProvider.?roleSelector.hasValue() || self.?initProvider.?role.hasValue() || self.?initProvider.?roleRef.hasValue() || self.?initProvider.?roleSelector.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*role(\W.*)?\W*$"))
           status:
             description: The observed state.
             type: object

@@ -483,7 +483,7 @@ spec:
                 type: object
             x-kubernetes-validations:
             - message: spec.forProvider.assumeRolePolicy is a required parameter
-              rule: self.?forProvider.?assumeRolePolicy.hasValue() || self.?initProvider.?assumeRolePolicy.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*assumeRolePolicy(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?assumeRolePolicy.hasValue() || self.?initProvider.?assumeRolePolicy.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*assumeRolePolicy(\W.*)?\W*$"))
           status:
             description: The observed state.
             type: object

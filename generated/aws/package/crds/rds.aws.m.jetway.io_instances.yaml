@@ -587,7 +587,7 @@ spec:
                     type: array
                     items:
                       type: string
-                  vpcSecurityGroupIdsIDSRefs:
+                  vpcSecurityGroupIdRefs:
                     description: Takes vpcSecurityGroupIds from SecurityGroup objects, chosen by name.
                     type: array
                     items:
@@ -628,7 +628,7 @@ spec:
                       required:
                       - name
                       type: object
-                  vpcSecurityGroupIdsIDSSelector:
+                  vpcSecurityGroupIdSelector:
                     description: Takes vpcSecurityGroupIds from SecurityGroup objects, chosen by label.
                     properties:
                       kind:
@@ -1227,7 +1227,7 @@ spec:
                     type: array
                     items:
                       type: string
-                  vpcSecurityGroupIdsIDSRefs:
+                  vpcSecurityGroupIdRefs:
                     description: Takes vpcSecurityGroupIds from SecurityGroup objects, chosen by name.
                     type: array
                     items:
@@ -1268,7 +1268,7 @@ spec:
                       required:
                       - name
                       type: object
-                  vpcSecurityGroupIdsIDSSelector:
+                  vpcSecurityGroupIdSelector:
                     description: Takes vpcSecurityGroupIds from SecurityGroup objects, chosen by label.
                     properties:
                       kind:
@@ -1335,15 +1335,15 @@ spec:
                 type: object
             x-kubernetes-validations:
             - message: spec.forProvider.instanceClass is a required parameter
-              rule: self.?forProvider.?instanceClass.hasValue() || self.?initProvider.?instanceClass.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*instanceClass(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?instanceClass.hasValue() || self.?initProvider.?instanceClass.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*instanceClass(\W.*)?\W*$"))
             - message: spec.forProvider.s3Import.bucketName is a required parameter
-              rule: "!(self.?forProvider.?s3Import.hasValue() || self.?initProvider.?s3Import.hasValue()) || self.?forProvider.?s3Import.?bucketName.hasValue() || self.?initProvider.?s3Import.?bucketName.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*s3Import(\\W+bucketName(\\W.*)?)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])"
+              rule: "!(self.?forProvider.?s3Import.hasValue() || self.?initProvider.?s3Import.hasValue()) || self.?forProvider.?s3Import.?bucketName.hasValue() || self.?initProvider.?s3Import.?bucketName.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*s3Import(\\W+bucketName(\\W.*)?)?\\W*$\"))"
             - message: spec.forProvider.s3Import.ingestionRole is a required parameter
-              rule: "!(self.?forProvider.?s3Import.hasValue() || self.?initProvider.?s3Import.hasValue()) || self.?forProvider.?s3Import.?ingestionRole.hasValue() || self.?initProvider.?s3Import.?ingestionRole.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*s3Import(\\W+ingestionRole(\\W.*)?)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])"
+              rule: "!(self.?forProvider.?s3Import.hasValue() || self.?initProvider.?s3Import.hasValue()) || self.?forProvider.?s3Import.?ingestionRole.hasValue() || self.?initProvider.?s3Import.?ingestionRole.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*s3Import(\\W+ingestionRole(\\W.*)?)?\\W*$\"))"
             - message: spec.forProvider.s3Import.sourceEngine is a required parameter
-              rule: "!(self.?forProvider.?s3Import.hasValue() || self.?initProvider.?s3Import.hasValue()) || self.?forProvider.?s3Import.?sourceEngine.hasValue() || self.?initProvider.?s3Import.?sourceEngine.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*s3Import(\\W+sourceEngine(\\W.*)?)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])"
+              rule: "!(self.?forProvider.?s3Import.hasValue() || self.?initProvider.?s3Import.hasValue()) || self.?forProvider.?s3Import.?sourceEngine.hasValue() || self.?initProvider.?s3Import.?sourceEngine.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*s3Import(\\W+sourceEngine(\\W.*)?)?\\W*$\"))"
             - message: spec.forProvider.s3Import.sourceEngineVersion is a required parameter
-              rule: "!(self.?forProvider.?s3Import.hasValue() || self.?initProvider.?s3Import.hasValue()) || self.?forProvider.?s3Import.?sourceEngineVersion.hasValue() || self.?initProvider.?s3Import.?sourceEngineVersion.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*s3Import(\\W+sourceEngineVersion(\\W.*)?)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])"
+              rule: "!(self.?forProvider.?s3Import.hasValue() || self.?initProvider.?s3Import.hasValue()) || self.?forProvider.?s3Import.?sourceEngineVersion.hasValue() || self.?initProvider.?s3Import.?sourceEngineVersion.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*s3Import(\\W+sourceEngineVersion(\\W.*)?)?\\W*$\"))"
           status:
             description: The observed state.
             type: object

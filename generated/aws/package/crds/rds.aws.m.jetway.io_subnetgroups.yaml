@@ -138,7 +138,7 @@ spec:
                     type: array
                     items:
                       type: string
-                  subnetIdsIDSRefs:
+                  subnetIdRefs:
                     description: Takes subnetIds from Subnet objects, chosen by name.
                     type: array
                     items:
@@ -179,7 +179,7 @@ spec:
                       required:
                       - name
                       type: object
-                  subnetIdsIDSSelector:
+                  subnetIdSelector:
                     description: Takes subnetIds from Subnet objects, chosen by label.
                     properties:
                       kind:
@@ -337,7 +337,7 @@ spec:
                     type: array
                     items:
                       type: string
-                  subnetIdsIDSRefs:
+                  subnetIdRefs:
                     description: Takes subnetIds from Subnet objects, chosen by name.
                     type: array
                     items:
@@ -378,7 +378,7 @@ spec:
                       required:
                       - name
                       type: object
-                  subnetIdsIDSSelector:
+                  subnetIdSelector:
                     description: Takes subnetIds from Subnet objects, chosen by label.
                     properties:
                       kind:
@@ -453,7 +453,7 @@ spec:
                 type: object
             x-kubernetes-validations:
             - message: spec.forProvider.subnetIds is a required parameter
-              rule: self.?forProvider.?subnetIds.hasValue() || self.?forProvider.?subnetIdsIDSRefs.hasValue() || self.?forProvider.?subnetIdsIDSSelector.hasValue() || self.?initProvider.?subnetIds.hasValue() || self.?initProvider.?subnetIdsIDSRefs.hasValue() || self.?initProvider.?subnetIdsIDSSelector.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*subnetIds(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?subnetIds.hasValue() || self.?forProvider.?subnetIdRefs.hasValue() || self.?forProvider.?subnetIdSelector.hasValue() || self.?initProvider.?subnetIds.hasValue() || self.?initProvider.?subnetIdRefs.hasValue() || self.?initProvider.?subnetIdSelector.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*subnetIds(\W.*)?\W*$"))
           status:
             description: The observed state.
             type: object

@@ -433,7 +433,7 @@ spec:
                 type: object
             x-kubernetes-validations:
             - message: spec.forProvider.bucket is a required parameter
-              rule: self.?forProvider.?bucket.hasValue() || self.?forProvider.?bucketRef.hasValue() || self.?forProvider.?bucketSelector.hasValue() || self.?initProvider.?bucket.hasValue() || self.?initProvider.?bucketRef.hasValue() || self.?initProvider.?bucketSelector.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*bucket(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?bucket.hasValue() || self.?forProvider.?bucketRef.hasValue() || self.?forProvider.?bucketSelector.hasValue() || self.?initProvider.?bucket.hasValue() || self.?initProvider.?bucketRef.hasValue() || self.?initProvider.?bucketSelector.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*bucket(\W.*)?\W*$"))
           status:
             description: The observed state.
             type: object

@@ -419,9 +419,9 @@ spec:
                 type: object
             x-kubernetes-validations:
             - message: spec.forProvider.policy is a required parameter
-              rule: self.?forProvider.?policy.hasValue() || self.?initProvider.?policy.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*policy(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?policy.hasValue() || self.?initProvider.?policy.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*policy(\W.*)?\W*$"))
             - message: spec.forProvider.queueUrl is a required parameter
-              rule: self.?forProvider.?queueUrl.hasValue() || self.?forProvider.?queueUrlRef.hasValue() || self.?forProvider.?queueUrlSelector.hasValue() || self.?initProvider.?queueUrl.hasValue() || self.?initProvider.?queueUrlRef.hasValue() || self.?initProvider.?queueUrlSelector.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*queueUrl(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?queueUrl.hasValue() || self.?forProvider.?queueUrlRef.hasValue() || self.?forProvider.?queueUrlSelector.hasValue() || self.?initProvider.?queueUrl.hasValue() || self.?initProvider.?queueUrlRef.hasValue() || self.?initProvider.?queueUrlSelector.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*queueUrl(\W.*)?\W*$"))
           status:
             description: The observed state.
             type: object

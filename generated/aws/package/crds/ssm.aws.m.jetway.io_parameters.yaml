@@ -381,7 +381,7 @@ spec:
                 type: object
             x-kubernetes-validations:
             - message: spec.forProvider.type is a required parameter
-              rule: self.?forProvider.?type.hasValue() || self.?initProvider.?type.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*type(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?type.hasValue() || self.?initProvider.?type.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*type(\W.*)?\W*$"))
           status:
             description: The observed state.
             type: object

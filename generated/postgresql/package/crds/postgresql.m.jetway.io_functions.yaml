@@ -661,11 +661,11 @@ spec:
                 type: object
             x-kubernetes-validations:
             - message: spec.forProvider.body is a required parameter
-              rule: self.?forProvider.?body.hasValue() || self.?initProvider.?body.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*body(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?body.hasValue() || self.?initProvider.?body.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*body(\W.*)?\W*$"))
             - message: spec.forProvider.name is a required parameter
-              rule: self.?forProvider.?name.hasValue() || self.?initProvider.?name.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*name(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?name.hasValue() || self.?initProvider.?name.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*name(\W.*)?\W*$"))
             - message: spec.forProvider.arg[*].type is a required parameter
-              rule: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31].all(i, !(self.?forProvider.?arg[?i].hasValue() || self.?initProvider.?arg[?i].hasValue()) || self.?forProvider.?arg[?i].?type.hasValue() || self.?initProvider.?arg[?i].?type.hasValue()) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*arg(\\W+\\d+(\\W+type(\\W.*)?)?)?\\W*$\")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"])"
+              rule: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31].all(i, !(self.?forProvider.?arg[?i].hasValue() || self.?initProvider.?arg[?i].hasValue()) || self.?forProvider.?arg[?i].?type.hasValue() || self.?initProvider.?arg[?i].?type.hasValue()) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*arg(\\W+\\d+(\\W+type(\\W.*)?)?)?\\W*$\"))"
           status:
             description: The observed state.
             type: object

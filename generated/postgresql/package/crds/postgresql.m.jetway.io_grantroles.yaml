@@ -577,9 +577,9 @@ spec:
                 type: object
             x-kubernetes-validations:
             - message: spec.forProvider.grantRole is a required parameter
-              rule: self.?forProvider.?grantRole.hasValue() || self.?forProvider.?grantRoleRef.hasValue() || self.?forProvider.?grantRoleSelector.hasValue() || self.?initProvider.?grantRole.hasValue() || self.?initProvider.?grantRoleRef.hasValue() || self.?initProvider.?grantRoleSelector.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*grantRole(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?grantRole.hasValue() || self.?forProvider.?grantRoleRef.hasValue() || self.?forProvider.?grantRoleSelector.hasValue() || self.?initProvider.?grantRole.hasValue() || self.?initProvider.?grantRoleRef.hasValue() || self.?initProvider.?grantRoleSelector.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*grantRole(\W.*)?\W*$"))
             - message: spec.forProvider.role is a required parameter
-              rule: self.?forProvider.?role.hasValue() || self.?forProvider.?roleRef.hasValue() || self.?forProvider.?roleSelector.hasValue() || self.?initProvider.?role.hasValue() || self.?initProvider.?roleRef.hasValue() || self.?initProvider.?roleSelector.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*role(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?role.hasValue() || self.?forProvider.?roleRef.hasValue() || self.?forProvider.?roleSelector.hasValue() || self.?initProvider.?role.hasValue() || self.?initProvider.?roleRef.hasValue() || self.?initProvider.?roleSelector.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*role(\W.*)?\W*$"))
           status:
             description: The observed state.
             type: object

@@ -249,7 +249,7 @@ spec:
                 type: object
             x-kubernetes-validations:
             - message: spec.forProvider.name is a required parameter
-              rule: self.?forProvider.?name.hasValue() || self.?initProvider.?name.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*name(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?name.hasValue() || self.?initProvider.?name.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*name(\W.*)?\W*$"))
           status:
             description: The observed state.
             type: object

@@ -419,9 +419,9 @@ spec:
                 type: object
             x-kubernetes-validations:
             - message: spec.forProvider.name is a required parameter
-              rule: self.?forProvider.?name.hasValue() || self.?initProvider.?name.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*name(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?name.hasValue() || self.?initProvider.?name.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*name(\W.*)?\W*$"))
             - message: spec.forProvider.plugin is a required parameter
-              rule: self.?forProvider.?plugin.hasValue() || self.?initProvider.?plugin.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*plugin(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?plugin.hasValue() || self.?initProvider.?plugin.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*plugin(\W.*)?\W*$"))
           status:
             description: The observed state.
             type: object

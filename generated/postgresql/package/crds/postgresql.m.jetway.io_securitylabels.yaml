@@ -267,13 +267,13 @@ spec:
                 type: object
             x-kubernetes-validations:
             - message: spec.forProvider.label is a required parameter
-              rule: self.?forProvider.?label.hasValue() || self.?initProvider.?label.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*label(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?label.hasValue() || self.?initProvider.?label.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*label(\W.*)?\W*$"))
             - message: spec.forProvider.labelProvider is a required parameter
-              rule: self.?forProvider.?labelProvider.hasValue() || self.?initProvider.?labelProvider.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*labelProvider(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?labelProvider.hasValue() || self.?initProvider.?labelProvider.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*labelProvider(\W.*)?\W*$"))
             - message: spec.forProvider.objectName is a required parameter
-              rule: self.?forProvider.?objectName.hasValue() || self.?initProvider.?objectName.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*objectName(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?objectName.hasValue() || self.?initProvider.?objectName.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*objectName(\W.*)?\W*$"))
             - message: spec.forProvider.objectType is a required parameter
-              rule: self.?forProvider.?objectType.hasValue() || self.?initProvider.?objectType.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*objectType(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?objectType.hasValue() || self.?initProvider.?objectType.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*objectType(\W.*)?\W*$"))
           status:
             description: The observed state.
             type: object

@@ -447,9 +447,9 @@ spec:
                 type: object
             x-kubernetes-validations:
             - message: spec.forProvider.fdwName is a required parameter
-              rule: self.?forProvider.?fdwName.hasValue() || self.?initProvider.?fdwName.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*fdwName(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?fdwName.hasValue() || self.?initProvider.?fdwName.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*fdwName(\W.*)?\W*$"))
             - message: spec.forProvider.serverName is a required parameter
-              rule: self.?forProvider.?serverName.hasValue() || self.?initProvider.?serverName.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*serverName(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?serverName.hasValue() || self.?initProvider.?serverName.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*serverName(\W.*)?\W*$"))
           status:
             description: The observed state.
             type: object

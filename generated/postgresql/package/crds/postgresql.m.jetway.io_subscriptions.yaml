@@ -469,11 +469,11 @@ spec:
                 type: object
             x-kubernetes-validations:
             - message: spec.forProvider.conninfoSecretRef is a required parameter
-              rule: self.?forProvider.?conninfoSecretRef.hasValue() || self.?initProvider.?conninfoSecretRef.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*conninfo(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?conninfoSecretRef.hasValue() || self.?initProvider.?conninfoSecretRef.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*conninfo(\W.*)?\W*$"))
             - message: spec.forProvider.name is a required parameter
-              rule: self.?forProvider.?name.hasValue() || self.?initProvider.?name.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*name(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?name.hasValue() || self.?initProvider.?name.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*name(\W.*)?\W*$"))
             - message: spec.forProvider.publications is a required parameter
-              rule: self.?forProvider.?publications.hasValue() || self.?initProvider.?publications.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*publications(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?publications.hasValue() || self.?initProvider.?publications.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*publications(\W.*)?\W*$"))
           status:
             description: The observed state.
             type: object

@@ -581,9 +581,9 @@ spec:
                 type: object
             x-kubernetes-validations:
             - message: spec.forProvider.serverName is a required parameter
-              rule: self.?forProvider.?serverName.hasValue() || self.?forProvider.?serverNameRef.hasValue() || self.?forProvider.?serverNameSelector.hasValue() || self.?initProvider.?serverName.hasValue() || self.?initProvider.?serverNameRef.hasValue() || self.?initProvider.?serverNameSelector.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*serverName(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?serverName.hasValue() || self.?forProvider.?serverNameRef.hasValue() || self.?forProvider.?serverNameSelector.hasValue() || self.?initProvider.?serverName.hasValue() || self.?initProvider.?serverNameRef.hasValue() || self.?initProvider.?serverNameSelector.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*serverName(\W.*)?\W*$"))
             - message: spec.forProvider.userName is a required parameter
-              rule: self.?forProvider.?userName.hasValue() || self.?forProvider.?userNameRef.hasValue() || self.?forProvider.?userNameSelector.hasValue() || self.?initProvider.?userName.hasValue() || self.?initProvider.?userNameRef.hasValue() || self.?initProvider.?userNameSelector.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*userName(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?userName.hasValue() || self.?forProvider.?userNameRef.hasValue() || self.?forProvider.?userNameSelector.hasValue() || self.?initProvider.?userName.hasValue() || self.?initProvider.?userNameRef.hasValue() || self.?initProvider.?userNameSelector.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*userName(\W.*)?\W*$"))
           status:
             description: The observed state.
             type: object

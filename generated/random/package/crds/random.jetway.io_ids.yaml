@@ -307,7 +307,7 @@ spec:
                 type: object
             x-kubernetes-validations:
             - message: spec.forProvider.byteLength is a required parameter
-              rule: self.?forProvider.?byteLength.hasValue() || self.?initProvider.?byteLength.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*byteLength(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?byteLength.hasValue() || self.?initProvider.?byteLength.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*byteLength(\W.*)?\W*$"))
           status:
             description: The observed state.
             type: object

@@ -361,7 +361,7 @@ spec:
                 type: object
             x-kubernetes-validations:
             - message: spec.forProvider.length is a required parameter
-              rule: self.?forProvider.?length.hasValue() || self.?initProvider.?length.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*length(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?length.hasValue() || self.?initProvider.?length.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*length(\W.*)?\W*$"))
           status:
             description: The observed state.
             type: object

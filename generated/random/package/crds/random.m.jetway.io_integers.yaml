@@ -271,9 +271,9 @@ spec:
                 type: object
             x-kubernetes-validations:
             - message: spec.forProvider.max is a required parameter
-              rule: self.?forProvider.?max.hasValue() || self.?initProvider.?max.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*max(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?max.hasValue() || self.?initProvider.?max.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*max(\W.*)?\W*$"))
             - message: spec.forProvider.min is a required parameter
-              rule: self.?forProvider.?min.hasValue() || self.?initProvider.?min.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*min(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?min.hasValue() || self.?initProvider.?min.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*min(\W.*)?\W*$"))
           status:
             description: The observed state.
             type: object

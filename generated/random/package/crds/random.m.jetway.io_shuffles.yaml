@@ -275,7 +275,7 @@ spec:
                 type: object
             x-kubernetes-validations:
             - message: spec.forProvider.input is a required parameter
-              rule: self.?forProvider.?input.hasValue() || self.?initProvider.?input.hasValue() || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*input(\W.*)?\W*$")) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"])
+              rule: self.?forProvider.?input.hasValue() || self.?initProvider.?input.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*input(\W.*)?\W*$"))
           status:
             description: The observed state.
             type: object
