@@ -1,0 +1,253 @@
+package convert
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/jetway-io/jetway/internal/descriptor"
+)
+
+// A Step leads to a member of an object, an entry of a map or an element of a
+// sequence.
+type Step struct {
+	// Name is the Terraform name of a member, or the key of an entry.
+	Name string `json:"name,omitempty"`
+	// Index is the position of an element, when Element is set.
+	Index   int  `json:"index,omitempty"`
+	Element bool `json:"element,omitempty"`
+}
+
+// A Path locates a value on the Terraform side.
+type Path []Step
+
+// Member returns a new path that leads on to a member or a map entry.
+func (p Path) Member(name string) Path { return append(slices.Clip(p), Step{Name: name}) }
+
+// Element returns a new path that leads on to an element.
+func (p Path) Element(i int) Path { return append(slices.Clip(p), Step{Index: i, Element: true}) }
+
+// String joins the steps with dots, as in users.0.password.
+func (p Path) String() string {
+	parts := make([]string, len(p))
+	for i, s := range p {
+		parts[i] = s.Name
+		if s.Element {
+			parts[i] = strconv.Itoa(s.Index)
+		}
+	}
+	return strings.Join(parts, ".")
+}
+
+// Pattern is like String without the indexes, as in users.password. It names
+// the same place in every element, since the elements of a set have no order.
+func (p Path) Pattern() string {
+	return Path(slices.DeleteFunc(slices.Clone(p), func(s Step) bool { return s.Element })).String()
+}
+
+// HasPrefix reports whether p is prefix or lies beneath it.
+func (p Path) HasPrefix(prefix Path) bool {
+	return len(p) >= len(prefix) && slices.Equal(p[:len(prefix)], prefix)
+}
+
+// child returns the type that a step leads to, and its field if it is a member.
+// Beneath a dynamic value, and off the schema, the type is dynamic.
+func child(t *descriptor.Type, s Step) (*descriptor.Type, *descriptor.Field) {
+	switch {
+	case t.Kind == descriptor.Object:
+		if f := t.Field(s.Name); f != nil {
+			return f.Type, f
+		}
+	case t.Kind == descriptor.Tuple && s.Index < len(t.Elems):
+		return t.Elems[s.Index], nil
+	case t.Elem != nil:
+		return t.Elem, nil
+	}
+	return dynamic, nil
+}
+
+var dynamic = &descriptor.Type{Kind: descriptor.Dynamic}
+
+// API spells the path as the API does, beneath prefix.
+func (p Path) API(root *descriptor.Type, prefix string) string {
+	out, t := prefix, root
+	for _, s := range p {
+		next, f := child(t, s)
+		switch {
+		case f != nil && f.JSON != "":
+			out = joinMember(out, f.JSON)
+		case t.Single:
+		case s.Element:
+			out = joinIndex(out, s.Index)
+		case t.Kind == descriptor.Object:
+			out = joinMember(out, s.Name)
+		default:
+			out = joinKey(out, s.Name)
+		}
+		t = next
+	}
+	return out
+}
+
+func joinMember(prefix, name string) string {
+	if prefix == "" {
+		return name
+	}
+	return prefix + "." + name
+}
+
+func joinIndex(prefix string, i int) string { return joinKey(prefix, strconv.Itoa(i)) }
+
+func joinKey(prefix, key string) string { return prefix + "[" + key + "]" }
+
+// maxIndex bounds the list that a path can make [Set] allocate.
+const maxIndex = 1023
+
+// ParsePath reads the path of an input in the API's spelling, such as
+// rule[0].name, tags.team or tags[example.org/team], and returns its type too.
+// at is where the text stands in the spec.
+func ParsePath(root *descriptor.Type, text, at string) (Path, *descriptor.Type, error) {
+	parts, ok := splitPath(text)
+	if !ok {
+		return nil, nil, fieldErrorf(at, "%q is not a field path", text)
+	}
+	var p Path
+	t := root
+	for _, part := range parts {
+		if t.Single {
+			p, t = p.Element(0), t.Elem
+		}
+		index, err := strconv.Atoi(part.text)
+		isIndex := err == nil && part.bracketed && index >= 0 && index <= maxIndex
+		switch {
+		case t.Kind == descriptor.Object:
+			f := t.APIField(part.text)
+			if f == nil || !f.Input() {
+				return nil, nil, fieldErrorf(at, "%q names no input: there is no field %q", text, part.text)
+			}
+			p = p.Member(f.Name)
+		case t.Kind == descriptor.Map, t.Kind == descriptor.Dynamic && !isIndex:
+			p = p.Member(part.text)
+		case t.Scalar():
+			return nil, nil, fieldErrorf(at, "%q goes on beyond a %s", text, t.Kind)
+		case !isIndex || t.Kind == descriptor.Tuple && index >= len(t.Elems):
+			return nil, nil, fieldErrorf(at, "%q needs an index within the list, such as [0], in place of %q", text, part.text)
+		default:
+			p = p.Element(index)
+		}
+		t, _ = child(t, p[len(p)-1])
+	}
+	return p, t, nil
+}
+
+type pathPart struct {
+	text      string
+	bracketed bool
+}
+
+func splitPath(text string) (parts []pathPart, ok bool) {
+	for rest := text; rest != ""; {
+		var part pathPart
+		if inside, found := strings.CutPrefix(rest, "["); found {
+			if part.text, rest, found = strings.Cut(inside, "]"); !found {
+				return nil, false
+			}
+			part.text, part.bracketed = strings.Trim(part.text, `"'`), true
+		} else {
+			if len(parts) > 0 {
+				if rest, found = strings.CutPrefix(rest, "."); !found {
+					return nil, false
+				}
+			}
+			end := strings.IndexAny(rest+".", ".[")
+			part.text, rest = rest[:end], rest[end:]
+		}
+		if part.text == "" {
+			return nil, false
+		}
+		parts = append(parts, part)
+	}
+	return parts, len(parts) > 0
+}
+
+// PatternPath turns a dotted Terraform path without indexes into a path,
+// taking the first element of each sequence on the way.
+func PatternPath(root *descriptor.Type, pattern string) Path {
+	var p Path
+	t := root
+	for name := range strings.SplitSeq(pattern, ".") {
+		for t.Sequence() {
+			p, t = p.Element(0), t.Elem
+		}
+		p = p.Member(name)
+		t, _ = child(t, p[len(p)-1])
+	}
+	return p
+}
+
+// Get returns the value at a path, or nil.
+func Get(v any, p Path) any {
+	for _, s := range p {
+		switch c := v.(type) {
+		case Object:
+			v = c[s.Name]
+		case []any:
+			if !s.Element || s.Index >= len(c) {
+				return nil
+			}
+			v = c[s.Index]
+		default:
+			return nil
+		}
+	}
+	return v
+}
+
+// Set stores a value at a path, making the containers on the way.
+func Set(root Object, p Path, value any) { set(root, p, value) }
+
+func set(v any, p Path, value any) any {
+	if len(p) == 0 {
+		return value
+	}
+	s := p[0]
+	if s.Element {
+		list, _ := v.([]any)
+		for len(list) <= s.Index {
+			list = append(list, nil)
+		}
+		list[s.Index] = set(list[s.Index], p[1:], value)
+		return list
+	}
+	obj, _ := v.(Object)
+	if obj == nil {
+		obj = Object{}
+	}
+	obj[s.Name] = set(obj[s.Name], p[1:], value)
+	return obj
+}
+
+// GetAPI is [Get] for a value in the API's shape.
+func GetAPI(root *descriptor.Type, v any, p Path) any {
+	t := root
+	for _, s := range p {
+		next, f := child(t, s)
+		if f != nil {
+			s.Name = f.JSON
+		}
+		if !t.Single {
+			v = Get(v, Path{s})
+		}
+		t = next
+	}
+	return v
+}
+
+// Type returns the type of the value at the path.
+func (p Path) Type(root *descriptor.Type) *descriptor.Type {
+	t := root
+	for _, s := range p {
+		t, _ = child(t, s)
+	}
+	return t
+}

@@ -1,0 +1,319 @@
+package cluster
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"sync"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// ErrNotSynced means that a kind's objects have not been listed yet.
+var ErrNotSynced = errors.New("the cache is still being filled")
+
+// A Kind names one of the provider's kinds.
+type Kind struct {
+	schema.GroupVersionKind
+	Plural     string
+	Namespaced bool
+}
+
+// Key returns the key of the kind's object with the given name.
+func (k Kind) Key(namespace, name string) Key {
+	if !k.Namespaced {
+		namespace = ""
+	}
+	return Key{Group: k.Group, Kind: k.Kind, Namespace: namespace, Name: name}
+}
+
+func (k Kind) crdName() string { return k.Plural + "." + k.Group }
+
+// A Collection caches and writes the objects of one kind. It costs nothing
+// until the kind's CRD is installed.
+type Collection[T client.Object] struct {
+	Kind
+	empty     func() T
+	emptyList runtime.Object
+	indexers  cache.Indexers
+	// changed gets nil for the side of an event on which the object is absent.
+	changed func(before, after T, initial bool)
+
+	mu       sync.Mutex
+	client   rest.Interface
+	informer cache.SharedIndexInformer
+	stop     context.CancelFunc
+	// written holds what our own writes returned, until the cache has caught up.
+	written map[string]T
+}
+
+// setInstalled starts or stops watching the kind.
+func (c *Collection[T]) setInstalled(ctx context.Context, config *rest.Config, httpClient *http.Client, installed bool) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if installed == (c.informer != nil) {
+		return nil
+	}
+	if !installed {
+		c.stop()
+		c.informer, c.written = nil, nil
+		return nil
+	}
+	restClient, err := c.newClient(config, httpClient)
+	if err != nil {
+		return fmt.Errorf("cannot make a client for %s: %w", c.crdName(), err)
+	}
+	informer := cache.NewSharedIndexInformer(
+		cache.NewListWatchFromClient(restClient, c.Plural, metav1.NamespaceAll, fields.Everything()), c.empty(), 0, c.indexers)
+	if err := errors.Join(informer.SetTransform(trim), onChange(informer, c.observe)); err != nil {
+		return fmt.Errorf("cannot watch %s: %w", c.crdName(), err)
+	}
+	c.client, c.informer, c.written = restClient, informer, map[string]T{}
+	ctx, c.stop = context.WithCancel(ctx)
+	go informer.RunWithContext(ctx)
+	return nil
+}
+
+func (c *Collection[T]) newClient(config *rest.Config, httpClient *http.Client) (rest.Interface, error) {
+	gv := c.GroupVersion()
+	scheme := runtime.NewScheme()
+	scheme.AddKnownTypeWithName(c.GroupVersionKind, c.empty())
+	scheme.AddKnownTypeWithName(gv.WithKind(c.Kind.Kind+"List"), c.emptyList)
+	metav1.AddToGroupVersion(scheme, gv)
+	config = rest.CopyConfig(config)
+	config.APIPath, config.GroupVersion, config.ContentType = "/apis", &gv, runtime.ContentTypeJSON
+	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
+	return rest.RESTClientForConfigAndClient(config, httpClient)
+}
+
+// trim drops the bulky metadata that the runtime never reads.
+func trim(obj any) (any, error) {
+	if o, ok := obj.(metav1.Object); ok {
+		o.SetManagedFields(nil)
+		delete(o.GetAnnotations(), "kubectl.kubernetes.io/last-applied-configuration")
+	}
+	return obj, nil
+}
+
+// onChange calls handle for each event, with nil where the object is absent.
+func onChange[T any](informer cache.SharedInformer, handle func(before, after T, initial bool)) error {
+	typed := func(obj any) T {
+		if tombstone, ok := obj.(cache.DeletedFinalStateUnknown); ok {
+			obj = tombstone.Obj
+		}
+		t, _ := obj.(T)
+		return t
+	}
+	_, err := informer.AddEventHandler(cache.ResourceEventHandlerDetailedFuncs{
+		AddFunc:    func(obj any, initial bool) { handle(typed(nil), typed(obj), initial) },
+		UpdateFunc: func(before, after any) { handle(typed(before), typed(after), false) },
+		DeleteFunc: func(obj any) { handle(typed(obj), typed(nil), false) },
+	})
+	return err
+}
+
+func (c *Collection[T]) observe(before, after T, initial bool) {
+	obj := after
+	if c.absent(obj) {
+		obj = before
+	}
+	c.mu.Lock()
+	c.newest(c.KeyOf(obj).cacheKey())
+	c.mu.Unlock()
+	c.changed(before, after, initial)
+}
+
+func (*Collection[T]) absent(obj T) bool {
+	var none T
+	return client.Object(obj) == client.Object(none)
+}
+
+// KeyOf returns an object's key.
+func (c *Collection[T]) KeyOf(obj T) Key { return c.Key(obj.GetNamespace(), obj.GetName()) }
+
+// newest returns the cached object or our own later write, and forgets a write
+// that the cache has caught up with.
+func (c *Collection[T]) newest(cacheKey string) (obj T) {
+	if c.informer == nil {
+		return obj
+	}
+	cached, exists, _ := c.informer.GetStore().GetByKey(cacheKey)
+	obj, _ = cached.(T)
+	if written, ok := c.written[cacheKey]; ok && exists {
+		if order, err := resourceversion.CompareResourceVersion(written.GetResourceVersion(), obj.GetResourceVersion()); err == nil && order > 0 {
+			return written
+		}
+	}
+	delete(c.written, cacheKey)
+	return obj
+}
+
+// Get returns an object, or nil if it or its CRD does not exist. The object is
+// never older than this process's last write to it.
+func (c *Collection[T]) Get(key Key) (T, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	obj := c.newest(key.cacheKey())
+	if c.absent(obj) && c.informer != nil && !c.informer.HasSynced() {
+		return obj, ErrNotSynced
+	}
+	return obj, nil
+}
+
+// indexer returns nil for a kind that is not installed.
+func (c *Collection[T]) indexer() (cache.Indexer, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.informer == nil {
+		return nil, nil
+	}
+	if !c.informer.HasSynced() {
+		return nil, ErrNotSynced
+	}
+	return c.informer.GetIndexer(), nil
+}
+
+func (c *Collection[T]) byIndex(index, value string) ([]T, error) {
+	indexer, err := c.indexer()
+	if indexer == nil {
+		return nil, err
+	}
+	found, err := indexer.ByIndex(index, value)
+	return typedSlice[T](found), err
+}
+
+func typedSlice[T any](objects []any) []T {
+	out := make([]T, len(objects))
+	for i, obj := range objects {
+		out[i], _ = obj.(T)
+	}
+	return out
+}
+
+// List returns the objects in one namespace, or those of a cluster-scoped kind.
+func (c *Collection[T]) List(namespace string) ([]T, error) {
+	return c.byIndex(cache.NamespaceIndex, c.Key(namespace, "").Namespace)
+}
+
+func (c *Collection[T]) request(verb string, key Key) *rest.Request {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.client.Verb(verb).NamespaceIfScoped(key.Namespace, c.Namespaced).Resource(c.Plural).Name(key.Name)
+}
+
+func (c *Collection[T]) do(ctx context.Context, request *rest.Request) (T, error) {
+	obj := c.empty()
+	if err := request.Do(ctx).Into(obj); err != nil {
+		return obj, err
+	}
+	_, _ = trim(obj)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.informer != nil {
+		key := c.KeyOf(obj).cacheKey()
+		c.written[key] = obj
+		c.newest(key)
+	}
+	return obj, nil
+}
+
+// Fetch reads an object from the API server. It is NotFound if the name now
+// belongs to another object.
+func (c *Collection[T]) Fetch(ctx context.Context, obj T) (T, error) {
+	live, err := c.do(ctx, c.request(http.MethodGet, c.KeyOf(obj)))
+	if err == nil && live.GetUID() != obj.GetUID() {
+		err = apierrors.NewNotFound(schema.GroupResource{Group: c.Group, Resource: c.Plural}, obj.GetName())
+	}
+	return live, err
+}
+
+// Metadata is the part of an object's metadata that the runtime writes.
+type Metadata struct {
+	Annotations map[string]string
+	Finalizers  []string
+}
+
+// Hold adds or removes a finalizer.
+func (m *Metadata) Hold(finalizer string, held bool) {
+	if !held {
+		m.Finalizers = slices.DeleteFunc(m.Finalizers, func(f string) bool { return f == finalizer })
+	} else if !slices.Contains(m.Finalizers, finalizer) {
+		m.Finalizers = append(m.Finalizers, finalizer)
+	}
+}
+
+// metadataPatch returns the merge patch that edit makes, or nil if it changes nothing.
+func metadataPatch(obj metav1.Object, edit func(*Metadata)) ([]byte, error) {
+	m := Metadata{Annotations: map[string]string{}, Finalizers: slices.Clone(obj.GetFinalizers())}
+	maps.Copy(m.Annotations, obj.GetAnnotations())
+	edit(&m)
+	annotations := map[string]*string{}
+	for name := range obj.GetAnnotations() {
+		if _, kept := m.Annotations[name]; !kept {
+			annotations[name] = nil
+		}
+	}
+	for name, value := range m.Annotations {
+		if old, had := obj.GetAnnotations()[name]; !had || old != value {
+			annotations[name] = &value
+		}
+	}
+	if len(annotations) == 0 && slices.Equal(m.Finalizers, obj.GetFinalizers()) {
+		return nil, nil
+	}
+	type metadata struct {
+		ResourceVersion string             `json:"resourceVersion"`
+		Annotations     map[string]*string `json:"annotations,omitempty"`
+		Finalizers      []string           `json:"finalizers"`
+	}
+	return json.Marshal(map[string]metadata{"metadata": {obj.GetResourceVersion(), annotations, m.Finalizers}})
+}
+
+const conflictRetries = 10
+
+// EditMetadata changes annotations and finalizers, and returns the object as it
+// is then. It writes nothing if edit changes nothing, and runs edit again if
+// someone else wrote first.
+func (c *Collection[T]) EditMetadata(ctx context.Context, obj T, edit func(*Metadata)) (T, error) {
+	for try := 0; ; try++ {
+		patch, err := metadataPatch(obj, edit)
+		if patch == nil {
+			return obj, err
+		}
+		saved, err := c.do(ctx, c.request(http.MethodPatch, c.KeyOf(obj)).SetHeader("Content-Type", string(types.MergePatchType)).Body(patch))
+		if err == nil {
+			return saved, nil
+		}
+		if apierrors.IsConflict(err) && try < conflictRetries {
+			if saved, err = c.Fetch(ctx, obj); err == nil {
+				obj = saved
+				continue
+			}
+		}
+		return obj, fmt.Errorf("cannot update the metadata of %s: %w", c.KeyOf(obj), err)
+	}
+}
+
+// WriteStatus replaces the status with the given JSON, whatever else has changed meanwhile.
+func (c *Collection[T]) WriteStatus(ctx context.Context, obj T, status []byte) error {
+	patch := fmt.Appendf(nil, `[{"op":"test","path":"/metadata/uid","value":%q},{"op":"add","path":"/status","value":%s}]`, obj.GetUID(), status)
+	request := c.request(http.MethodPatch, c.KeyOf(obj)).SubResource("status").SetHeader("Content-Type", string(types.JSONPatchType))
+	if _, err := c.do(ctx, request.Body(patch)); err != nil {
+		return fmt.Errorf("cannot update the status of %s: %w", c.KeyOf(obj), err)
+	}
+	return nil
+}

@@ -1,0 +1,99 @@
+// Package engine works on external resources. It reads and imports through the
+// plugin directly, which costs milliseconds. Every plan and every change is
+// made by the OpenTofu or Terraform CLI, attached to the plugin through a proxy.
+//
+// The engine knows nothing of Kubernetes, and stores nothing. Its errors may
+// quote secrets.
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/go-logr/logr"
+
+	"github.com/jetway-io/jetway/internal/descriptor"
+	"github.com/jetway-io/jetway/internal/terraform"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/plugin"
+)
+
+// Options configure an [Engine].
+type Options struct {
+	// CLI and Plugin are the paths of the two programs.
+	CLI, Plugin string
+	// Address and Version identify the plugin.
+	Address terraform.Address
+	Version string
+
+	// MaxConcurrency caps the CLI processes.
+	MaxConcurrency int
+	// MaxPlugins and PluginIdleTimeout bound the pool of plugin processes.
+	MaxPlugins        int
+	PluginIdleTimeout time.Duration
+
+	Log logr.Logger
+}
+
+// An Engine serves every resource of one Terraform provider.
+type Engine struct {
+	options Options
+	work    *workDir
+	pool    *plugin.Pool
+	slots   *slots
+}
+
+// New returns an engine that has started no process yet. It must be closed.
+func New(o Options) (*Engine, error) {
+	work, err := newWorkDir()
+	if err != nil {
+		return nil, err
+	}
+	return &Engine{
+		options: o,
+		work:    work,
+		slots:   newSlots(work.path, o.MaxConcurrency),
+		pool: plugin.NewPool(plugin.Options{
+			Executable: o.Plugin, Name: o.Address.Type, Dir: work.path,
+			MaxProcesses: o.MaxPlugins, IdleTimeout: o.PluginIdleTimeout, Log: o.Log,
+		}),
+	}, nil
+}
+
+// Interrupt asks the plugins to cut their running calls short.
+func (e *Engine) Interrupt(ctx context.Context) { e.pool.Interrupt(ctx) }
+
+// Close stops the plugins and removes the engine's files.
+func (e *Engine) Close() error {
+	e.pool.Close()
+	return e.work.remove()
+}
+
+// A Client works on resources of one type, through one configured plugin.
+type Client struct {
+	engine   *Engine
+	plugin   *plugin.Lease
+	resource *descriptor.Resource
+	typ      *plugin.Type
+}
+
+// Open returns a client, starting a plugin if need be. It must be closed.
+func (e *Engine) Open(ctx context.Context, config plugin.Config, r *descriptor.Resource) (*Client, error) {
+	lease, err := e.pool.Acquire(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	t, err := lease.Type(r.Type, r.Mode == descriptor.Data)
+	if err != nil {
+		lease.Release()
+		return nil, err
+	}
+	return &Client{engine: e, plugin: lease, resource: r, typ: t}, nil
+}
+
+// Close lets go of the plugin.
+func (c *Client) Close() { c.plugin.Release() }
+
+// An InvalidError means that the CLI or the plugin rejected a configuration.
+type InvalidError struct{ error }
+
+func (e InvalidError) Unwrap() error { return e.error }

@@ -1,0 +1,65 @@
+package plugin
+
+import (
+	"context"
+
+	"github.com/jetway-io/jetway/internal/convert"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/wire"
+)
+
+// A Config is all that sets one plugin process apart from another.
+type Config struct {
+	// Owner names the object that the configuration comes from.
+	Owner string
+	// Digest is equal for configs whose Values, Env and Isolated are equal.
+	Digest string
+
+	// Values is the provider block.
+	Values convert.Object
+	// Env holds further variables, as NAME=value.
+	Env []string
+	// Isolated keeps this process's environment and folders from the plugin.
+	Isolated bool
+}
+
+// A ConfigError means that the plugin rejected its configuration.
+type ConfigError struct{ error }
+
+func (e ConfigError) Unwrap() error { return e.error }
+
+// terraformVersion is what plugins are told. They use it in their user agent,
+// and to refuse releases from before 0.12.
+const terraformVersion = "1.11.0"
+
+// Capabilities is what we tell plugins that we support.
+func Capabilities() *wire.ClientCapabilities {
+	return &wire.ClientCapabilities{WriteOnlyAttributesAllowed: true}
+}
+
+// configure gives a new process its one and only configuration.
+func configure(ctx context.Context, p *process, schemas *catalog, values convert.Object) error {
+	shape, err := schemas.prepare(ctx, p)
+	if err != nil {
+		return err
+	}
+	config, err := shape.Configuration(values)
+	if err != nil {
+		return ConfigError{err}
+	}
+	validated := &wire.ValidateProviderResponse{}
+	if err := p.call(ctx, wire.ValidateProvider, &wire.ValidateProviderRequest{Config: config}, validated); err != nil {
+		return err
+	}
+	if err := wire.Errors(validated.GetDiagnostics()); err != nil {
+		return ConfigError{err}
+	}
+	configured := &wire.DiagnosticsResponse{}
+	request := &wire.ConfigureRequest{TerraformVersion: terraformVersion, Config: config, ClientCapabilities: Capabilities()}
+	if err := p.call(ctx, wire.Configure, request, configured); err != nil {
+		return err
+	}
+	if err := wire.Errors(configured.GetDiagnostics()); err != nil {
+		return ConfigError{err}
+	}
+	return nil
+}

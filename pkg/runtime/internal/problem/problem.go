@@ -1,0 +1,40 @@
+// Package problem carries, as an error, the reason for which one of a
+// resource's conditions is False.
+package problem
+
+import (
+	"fmt"
+
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+
+	"github.com/jetway-io/jetway/pkg/apis"
+)
+
+// A Problem keeps a resource from being reconciled further.
+type Problem struct {
+	Reason  xpv2.ConditionReason
+	Message string
+}
+
+// New returns a *Problem.
+func New(reason xpv2.ConditionReason, format string, args ...any) error {
+	return &Problem{Reason: reason, Message: fmt.Sprintf(format, args...)}
+}
+
+func (p *Problem) Error() string { return p.Message }
+
+// Condition returns the type of the condition that the problem makes False.
+func (p *Problem) Condition() xpv2.ConditionType {
+	switch p.Reason {
+	case apis.ReasonInvalidConfiguration, apis.ReasonProviderConfigNotFound, apis.ReasonProviderConfigInvalid, apis.ReasonNotPermitted:
+		return apis.TypeAccepted
+	case apis.ReasonRefNotFound, apis.ReasonRefNotReady, apis.ReasonRefNotPermitted, apis.ReasonRefCycle:
+		return apis.TypeResolvedRefs
+	}
+	return apis.TypeApplied
+}
+
+// NeedsPerson reports whether the problem will stay until someone acts.
+func (p *Problem) NeedsPerson() bool {
+	return p.Reason != apis.ReasonInProgress && p.Reason != apis.ReasonRefNotReady && p.Reason != apis.ReasonInUse
+}

@@ -1,0 +1,131 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+
+	"github.com/jetway-io/jetway/pkg/apis"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/cluster"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/problem"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/state"
+)
+
+// An object and its state Secret are bound in this order: the Secret is made,
+// the object gets the Secret's ID, and only then may anything be created. They
+// are unbound in the reverse order. So wherever a crash falls, an ID without a
+// Secret means that state was lost.
+
+// loadState finds the object's state, and makes sure that it is the object's
+// own and that no other process is acting on it.
+func (p *pass) loadState(ctx context.Context) error {
+	key := state.Key(p.key)
+	load := p.store.Load
+	if p.memory.claimVersion != "" {
+		load = p.store.Reload
+	}
+	stored, err := load(ctx, key)
+	if err != nil || stored == nil || stored.Claim == "" {
+		p.memory.claimVersion = ""
+	}
+	if err != nil {
+		return p.explainState(err)
+	}
+	id, uid := p.object.Annotations[apis.AnnotationStateID], string(p.object.UID)
+	fresh := state.Record{ID: state.NewID(), UID: uid, Salt: state.NewID()}
+	switch {
+	case stored == nil:
+		if p.lost = id != ""; p.lost {
+			fresh.ID = id
+		}
+		p.state = &state.Stored{Record: fresh, Key: key}
+		return nil
+	case stored.ID == id || stored.UID == uid:
+		p.state = stored
+	case stored.Empty() && id == "":
+		p.state = &state.Stored{Record: fresh, Key: key, Version: stored.Version}
+		return p.store.Save(ctx, p.state)
+	default:
+		return problem.New(apis.ReasonStateConflict,
+			"The Secret %s holds the state of an earlier object with this name, whose external resource may still exist. "+
+				"To take that resource over, copy the Secret's annotation %s to this object. To leave it alone, delete the Secret or choose another name.",
+			p.store.Location(key), apis.AnnotationStateID)
+	}
+	p.secrets.addPatterns(stored.SecretPatterns)
+	if stored.Claim != "" && !p.claimExpired() {
+		p.retryIn = state.HeartbeatInterval / 2
+		return problem.New(apis.ReasonInProgress, "Waiting for a change that another process of the provider began")
+	}
+	if stored.Claim != "" || stored.UID != uid {
+		stored.Claim, stored.UID = "", uid
+		return p.store.Save(ctx, stored)
+	}
+	return nil
+}
+
+// claimExpired reports whether the state has stood still for so long that its
+// claim's holder must be dead. A failed read starts the time anew, since the
+// holder could not have written then either.
+func (p *pass) claimExpired() bool {
+	if p.memory.claimVersion != p.state.Version {
+		p.memory.claimVersion, p.memory.claimSince = p.state.Version, time.Now()
+	}
+	return time.Since(p.memory.claimSince) > state.ClaimTimeout
+}
+
+func (p *pass) explainState(err error) error {
+	if unreadable, ok := errors.AsType[*state.UnreadableError](err); ok {
+		return problem.New(apis.ReasonStateUnreadable,
+			"The state in the Secret %s cannot be used, and is left untouched: %s. Run the release that wrote it, or restore it from a backup.",
+			p.store.Location(state.Key(p.key)), unreadable.Problem)
+	}
+	return err
+}
+
+func (p *pass) stateLost(detail string) error {
+	return problem.New(apis.ReasonStateLost,
+		"The state Secret %s is gone, and %s. Restore the Secret. Or remove the annotation %s to start anew: "+
+			"the resource that %s names is then imported, and without that annotation a new one is created.",
+		p.store.Location(p.state.Key), detail, apis.AnnotationStateID, meta.AnnotationKeyExternalName)
+}
+
+// saveState stores the record, and binds it to the object.
+func (p *pass) saveState(ctx context.Context) error {
+	if p.state.Empty() {
+		p.state.Config = p.configRef()
+	}
+	if err := p.store.Save(ctx, p.state); err != nil {
+		return err
+	}
+	return p.annotate(ctx)
+}
+
+// annotate brings the object's annotations in line with its state. An external
+// name that a user wrote is left as it is.
+func (p *pass) annotate(ctx context.Context) error {
+	if p.state.Version == "" {
+		return nil
+	}
+	return p.editMetadata(ctx, func(m *cluster.Metadata) {
+		m.Annotations[apis.AnnotationStateID] = p.state.ID
+		if name := m.Annotations[meta.AnnotationKeyExternalName]; p.state.Instance == nil || name != "" && name != p.state.FormerExternalName {
+			return
+		}
+		if m.Annotations[meta.AnnotationKeyExternalName] = p.state.ExternalName; p.state.ExternalName == "" {
+			delete(m.Annotations, meta.AnnotationKeyExternalName)
+		}
+	})
+}
+
+// unbind removes the object's state.
+func (p *pass) unbind(ctx context.Context) error {
+	if err := p.editMetadata(ctx, func(m *cluster.Metadata) { delete(m.Annotations, apis.AnnotationStateID) }); err != nil && !errors.Is(err, errSilent) {
+		return err
+	}
+	if p.state.Version == "" {
+		return nil
+	}
+	return p.store.Delete(ctx, p.state)
+}

@@ -1,0 +1,161 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+
+	"github.com/jetway-io/jetway/internal/descriptor"
+	"github.com/jetway-io/jetway/pkg/apis"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/cluster"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/engine"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/metrics"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/problem"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/resolve"
+)
+
+// awaitOthers holds a deletion while other controllers or resources need the resource.
+func (p *pass) awaitOthers(context.Context) error {
+	if !meta.FinalizerExists(p.object, finalizer) {
+		return errSilent
+	}
+	p.setCondition(xpv2.Deleting())
+	p.status.Plan = nil
+	if others := slices.DeleteFunc(meta.NonGCFinalizers(p.object), func(f string) bool { return f == finalizer }); len(others) > 0 {
+		return problem.New(apis.ReasonInProgress, "Waiting for the finalizers %s to be removed", enumerate(others))
+	}
+	users, err := p.Cluster.Users(p.key)
+	if err != nil {
+		return err
+	}
+	var names []string
+	for _, user := range users {
+		// Resources that use each other, and are all being deleted, go in any order.
+		if !p.deletedInCycle(user) {
+			names = append(names, user.String())
+		}
+	}
+	if len(names) > 0 {
+		slices.Sort(names)
+		return problem.New(apis.ReasonInUse, "The deletion waits for the resources that use this one: %s", enumerate(slices.Compact(names)))
+	}
+	return nil
+}
+
+func (p *pass) deletedInCycle(user cluster.Key) bool {
+	deleting := func(m *cluster.Managed) bool { return m.DeletionTimestamp != nil }
+	m, _ := p.Cluster.ManagedKind(user).Get(user)
+	return m == nil || deleting(m) && p.Cluster.Reaches(p.key, user, deleting)
+}
+
+// releaseIfUnmanaged lets the object go if it has no external resource to destroy.
+func (p *pass) releaseIfUnmanaged(ctx context.Context) error {
+	if p.kind.Mode == descriptor.Data {
+		return p.release(ctx)
+	}
+	orphan := !p.policies.ShouldDelete()
+	err := p.loadState(ctx)
+	if fault, ok := asProblem(err); ok && (fault.Reason == apis.ReasonStateConflict || orphan && fault.Reason == apis.ReasonStateUnreadable) {
+		p.state = nil // It is not this object's to remove.
+		return p.release(ctx)
+	}
+	switch {
+	case err != nil:
+		return err
+	case orphan && p.state.Instance != nil:
+		if err = p.release(ctx); errors.Is(err, errSilent) {
+			p.event(eventOrphaned, "Left the external resource %q in place", p.state.ExternalName)
+		}
+		return err
+	case orphan, p.state.Empty() && !p.lost:
+		return p.release(ctx)
+	}
+	return nil
+}
+
+// observeForDeletion finds what is to be destroyed. It adopts nothing on the
+// way, except where an interrupted create or lost state leaves no other course.
+func (p *pass) observeForDeletion(ctx context.Context) (err error) {
+	// The inputs are not needed, and may be gone. Their secrets are worth knowing.
+	p.inputsErr = p.resolveInputs(ctx)
+	switch name := p.requestedName(); {
+	case p.lost:
+		err = p.recoverLost(ctx)
+	case p.state.Instance != nil:
+		err = p.read(ctx)
+	case name != "" && p.state.Creating.ImportID == "" && p.object.Annotations[apis.AnnotationRetryCreate] != p.state.Creating.ID:
+		err = p.importRequested(ctx, name)
+	default:
+		err = p.recoverCreate(ctx)
+	}
+	if p.setCondition(xpv2.Deleting()); err == nil && p.observed == nil {
+		return p.release(ctx)
+	}
+	return err
+}
+
+const deletionPrefix = "delete:"
+
+// destroy prepares the deletion of the external resource.
+func (p *pass) destroy(ctx context.Context) error {
+	if a := p.state.Attempt; a != nil && a.Error != "" && strings.HasPrefix(a.Inputs, deletionPrefix) && p.updateFirst(ctx) {
+		return inProgress(engine.Update)
+	}
+	inputs := deletionPrefix + resolve.Digest(p.object.Generation, p.config.Plugin.Digest)
+	attempt := p.attempt(inputs)
+	verdict, wait := decide(facts{action: engine.Delete, attempt: attempt, requested: p.requested(), now: time.Now()})
+	if p.retryIn = wait; verdict == apply {
+		plan, err := p.client.PlanDelete(ctx, p.observed.Instance)
+		if err != nil {
+			return err
+		}
+		p.next = &operation{plan: plan, inputs: inputs}
+	}
+	if attempt != nil && attempt.Error != "" {
+		return problem.New(apis.ReasonApplyFailed, "%s", attempt.Error)
+	}
+	return inProgress(engine.Delete)
+}
+
+// updateFirst prepares an update, once for each spec, of a resource whose
+// deletion has failed. That is how a user turns off its deletion protection.
+func (p *pass) updateFirst(ctx context.Context) bool {
+	if p.inputsErr != nil || p.checkRequired() != nil || p.compare(ctx) != nil || p.memory.triedBeforeDelete == p.digests.inputs {
+		return false
+	}
+	pr, plan, err := p.propose(ctx)
+	if _, invalid := asProblem(err); err == nil || invalid {
+		p.memory.triedBeforeDelete = p.digests.inputs
+	}
+	if plan == nil {
+		return false
+	}
+	if pr.action != engine.Update || !p.policies.ShouldUpdate() || p.object.Spec.Lifecycle.Approval == apis.ApprovalManual {
+		plan.Close()
+		return false
+	}
+	p.next = &operation{plan: plan, inputs: p.digests.inputs, paths: pr.paths()}
+	return true
+}
+
+// release removes all that the runtime keeps for the object, and lets it go.
+func (p *pass) release(ctx context.Context) error {
+	if err := p.deleteConnectionSecret(ctx); err != nil {
+		return err
+	}
+	if p.state != nil {
+		if err := p.unbind(ctx); err != nil {
+			return err
+		}
+	}
+	if err := p.editMetadata(ctx, func(m *cluster.Metadata) { m.Hold(finalizer, false) }); err != nil {
+		return err
+	}
+	metrics.Deletion.WithLabelValues(p.kind.GroupVersionKind.String()).Observe(time.Since(p.object.DeletionTimestamp.Time).Seconds())
+	return errSilent
+}

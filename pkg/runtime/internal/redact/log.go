@@ -1,0 +1,64 @@
+package redact
+
+import (
+	"io"
+	"slices"
+	"sync"
+)
+
+// A Log is the writer behind the process's logger. It hides the secrets of all
+// resources, since a plugin serves many and its lines name none.
+type Log struct {
+	mu     sync.Mutex
+	out    io.Writer
+	owners map[string]*Redactor
+}
+
+// NewLog returns a Log that writes to out.
+func NewLog(out io.Writer) *Log { return &Log{out: out, owners: map[string]*Redactor{}} }
+
+// maxRemembered bounds what is kept for an owner whose secrets keep changing.
+const maxRemembered = 16
+
+// Hide adds to the secrets of an owner. A few that it no longer has are kept,
+// since calls that use them may still be running.
+func (l *Log) Hide(owner string, secrets []string) {
+	if len(secrets) == 0 {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	r := l.owners[owner]
+	if r == nil {
+		r = &Redactor{}
+		l.owners[owner] = r
+	}
+	r.Add(secrets...)
+	if len(r.secrets) > len(secrets)+maxRemembered {
+		recent := slices.Clone(r.secrets[len(r.secrets)-maxRemembered/2:])
+		*r = Redactor{}
+		r.Add(append(recent, secrets...)...)
+	}
+}
+
+// Forget drops the secrets of an owner that is gone.
+func (l *Log) Forget(owner string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.owners, owner)
+}
+
+// Write writes one whole log entry.
+func (l *Log) Write(entry []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	text := string(entry)
+	var spans []span
+	for _, r := range l.owners {
+		spans = r.find(text, spans)
+	}
+	if _, err := io.WriteString(l.out, mask(text, spans)); err != nil {
+		return 0, err
+	}
+	return len(entry), nil
+}

@@ -1,0 +1,158 @@
+package resolve
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/jetway-io/jetway/internal/convert"
+	"github.com/jetway-io/jetway/pkg/apis"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/cluster"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/plugin"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/problem"
+)
+
+// A Config is a provider config with all its values.
+type Config struct {
+	Plugin   plugin.Config
+	Defaults []apis.Default
+	// Secrets is all text that was read from Secrets.
+	Secrets []string
+	// Deleting is set for a config that only waits for its users to go.
+	Deleting bool
+}
+
+// ConfigFor resolves a config for a resource in the given namespace.
+func (r *Resolver) ConfigFor(ctx context.Context, reader *cluster.Reader, key cluster.Key, namespace string) (Config, error) {
+	kind := r.Cluster.ConfigKind(key)
+	if kind == nil {
+		return Config{}, problem.New(apis.ReasonInvalidConfiguration, "spec.providerConfigRef.kind: must be %s or %s", cluster.ProviderConfig, cluster.ClusterProviderConfig)
+	}
+	reader.DependOn(key)
+	c, err := kind.Get(key)
+	switch {
+	case err != nil:
+		return Config{}, err
+	case c == nil:
+		return Config{}, problem.New(apis.ReasonProviderConfigNotFound, "%s does not exist", key)
+	case namespace != "" && !allows(c.Spec.AllowedNamespaces, namespace):
+		return Config{}, problem.New(apis.ReasonNotPermitted, "%s does not list namespace %s in its allowedNamespaces", key, namespace)
+	}
+	config, err := r.Config(ctx, reader, key, c)
+	if p, ok := errors.AsType[*problem.Problem](err); ok {
+		err = problem.New(p.Reason, "%s: %s", key, p.Message)
+	}
+	return config, err
+}
+
+func allows(globs []string, namespace string) bool {
+	return globs == nil || slices.ContainsFunc(globs, func(glob string) bool {
+		matches, _ := path.Match(glob, namespace)
+		return matches
+	})
+}
+
+// Config resolves a config. Its problems are all of the Accepted condition.
+func (r *Resolver) Config(ctx context.Context, reader *cluster.Reader, key cluster.Key, c *cluster.Config) (Config, error) {
+	isolated := key.Namespace != ""
+	if isolated && !r.NamespacedConfigs {
+		return Config{}, problem.New(apis.ReasonNotPermitted, "namespaced ProviderConfigs are turned off in this provider; use a %s", cluster.ClusterProviderConfig)
+	}
+	s := &session{ctx: ctx, cluster: r.Cluster, reader: reader, self: key, root: r.Provider.Root}
+	values, err := s.parameters(c.Spec.Config, "spec.config")
+	errs := []error{err, s.fill(values, c.Spec.ValuesFrom), r.checkDefaults(key, c)}
+	var env []string
+	if isolated {
+		errs = append(errs, s.refuseRestricted(values))
+	} else {
+		env, err = s.environment(c.Spec.Env)
+		errs = append(errs, err)
+	}
+	config := Config{Secrets: s.Secrets}
+	if err := summarize(errors.Join(errs...)); err != nil {
+		p, ok := errors.AsType[*problem.Problem](err)
+		switch {
+		case !ok:
+			return config, err
+		case slices.ContainsFunc(leaves(errors.Join(errs...)), forbidden):
+			return config, problem.New(apis.ReasonNotPermitted, "%s", p.Message)
+		}
+		return config, problem.New(apis.ReasonProviderConfigInvalid, "%s", p.Message)
+	}
+	config.Defaults, config.Deleting = c.Spec.Defaults, c.DeletionTimestamp != nil
+	config.Plugin = plugin.Config{Owner: key.ID(), Digest: Digest(values, env, isolated), Values: values, Env: env, Isolated: isolated}
+	return config, nil
+}
+
+func forbidden(err error) bool {
+	p, ok := errors.AsType[*problem.Problem](err)
+	return ok && (p.Reason == apis.ReasonNotPermitted || p.Reason == apis.ReasonRefNotPermitted)
+}
+
+// refuseRestricted looks at the resolved values, so it does not matter how one was given.
+func (s *session) refuseRestricted(values convert.Object) error {
+	var errs []error
+	convert.Walk(s.root, values, func(n convert.Node) bool {
+		if n.Field == nil || !n.Field.Restricted {
+			return true
+		}
+		errs = append(errs, problem.New(apis.ReasonNotPermitted,
+			"%s: runs programs or reads the provider's files, so only a cluster-scoped config may set it", n.Path.API(s.root, "spec.config")))
+		return false
+	})
+	return errors.Join(errs...)
+}
+
+func (s *session) environment(variables []apis.EnvVar) ([]string, error) {
+	var env []string
+	var errs []error
+	for i, v := range variables {
+		if v.ValueFrom != nil {
+			var err error
+			v.Value, err = s.secretKey(v.ValueFrom.SecretKeyRef, fmt.Sprintf("spec.env[%d].valueFrom.secretKeyRef", i))
+			s.Secrets, errs = append(s.Secrets, v.Value), append(errs, err)
+		}
+		env = append(env, v.Name+"="+v.Value)
+	}
+	return env, errors.Join(errs...)
+}
+
+// Credentials lists the Secrets and ConfigMaps that a config names and may read. It reads none.
+func (r *Resolver) Credentials(key cluster.Key, c *cluster.Config) []cluster.Key {
+	list := &credentialList{self: key}
+	spec, _ := convert.DecodeJSON(c.Spec.Config)
+	_, _ = convert.FromAPI(r.Provider.Root, spec, "", list) // A faulty config still holds what it names.
+	for _, entry := range c.Spec.ValuesFrom {
+		list.add(cluster.Secret, entry.SecretKeyRef)
+		list.add(cluster.ConfigMap, entry.ConfigMapKeyRef)
+	}
+	for _, v := range c.Spec.Env {
+		if v.ValueFrom != nil {
+			list.add(cluster.Secret, &v.ValueFrom.SecretKeyRef)
+		}
+	}
+	return list.keys
+}
+
+type credentialList struct {
+	plainOnly
+	self cluster.Key
+	keys []cluster.Key
+}
+
+func (l *credentialList) Secret(site convert.Site) (any, error) {
+	ref, _, err := sibling[apis.KeyReference](site, site.Field.SecretRef)
+	l.add(cluster.Secret, &ref)
+	return nil, err
+}
+
+func (l *credentialList) add(kind string, ref *apis.KeyReference) {
+	if ref == nil {
+		return
+	}
+	if key, err := locate(l.self, kind, ref.Namespace, ref.Name, ""); err == nil {
+		l.keys = append(l.keys, key)
+	}
+}

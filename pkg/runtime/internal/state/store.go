@@ -1,0 +1,310 @@
+package state
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+	coreinformers "k8s.io/client-go/informers/core/v1"
+	"k8s.io/client-go/kubernetes"
+	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/tools/cache"
+
+	"github.com/jetway-io/jetway/pkg/apis"
+)
+
+// ErrConflict means that the state has changed since it was loaded.
+var ErrConflict = errors.New("the state was changed by another process")
+
+// A Stored is a record and the version of the Secret that holds it. The version
+// is empty for a record that has not been saved.
+type Stored struct {
+	Record
+	Key     Key
+	Version string
+}
+
+// A Store reads records through a cache, and writes them only if they have not
+// changed meanwhile. So a stale read can cost a retry, and never a wrong change.
+type Store struct {
+	provider, namespace string
+	secrets             typedcore.SecretInterface
+	informer            cache.SharedIndexInformer
+
+	mu sync.Mutex
+	// written holds, by Secret name, the version of our last write, until the
+	// cache has caught up. After a deletion it is empty.
+	written map[string]string
+}
+
+const (
+	byConfig = "config"
+	byHead   = "head"
+)
+
+// NewStore returns the store of one provider. changed is called when someone
+// else writes or removes a resource's state.
+func NewStore(client kubernetes.Interface, provider, namespace string, changed func(Key)) (*Store, error) {
+	s := &Store{provider: provider, namespace: namespace, secrets: client.CoreV1().Secrets(namespace), written: map[string]string{}}
+	s.informer = coreinformers.NewFilteredSecretInformer(client, namespace, 0,
+		cache.Indexers{byConfig: annotationIndex(annotationConfig), byHead: annotationIndex(annotationPartOf)},
+		func(o *metav1.ListOptions) { o.LabelSelector = apis.LabelState + "=" + provider })
+	err := s.informer.SetTransform(func(obj any) (any, error) {
+		if secret, ok := obj.(*corev1.Secret); ok {
+			secret.ManagedFields = nil
+		}
+		return obj, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	notify := func(obj any, deleted bool) {
+		if tombstone, ok := obj.(cache.DeletedFinalStateUnknown); ok {
+			obj = tombstone.Obj
+		}
+		if secret, ok := obj.(*corev1.Secret); ok && !s.ours(secret, deleted) {
+			if key, ok := parseKey(secret.Annotations[apis.AnnotationStateOf]); ok {
+				changed(key)
+			}
+		}
+	}
+	_, err = s.informer.AddEventHandler(cache.ResourceEventHandlerDetailedFuncs{
+		AddFunc: func(obj any, initial bool) {
+			if !initial {
+				notify(obj, false)
+			}
+		},
+		UpdateFunc: func(_, obj any) { notify(obj, false) },
+		DeleteFunc: func(obj any) { notify(obj, true) },
+	})
+	return s, err
+}
+
+func annotationIndex(name string) cache.IndexFunc {
+	return func(obj any) ([]string, error) {
+		if secret, ok := obj.(*corev1.Secret); ok && secret.Annotations[name] != "" {
+			return []string{secret.Annotations[name]}, nil
+		}
+		return nil, nil
+	}
+}
+
+// Start fills the cache, and keeps it current until ctx ends.
+func (s *Store) Start(ctx context.Context) error {
+	go s.informer.RunWithContext(ctx)
+	if !cache.WaitForCacheSync(ctx.Done(), s.informer.HasSynced) {
+		return fmt.Errorf("cannot list the state Secrets in namespace %s: %w", s.namespace, ctx.Err())
+	}
+	return nil
+}
+
+// Location returns the namespace and name of a resource's state Secret.
+func (s *Store) Location(key Key) string { return s.namespace + "/" + key.SecretName() }
+
+// ours reports whether an event tells nothing newer than our own last write.
+func (s *Store) ours(secret *corev1.Secret, deleted bool) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	version, ok := s.written[secret.Name]
+	if !ok {
+		return false
+	}
+	if version == "" && !deleted || version != "" && older(secret.ResourceVersion, version) {
+		return true
+	}
+	delete(s.written, secret.Name)
+	return deleted == (version == "") && (deleted || secret.ResourceVersion == version)
+}
+
+func older(a, b string) bool {
+	order, err := resourceversion.CompareResourceVersion(a, b)
+	return err == nil && order < 0
+}
+
+// wrote notes a write, unless the cache shows it already.
+func (s *Store) wrote(name, version string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.written, name)
+	if cached := s.cached(name); version == "" && cached != nil || version != "" && (cached == nil || older(cached.ResourceVersion, version)) {
+		s.written[name] = version
+	}
+}
+
+func (s *Store) cached(name string) *corev1.Secret {
+	obj, _, _ := s.informer.GetStore().GetByKey(s.namespace + "/" + name)
+	secret, _ := obj.(*corev1.Secret)
+	return secret
+}
+
+// get returns nil for a Secret that does not exist. Only the API server can say that.
+func (s *Store) get(ctx context.Context, name string, live bool) (*corev1.Secret, error) {
+	s.mu.Lock()
+	_, behind := s.written[name]
+	s.mu.Unlock()
+	if secret := s.cached(name); secret != nil && !live && !behind {
+		return secret, nil
+	}
+	secret, err := s.secrets.Get(ctx, name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the state: %w", err)
+	}
+	return secret, nil
+}
+
+// Load returns a resource's state, or nil if it has none.
+func (s *Store) Load(ctx context.Context, key Key) (*Stored, error) {
+	stored, err := s.load(ctx, key, false)
+	if _, ok := errors.AsType[*UnreadableError](err); ok {
+		// A cached head may name parts that have since been replaced.
+		return s.Reload(ctx, key)
+	}
+	return stored, err
+}
+
+// Reload is Load without the cache.
+func (s *Store) Reload(ctx context.Context, key Key) (*Stored, error) { return s.load(ctx, key, true) }
+
+func (s *Store) load(ctx context.Context, key Key, live bool) (*Stored, error) {
+	head, err := s.get(ctx, key.SecretName(), live)
+	if head == nil {
+		return nil, err
+	}
+	if err := checkFormat(head); err != nil {
+		return nil, err
+	}
+	var parts []*corev1.Secret
+	for _, name := range partNames(head) {
+		part, err := s.get(ctx, name, live)
+		if err != nil {
+			return nil, err
+		}
+		if part == nil {
+			return nil, unreadable("it goes on in the Secret %s, which is missing", name)
+		}
+		parts = append(parts, part)
+	}
+	r, err := decode(head, parts)
+	if err != nil {
+		return nil, err
+	}
+	return &Stored{Record: *r, Key: key, Version: head.ResourceVersion}, nil
+}
+
+// Save writes the record and updates its Version, or returns [ErrConflict].
+func (s *Store) Save(ctx context.Context, stored *Stored) error {
+	head, parts, err := encode(s.provider, stored.Key, &stored.Record)
+	if err != nil {
+		return err
+	}
+	// Parts that are there before this write belong to the version that it
+	// replaces, or to a write that has failed or now must.
+	stale := s.parts(head.Name)
+	for _, part := range parts {
+		if _, err := s.secrets.Create(ctx, part, metav1.CreateOptions{}); err != nil {
+			return fmt.Errorf("cannot store a part of the state: %w", err)
+		}
+	}
+	var saved *corev1.Secret
+	if head.ResourceVersion = stored.Version; stored.Version == "" {
+		saved, err = s.secrets.Create(ctx, head, metav1.CreateOptions{})
+	} else {
+		saved, err = s.secrets.Update(ctx, head, metav1.UpdateOptions{})
+	}
+	if err != nil {
+		return conflictOr(err, stored.Version != "")
+	}
+	// A write that changes nothing makes no new version, and fences no one.
+	if saved.ResourceVersion != stored.Version {
+		s.wrote(head.Name, saved.ResourceVersion)
+		_ = s.deleteAll(ctx, stale) // The next write tries again.
+	}
+	stored.Version = saved.ResourceVersion
+	return nil
+}
+
+func conflictOr(err error, existed bool) error {
+	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || existed && apierrors.IsNotFound(err) {
+		return ErrConflict
+	}
+	return fmt.Errorf("cannot store the state: %w", err)
+}
+
+// heartbeat gives the Secret a new version, to show that its claim's holder lives.
+func (s *Store) heartbeat(ctx context.Context, stored *Stored) error {
+	patch := fmt.Sprintf(`{"metadata":{"resourceVersion":%q,"annotations":{%q:%q}}}`,
+		stored.Version, annotationHeartbeat, time.Now().UTC().Format(time.RFC3339Nano))
+	saved, err := s.secrets.Patch(ctx, stored.Key.SecretName(), types.MergePatchType, []byte(patch), metav1.PatchOptions{})
+	if err != nil {
+		return conflictOr(err, true)
+	}
+	stored.Version = saved.ResourceVersion
+	s.wrote(saved.Name, saved.ResourceVersion)
+	return nil
+}
+
+// Delete removes a record, or returns [ErrConflict].
+func (s *Store) Delete(ctx context.Context, stored *Stored) error {
+	name := stored.Key.SecretName()
+	names := s.parts(name)
+	if head, err := s.get(ctx, name, false); err != nil {
+		return err
+	} else if head != nil {
+		names = append(names, partNames(head)...)
+	}
+	err := s.secrets.Delete(ctx, name, metav1.DeleteOptions{Preconditions: &metav1.Preconditions{ResourceVersion: &stored.Version}})
+	if err != nil && !apierrors.IsNotFound(err) {
+		return conflictOr(err, true)
+	}
+	s.wrote(name, "")
+	slices.Sort(names)
+	return s.deleteAll(ctx, slices.Compact(names))
+}
+
+func (s *Store) deleteAll(ctx context.Context, names []string) error {
+	for _, name := range names {
+		if err := s.secrets.Delete(ctx, name, metav1.DeleteOptions{}); err != nil && !apierrors.IsNotFound(err) {
+			return fmt.Errorf("cannot remove a part of the state: %w", err)
+		}
+	}
+	return nil
+}
+
+func (s *Store) parts(head string) []string {
+	var names []string
+	for _, secret := range s.indexed(byHead, head) {
+		names = append(names, secret.Name)
+	}
+	return names
+}
+
+// MadeWith lists the resources, of any namespace, whose state names the config.
+func (s *Store) MadeWith(config ConfigRef) []Key {
+	var keys []Key
+	for _, secret := range s.indexed(byConfig, config.String()) {
+		if key, ok := parseKey(secret.Annotations[apis.AnnotationStateOf]); ok {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+func (s *Store) indexed(index, value string) []*corev1.Secret {
+	objects, _ := s.informer.GetIndexer().ByIndex(index, value) // It fails only for an unknown index.
+	secrets := make([]*corev1.Secret, len(objects))
+	for i, obj := range objects {
+		secrets[i], _ = obj.(*corev1.Secret)
+	}
+	return secrets
+}

@@ -1,0 +1,195 @@
+package runtime
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/pflag"
+	"go.uber.org/zap/zapcore"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/kubernetes/scheme"
+	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/record"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/log/zap"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/jetway-io/jetway/internal/descriptor"
+	"github.com/jetway-io/jetway/internal/terraform"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/cluster"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/engine"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/metrics"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/reconcile"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/redact"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/resolve"
+)
+
+// Main runs the provider with the flags of the command line. On SIGTERM or
+// SIGINT it finishes the changes that are running, and returns. On an error it
+// exits the process with status 2.
+func Main(p Provider) {
+	program := "provider-" + p.Name
+	s, err := parseSettings(program, os.Args[1:])
+	if err == nil {
+		err = run(signals.SetupSignalHandler(), p, s)
+	}
+	if err != nil && !errors.Is(err, pflag.ErrHelp) {
+		fmt.Fprintf(os.Stderr, "%s: %v\n", program, err)
+		os.Exit(2)
+	}
+}
+
+func run(ctx context.Context, p Provider, s *settings) (err error) {
+	secrets := redact.NewLog(os.Stderr)
+	log := newLogger(secrets, s.debug)
+	providerBlock, err := descriptor.Decode(p.ConfigDescriptor)
+	if err != nil {
+		return err
+	}
+	mgr, err := newManager(p, s, log)
+	if err != nil {
+		return err
+	}
+	kube, err := cluster.New(cluster.Options{
+		Config: mgr.GetConfig(), HTTPClient: mgr.GetHTTPClient(), Mapper: mgr.GetRESTMapper(),
+		Managed: p.managedKinds(), Configs: p.configKinds(), Log: log,
+	})
+	if err != nil {
+		return err
+	}
+	eng, err := newEngine(ctx, p, s, log)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, eng.Close()) }()
+
+	// Crossplane grants a provider the core Events only, not events.k8s.io.
+	events := record.NewBroadcaster()
+	defer events.Shutdown()
+	events.StartRecordingToSink(&typedcore.EventSinkImpl{Interface: kube.Client.CoreV1().Events("")})
+
+	r, err := reconcile.New(reconcile.Options{
+		Provider: p.Name, Version: p.Version, Namespace: s.namespace,
+		Cluster: kube, Engine: eng, Log: log, Secrets: secrets,
+		Resolver: &resolve.Resolver{Cluster: kube, Provider: providerBlock, NamespacedConfigs: s.namespacedConfigs},
+		Events:   events.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "provider-" + p.Name}),
+		Poll:     s.poll, FullPlanInterval: s.fullPlanInterval, DrainTimeout: s.drainTimeout,
+		Workers: s.maxReconcileRate, Shard: s.shard,
+	})
+	if err != nil {
+		return err
+	}
+	if err := metrics.RegisterCensus(kube.Census); err != nil {
+		return err
+	}
+	return serve(ctx, mgr, r, s.leaderElection)
+}
+
+// serve runs the reconciler whenever this replica leads, and returns once it has drained.
+func serve(ctx context.Context, mgr manager.Manager, r *reconcile.Reconciler, leaderElection bool) error {
+	// A replica that stands by is ready, or no rollout could ever finish.
+	var ready atomic.Bool
+	ready.Store(leaderElection)
+	// The manager waits for nothing when it loses the lease, so the drain is awaited here.
+	var running sync.Mutex
+	var result error
+	err := errors.Join(
+		mgr.AddHealthzCheck("ping", healthz.Ping),
+		mgr.AddReadyzCheck("caches", func(*http.Request) error {
+			if !ready.Load() {
+				return errors.New("the caches are being filled")
+			}
+			return nil
+		}),
+		mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
+			running.Lock()
+			defer running.Unlock()
+			if ctx.Err() == nil {
+				result = r.Run(ctx, func() {
+					ready.Store(true)
+					r.Log.Info("Reconciling", "terraformProviderVersion", r.Version, "shard", r.Shard.String())
+				})
+			}
+			return result
+		})),
+	)
+	if err != nil {
+		return err
+	}
+	err = mgr.Start(ctx)
+	running.Lock()
+	defer running.Unlock()
+	return cmp.Or(err, result)
+}
+
+func newLogger(out *redact.Log, debug bool) logr.Logger {
+	level := zapcore.InfoLevel
+	if debug {
+		level = zapcore.DebugLevel
+	}
+	log := zap.New(zap.WriteTo(out), zap.Level(level), zap.StacktraceLevel(zapcore.PanicLevel))
+	ctrllog.SetLogger(log)
+	klog.SetLogger(log)
+	return log
+}
+
+func newManager(p Provider, s *settings, log logr.Logger) (manager.Manager, error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = s.kubeconfig
+	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, nil).ClientConfig()
+	if err != nil {
+		return nil, fmt.Errorf("cannot find a cluster; run in a pod or give --kubeconfig: %w", err)
+	}
+	// The API server's own fairness limits us, and the number of workers.
+	config.QPS = -1
+	mgr, err := manager.New(config, manager.Options{
+		Logger:                        log,
+		Metrics:                       metricsserver.Options{BindAddress: s.metricsAddress},
+		HealthProbeBindAddress:        s.probeAddress,
+		PprofBindAddress:              s.pprofAddress,
+		LeaderElection:                s.leaderElection,
+		LeaderElectionNamespace:       s.namespace,
+		LeaderElectionID:              fmt.Sprintf("jetway-%s-%d-of-%d", p.Name, s.shard.Index, s.shard.Count),
+		LeaderElectionReleaseOnCancel: true,
+		// The reconciler bounds its own drain.
+		GracefulShutdownTimeout: new(time.Duration(-1)),
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot set up the controller manager: %w", err)
+	}
+	return mgr, nil
+}
+
+func newEngine(ctx context.Context, p Provider, s *settings, log logr.Logger) (*engine.Engine, error) {
+	address, err := terraform.ParseAddress(p.Source)
+	if err != nil {
+		return nil, err
+	}
+	cli, err := terraform.FindCLI(s.cli)
+	if err != nil {
+		return nil, err
+	}
+	cacheDir := filepath.Join(os.TempDir(), fmt.Sprintf("jetway-plugins-%d", os.Getuid()))
+	executable, err := terraform.FindPlugin(ctx, cli, address, p.Version, s.pluginDir, cacheDir)
+	if err != nil {
+		return nil, err
+	}
+	return engine.New(engine.Options{
+		CLI: cli, Plugin: executable, Address: address, Version: p.Version,
+		MaxConcurrency: s.maxConcurrency, MaxPlugins: s.maxPlugins, PluginIdleTimeout: s.pluginIdleTimeout, Log: log,
+	})
+}
