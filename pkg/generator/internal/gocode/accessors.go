@@ -3,10 +3,21 @@ package gocode
 import (
 	"github.com/dave/jennifer/jen"
 
+	"github.com/jetway-io/jetway/internal/descriptor"
 	"github.com/jetway-io/jetway/pkg/generator/internal/model"
 )
 
 func crossplane(name string) *jen.Statement { return jen.Qual(model.CrossplanePackage, name) }
+
+func (e emitter) kindAccessors(k *model.Kind) *jen.File {
+	f := groupEmitter{e, k.Resource.Group}.newFile(k.Scope.Folder())
+	if k.Resource.Mode == descriptor.Provider {
+		configAccessors(f, k)
+	} else {
+		managedAccessors(f, k)
+	}
+	return f
+}
 
 func managedAccessors(f *jen.File, k *model.Kind) {
 	contract, config, secret := "ModernManaged", "ProviderConfigReference", "LocalSecretReference"

@@ -29,22 +29,21 @@ func (e groupEmitter) sharedDeepCopies() *jen.File {
 	return f
 }
 
-func (e groupEmitter) kindDeepCopies(scope model.Scope, kinds []*model.Kind) *jen.File {
-	f := e.newFile(scope.Folder(), deepCopyTag)
-	for _, k := range kinds {
-		list := &model.Struct{
-			Name:       k.Kind + "List",
-			Embeds:     []model.External{model.MetaPackage + ".ListMeta"},
-			Properties: []model.Property{{Go: "Items", Value: model.Value{Collections: string(model.ListOf), Struct: k.Object}}},
-		}
-		for _, s := range []*model.Struct{k.Object, list, k.Spec, k.Status} {
-			if s != nil {
-				e.deepCopy(f, s)
-			}
-		}
-		deepCopyObject(f, k.Kind)
-		deepCopyObject(f, list.Name)
+func (e emitter) kindDeepCopies(k *model.Kind) *jen.File {
+	ge := groupEmitter{e, k.Resource.Group}
+	f := ge.newFile(k.Scope.Folder(), deepCopyTag)
+	list := &model.Struct{
+		Name:       k.Kind + "List",
+		Embeds:     []model.External{model.MetaPackage + ".ListMeta"},
+		Properties: []model.Property{{Go: "Items", Value: model.Value{Collections: string(model.ListOf), Struct: k.Object}}},
 	}
+	for _, s := range []*model.Struct{k.Object, list, k.Spec, k.Status} {
+		if s != nil {
+			ge.deepCopy(f, s)
+		}
+	}
+	deepCopyObject(f, k.Kind)
+	deepCopyObject(f, list.Name)
 	return f
 }
 

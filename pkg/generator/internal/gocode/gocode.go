@@ -36,6 +36,7 @@ func Jobs(p *model.Provider, importPath string) []files.Job {
 		job("apis/zz_scheme.go", e.scheme),
 		job(controllerFolder+"/zz_provider.go", e.providerFile),
 	}
+	deepCopies, accessors := &stencil{file: e.kindDeepCopies}, &stencil{file: e.kindAccessors}
 	for _, g := range p.Groups {
 		ge := groupEmitter{emitter: e, group: g}
 		shared := ge.folder(sharedFolder)
@@ -52,7 +53,8 @@ func Jobs(p *model.Provider, importPath string) []files.Job {
 			folder := ge.folder(scope.Folder())
 			jobs = append(jobs,
 				job(path.Join(folder, "zz_groupversion.go"), func() *jen.File { return ge.groupVersion(scope, kinds) }),
-				job(path.Join(folder, deepCopyFile), func() *jen.File { return ge.kindDeepCopies(scope, kinds) }),
+				deepCopies.job(path.Join(folder, deepCopyFile), kinds),
+				accessors.job(path.Join(folder, "zz_generated.accessors.go"), kinds),
 			)
 			for _, k := range kinds {
 				jobs = append(jobs, job(path.Join(folder, naming.GoFile(k.FileStem(), "types")), func() *jen.File { return ge.kind(k) }))
@@ -62,15 +64,17 @@ func Jobs(p *model.Provider, importPath string) []files.Job {
 	return jobs
 }
 
-// job renders a file. Rendering formats it, which also proves that it parses.
 func job(filePath string, build func() *jen.File) files.Job {
-	return files.Job{Path: filePath, Print: func() ([]byte, error) {
-		var buf bytes.Buffer
-		if err := build().Render(&buf); err != nil {
-			return nil, fmt.Errorf("the generated Go does not parse: %w", err)
-		}
-		return buf.Bytes(), nil
-	}}
+	return files.Job{Path: filePath, Print: func() ([]byte, error) { return render(build()) }}
+}
+
+// render formats a file, which also proves that it parses.
+func render(f *jen.File) ([]byte, error) {
+	var buf bytes.Buffer
+	if err := f.Render(&buf); err != nil {
+		return nil, fmt.Errorf("the generated Go does not parse: %w", err)
+	}
+	return buf.Bytes(), nil
 }
 
 type emitter struct {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/jetway-io/jetway/internal/descriptor"
 	"github.com/jetway-io/jetway/pkg/generator/internal/model"
 )
 
@@ -54,13 +53,7 @@ func (e groupEmitter) kind(k *model.Kind) *jen.File {
 		external(model.TypeMeta).Tag(jsonTag(",inline")),
 		jen.Qual(model.MetaPackage, "ListMeta").Tag(jsonTag("metadata,omitzero")),
 		jen.Line().Id("Items").Index().Id(k.Kind).Tag(jsonTag("items")),
-	).Line()
-
-	if k.Resource.Mode == descriptor.Provider {
-		configAccessors(f, k)
-	} else {
-		managedAccessors(f, k)
-	}
+	)
 	return f
 }
 

@@ -1,0 +1,160 @@
+// Command bench measures the generator on the AWS provider, beside Upjet, and
+// exits 1 if it misses a target. It is a module of its own, so that Upjet is no
+// dependency of Jetway.
+//
+// Every figure is the CPU time (user and system, children included) or the peak
+// memory of a process that starts from the schema's JSON and ends with its files
+// on disk. Targets for time are ratios within one run.
+package main
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"log"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+)
+
+const (
+	// minRatio is against Upjet's pipeline and controller-gen. Its third stage,
+	// angryjet, is not run; with that stage the same target is a ratio of 10.
+	minRatio = 7
+	maxMiB   = 1024
+	// maxGrowth bounds the time per resource at the largest size, against the smallest.
+	maxGrowth = 1.25
+)
+
+func main() {
+	withUpjet := flag.Bool("upjet", true, "run Upjet too, which takes minutes and about 4 GiB")
+	flag.Parse()
+	log.SetFlags(0)
+
+	b := newBench()
+	fmt.Printf("AWS provider %s, both scopes, %d processors\n\n", awsVersion, runtime.NumCPU())
+	fmt.Printf("%-52s %8s %9s\n", "", "CPU s", "Peak MiB")
+
+	whole := b.schema()
+	ours := b.jetway(whole, "dataSources: {include: []}")
+	ours.print(fmt.Sprintf("Jetway, %d resources", len(whole.Resources)))
+	all := b.jetway(whole, "")
+	all.print(fmt.Sprintf("Jetway, with %d data sources too", len(whole.DataSources)))
+
+	var perCopy []float64
+	for _, copies := range []int{1, 2, 4, 8} {
+		s := whole.sample(copies)
+		u := b.jetway(s, "")
+		u.print(fmt.Sprintf("Jetway, %d copies of a sample: %d resources", copies, len(s.Resources)))
+		perCopy = append(perCopy, u.cpu/float64(copies))
+	}
+	growth, peak := perCopy[len(perCopy)-1]/perCopy[0], max(ours.mib, all.mib)
+	results := []result{
+		{peak <= maxMiB, fmt.Sprintf("peak memory is %d MiB (at most %d)", peak, maxMiB)},
+		{growth <= maxGrowth, fmt.Sprintf("time per resource at 8 times the size is %.2f of that at 1 (at most %.2f)", growth, maxGrowth)},
+	}
+
+	if *withUpjet {
+		pipeline, controllerGen := b.upjet()
+		pipeline.print("Upjet without 13 resources: pipeline and goimports")
+		controllerGen.print("Upjet without 13 resources: controller-gen")
+		ratio := (pipeline.cpu + controllerGen.cpu) / ours.cpu
+		results = append(results, result{ratio >= minRatio, fmt.Sprintf("Upjet's two stages take %.1f times the CPU (at least %d)", ratio, minRatio)})
+	}
+
+	fmt.Println()
+	for _, r := range results {
+		fmt.Println(map[bool]string{true: "met:   ", false: "MISSED:"}[r.met], r.text)
+	}
+	if slices.ContainsFunc(results, func(r result) bool { return !r.met }) {
+		os.Exit(1)
+	}
+}
+
+type result struct {
+	met  bool
+	text string
+}
+
+type bench struct {
+	// root is the repository, and work is a scratch folder inside this module.
+	root, work string
+}
+
+func newBench() bench {
+	here, err := os.Getwd()
+	check(err)
+	b := bench{root: filepath.Join(here, "..", ".."), work: filepath.Join(here, "_build")}
+	check(os.MkdirAll(b.path("bin"), 0o755))
+	run(b.root, nil, "go", "build", "-o", b.path("bin"), "./cmd/jetway")
+	return b
+}
+
+func (b bench) path(elem ...string) string {
+	return filepath.Join(append([]string{b.work}, elem...)...)
+}
+
+// fresh returns an empty folder.
+func (b bench) fresh(name string) string {
+	check(os.RemoveAll(b.path(name)))
+	check(os.MkdirAll(b.path(name), 0o755))
+	return b.path(name)
+}
+
+// jetway returns the median of three runs of jetway generate, each into a
+// project that has a schema snapshot and no output yet.
+func (b bench) jetway(s providerSchema, settings string) usage {
+	dir := b.fresh("jetway")
+	defer os.RemoveAll(dir)
+	configure := func(settings string) {
+		write(filepath.Join(dir, "jetway.yaml"), `apiVersion: jetway.io/v1alpha1
+kind: Provider
+name: aws
+terraform: {source: hashicorp/aws, version: `+awsVersion+`}
+api: {scope: Both, grouping: Service}
+`+settings+"\n")
+	}
+	// The snapshot is whole, however little is generated with it.
+	configure("include: [" + slices.Min(slices.Collect(maps.Keys(s.Resources))) + "]")
+	s.save(filepath.Join(dir, "input.json"))
+	run(dir, nil, b.path("bin", "jetway"), "init", ".", "--schema", "input.json")
+	configure(settings)
+
+	want := 2*len(s.Resources) + 3
+	if settings == "" {
+		want += 2 * len(s.DataSources)
+	}
+	var runs []usage
+	for range 3 {
+		for _, output := range []string{"apis", "internal", "package", "examples", "docs"} {
+			check(os.RemoveAll(filepath.Join(dir, output)))
+		}
+		runs = append(runs, run(dir, nil, b.path("bin", "jetway"), "generate"))
+		if got := countFiles(filepath.Join(dir, "package", "crds")); got != want {
+			log.Fatalf("Jetway wrote %d CRDs, and should have written %d", got, want)
+		}
+	}
+	slices.SortFunc(runs, func(a, b usage) int { return cmp.Compare(a.cpu, b.cpu) })
+	return runs[1]
+}
+
+func (b bench) upjet() (pipeline, controllerGen usage) {
+	module := filepath.Dir(b.work)
+	run(module, nil, "go", "build", "-o", b.path("bin"), "./upjet",
+		"golang.org/x/tools/cmd/goimports", "sigs.k8s.io/controller-tools/cmd/controller-gen")
+
+	dir := b.fresh("upjet")
+	check(os.Mkdir(filepath.Join(dir, "hack"), 0o755))
+	write(filepath.Join(dir, "hack", "boilerplate.go.txt"), "// Generated for a benchmark.\n")
+	env := []string{"PATH=" + b.path("bin") + string(os.PathListSeparator) + os.Getenv("PATH")}
+	pipeline = run(dir, env, b.path("bin", "upjet"), b.path(schemaFile), "github.com/jetway-io/jetway/test/bench/_build/upjet", dir)
+	controllerGen = run(dir, nil, b.path("bin", "controller-gen"),
+		"object", "crd:allowDangerousTypes=true,crdVersions=v1", "paths=./apis/...", "output:artifacts:config=./crds")
+	if countFiles(filepath.Join(dir, "crds")) == 0 {
+		log.Fatal("controller-gen wrote no CRD for Upjet")
+	}
+	check(os.RemoveAll(dir))
+	return pipeline, controllerGen
+}
