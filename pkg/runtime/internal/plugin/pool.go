@@ -51,7 +51,7 @@ type Options struct {
 type Pool struct {
 	options Options
 	schemas catalog
-	ctx     context.Context //nolint:containedctx // It is the pool's lifetime, which starts and sweeps share.
+	ctx     context.Context // It is the pool's lifetime, which starts and sweeps share.
 	cancel  context.CancelFunc
 	workers sync.WaitGroup
 

@@ -49,7 +49,7 @@ func start(o Options, c Config) (*process, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a folder for the Terraform provider: %w", err)
 	}
-	cmd := exec.Command(o.Executable) //nolint:gosec,noctx // It is the pinned plugin, and it outlives any context.
+	cmd := exec.Command(o.Executable) // It is the pinned plugin, and it outlives any context.
 	cmd.Env = environment(o.Name, c, dir)
 	if c.Isolated {
 		cmd.Dir = dir
@@ -73,7 +73,7 @@ func start(o Options, c Config) (*process, error) {
 		p.stop()
 		return nil, fmt.Errorf("cannot start the Terraform provider %s: %w", o.Executable, err)
 	}
-	p.conn = client.(*goplugin.GRPCClient).Conn //nolint:forcetypeassert // Only gRPC is allowed above.
+	p.conn = client.(*goplugin.GRPCClient).Conn // Only gRPC is allowed above.
 	p.protocol = p.client.NegotiatedVersion()
 	return p, nil
 }

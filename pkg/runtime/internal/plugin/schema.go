@@ -85,7 +85,7 @@ func (c *catalog) fetch(ctx context.Context, p *process) error {
 // lookup may be called once prepare has succeeded.
 func (c *catalog) lookup(key typeKey) (*Type, error) {
 	if t, ok := c.types.Load(key); ok {
-		return t.(*Type), nil //nolint:forcetypeassert // Nothing else is stored.
+		return t.(*Type), nil // Nothing else is stored.
 	}
 	encoded, ok := c.schema.GetResourceSchemas()[key.name]
 	if key.dataSource {

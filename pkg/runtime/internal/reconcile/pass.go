@@ -205,7 +205,7 @@ func (p *pass) requeue(delay time.Duration) reconcile.Result {
 	if delay > 0 && delay < poll {
 		return reconcile.Result{RequeueAfter: delay, Priority: new(priorityDependency)}
 	}
-	jitter := 0.9 + 0.2*rand.Float64() //nolint:gosec // It only spreads the load.
+	jitter := 0.9 + 0.2*rand.Float64() // It only spreads the load.
 	return reconcile.Result{RequeueAfter: time.Duration(float64(poll) * jitter), Priority: new(priorityPoll)}
 }
 

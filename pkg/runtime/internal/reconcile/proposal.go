@@ -74,7 +74,7 @@ func (p *pass) summarize(ctx context.Context, plan *engine.Plan) (*apis.Plan, er
 		return strings.Compare(strconv.FormatBool(b.ForcesReplacement), strconv.FormatBool(a.ForcesReplacement))
 	})
 	if extra := len(summary.Changes) - maxChanges; extra > 0 {
-		summary.Changes, summary.Omitted = slices.Clone(summary.Changes[:maxChanges]), int32(extra) //nolint:gosec // No resource has so many fields.
+		summary.Changes, summary.Omitted = slices.Clone(summary.Changes[:maxChanges]), int32(extra) // No resource has so many fields.
 	}
 	// The ID covers secret values too. Keyed with a salt that tenants cannot
 	// read, it allows no guess at them; with the serial, it is valid only once.

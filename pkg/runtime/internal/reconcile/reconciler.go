@@ -57,7 +57,7 @@ type Reconciler struct {
 	resources, configs priorityqueue.PriorityQueue[cluster.Key]
 
 	// background outlasts the workers' context, so that operations can drain.
-	background context.Context //nolint:containedctx // It is the lifetime of all operations.
+	background context.Context // It is the lifetime of all operations.
 	operations sync.WaitGroup
 
 	mu       sync.Mutex

@@ -51,7 +51,7 @@ func (p *pass) planDue(planned time.Time) bool {
 	if age < p.FullPlanInterval-p.FullPlanInterval/10 {
 		return age < -time.Minute // It was written by a wrong clock.
 	}
-	early := p.FullPlanInterval / 10 / 256 * time.Duration(spread(p.key)>>56) //nolint:gosec // Eight bits fit.
+	early := p.FullPlanInterval / 10 / 256 * time.Duration(spread(p.key)>>56) // Eight bits fit.
 	return age >= p.FullPlanInterval-early
 }
 

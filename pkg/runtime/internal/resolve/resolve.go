@@ -35,7 +35,7 @@ type Resolver struct {
 
 // A session resolves one object's spec, once.
 type session struct {
-	ctx     context.Context //nolint:containedctx // A session lasts for one call, and convert's callbacks take none.
+	ctx     context.Context // A session lasts for one call, and convert's callbacks take none.
 	cluster *cluster.Cluster
 	reader  *cluster.Reader
 	// self is the object. Its namespace confines all that is read.
