@@ -3,6 +3,7 @@ package project
 import (
 	"bytes"
 	"errors"
+	"go/build"
 	"io/fs"
 	"maps"
 	"os"
@@ -33,6 +34,9 @@ type scaffoldData struct {
 	Output    string
 	Imports   []string
 	OwnModule bool
+
+	// Package is the name of a Go package that is already beside jetway.yaml, or "".
+	Package string
 }
 
 func render(name string, data scaffoldData) ([]byte, error) {
@@ -91,6 +95,9 @@ func renderStarters(dir string, cfg *config.Config, mod *module) (map[string][]b
 	}
 	if output, err := filepath.Rel(dir, cfg.Output); err == nil && output != "." {
 		data.Output = filepath.ToSlash(output) + "/"
+	}
+	if existing, err := build.ImportDir(dir, 0); err == nil {
+		data.Package = existing.Name
 	}
 	files := map[string][]byte{}
 	for _, path := range []string{
