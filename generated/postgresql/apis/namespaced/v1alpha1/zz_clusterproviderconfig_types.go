@@ -5,7 +5,6 @@
 package v1alpha1
 
 import (
-	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	shared "github.com/jetway-io/jetway/generated/postgresql/apis/shared/v1alpha1"
 	"github.com/jetway-io/jetway/pkg/apis"
@@ -45,26 +44,4 @@ type ClusterProviderConfigList struct {
 	metav1.ListMeta `json:"metadata,omitzero"`
 
 	Items []ClusterProviderConfig `json:"items"`
-}
-
-var _ resource.ProviderConfig = (*ClusterProviderConfig)(nil)
-
-// GetCondition returns the condition of a type.
-func (o *ClusterProviderConfig) GetCondition(t xpv2.ConditionType) xpv2.Condition {
-	return o.Status.GetCondition(t)
-}
-
-// SetConditions adds conditions, replacing those of the same types.
-func (o *ClusterProviderConfig) SetConditions(c ...xpv2.Condition) {
-	o.Status.SetConditions(c...)
-}
-
-// GetUsers returns Status.Users.
-func (o *ClusterProviderConfig) GetUsers() int64 {
-	return o.Status.Users
-}
-
-// SetUsers sets Status.Users.
-func (o *ClusterProviderConfig) SetUsers(v int64) {
-	o.Status.Users = v
 }

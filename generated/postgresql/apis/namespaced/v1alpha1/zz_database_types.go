@@ -5,7 +5,6 @@
 package v1alpha1
 
 import (
-	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	shared "github.com/jetway-io/jetway/generated/postgresql/apis/shared/v1alpha1"
 	"github.com/jetway-io/jetway/pkg/apis"
@@ -66,67 +65,4 @@ type DatabaseList struct {
 	metav1.ListMeta `json:"metadata,omitzero"`
 
 	Items []Database `json:"items"`
-}
-
-var _ resource.ModernManaged = (*Database)(nil)
-
-var _ resource.ManagedList = (*DatabaseList)(nil)
-
-// GetCondition returns the condition of a type.
-func (o *Database) GetCondition(t xpv2.ConditionType) xpv2.Condition {
-	return o.Status.GetCondition(t)
-}
-
-// SetConditions adds conditions, replacing those of the same types.
-func (o *Database) SetConditions(c ...xpv2.Condition) {
-	o.Status.SetConditions(c...)
-}
-
-// GetManagementPolicies returns Spec.ManagementPolicies.
-func (o *Database) GetManagementPolicies() xpv2.ManagementPolicies {
-	return o.Spec.ManagementPolicies
-}
-
-// SetManagementPolicies sets Spec.ManagementPolicies.
-func (o *Database) SetManagementPolicies(v xpv2.ManagementPolicies) {
-	o.Spec.ManagementPolicies = v
-}
-
-// GetProviderConfigReference returns Spec.ProviderConfigReference.
-func (o *Database) GetProviderConfigReference() *xpv2.ProviderConfigReference {
-	return o.Spec.ProviderConfigReference
-}
-
-// SetProviderConfigReference sets Spec.ProviderConfigReference.
-func (o *Database) SetProviderConfigReference(v *xpv2.ProviderConfigReference) {
-	o.Spec.ProviderConfigReference = v
-}
-
-// GetWriteConnectionSecretToReference returns Spec.WriteConnectionSecretToReference.
-func (o *Database) GetWriteConnectionSecretToReference() *xpv2.LocalSecretReference {
-	return o.Spec.WriteConnectionSecretToReference
-}
-
-// SetWriteConnectionSecretToReference sets Spec.WriteConnectionSecretToReference.
-func (o *Database) SetWriteConnectionSecretToReference(v *xpv2.LocalSecretReference) {
-	o.Spec.WriteConnectionSecretToReference = v
-}
-
-// GetLastHandledReconcileAt returns Status.LastHandledReconcileAt.
-func (o *Database) GetLastHandledReconcileAt() string {
-	return o.Status.LastHandledReconcileAt
-}
-
-// SetLastHandledReconcileAt sets Status.LastHandledReconcileAt.
-func (o *Database) SetLastHandledReconcileAt(v string) {
-	o.Status.LastHandledReconcileAt = v
-}
-
-// GetItems returns the items as managed resources.
-func (l *DatabaseList) GetItems() []resource.Managed {
-	items := make([]resource.Managed, len(l.Items))
-	for i := range l.Items {
-		items[i] = &l.Items[i]
-	}
-	return items
 }

@@ -5,7 +5,6 @@
 package v1alpha1
 
 import (
-	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	shared "github.com/jetway-io/jetway/generated/random/apis/shared/v1alpha1"
 	"github.com/jetway-io/jetway/pkg/apis"
@@ -66,77 +65,4 @@ type PetList struct {
 	metav1.ListMeta `json:"metadata,omitzero"`
 
 	Items []Pet `json:"items"`
-}
-
-var _ resource.LegacyManaged = (*Pet)(nil)
-
-var _ resource.ManagedList = (*PetList)(nil)
-
-// GetCondition returns the condition of a type.
-func (o *Pet) GetCondition(t xpv2.ConditionType) xpv2.Condition {
-	return o.Status.GetCondition(t)
-}
-
-// SetConditions adds conditions, replacing those of the same types.
-func (o *Pet) SetConditions(c ...xpv2.Condition) {
-	o.Status.SetConditions(c...)
-}
-
-// GetManagementPolicies returns Spec.ManagementPolicies.
-func (o *Pet) GetManagementPolicies() xpv2.ManagementPolicies {
-	return o.Spec.ManagementPolicies
-}
-
-// SetManagementPolicies sets Spec.ManagementPolicies.
-func (o *Pet) SetManagementPolicies(v xpv2.ManagementPolicies) {
-	o.Spec.ManagementPolicies = v
-}
-
-// GetProviderConfigReference returns Spec.ProviderConfigReference.
-func (o *Pet) GetProviderConfigReference() *xpv2.Reference {
-	return o.Spec.ProviderConfigReference
-}
-
-// SetProviderConfigReference sets Spec.ProviderConfigReference.
-func (o *Pet) SetProviderConfigReference(v *xpv2.Reference) {
-	o.Spec.ProviderConfigReference = v
-}
-
-// GetWriteConnectionSecretToReference returns Spec.WriteConnectionSecretToReference.
-func (o *Pet) GetWriteConnectionSecretToReference() *xpv2.SecretReference {
-	return o.Spec.WriteConnectionSecretToReference
-}
-
-// SetWriteConnectionSecretToReference sets Spec.WriteConnectionSecretToReference.
-func (o *Pet) SetWriteConnectionSecretToReference(v *xpv2.SecretReference) {
-	o.Spec.WriteConnectionSecretToReference = v
-}
-
-// GetDeletionPolicy returns Spec.DeletionPolicy.
-func (o *Pet) GetDeletionPolicy() xpv2.DeletionPolicy {
-	return o.Spec.DeletionPolicy
-}
-
-// SetDeletionPolicy sets Spec.DeletionPolicy.
-func (o *Pet) SetDeletionPolicy(v xpv2.DeletionPolicy) {
-	o.Spec.DeletionPolicy = v
-}
-
-// GetLastHandledReconcileAt returns Status.LastHandledReconcileAt.
-func (o *Pet) GetLastHandledReconcileAt() string {
-	return o.Status.LastHandledReconcileAt
-}
-
-// SetLastHandledReconcileAt sets Status.LastHandledReconcileAt.
-func (o *Pet) SetLastHandledReconcileAt(v string) {
-	o.Status.LastHandledReconcileAt = v
-}
-
-// GetItems returns the items as managed resources.
-func (l *PetList) GetItems() []resource.Managed {
-	items := make([]resource.Managed, len(l.Items))
-	for i := range l.Items {
-		items[i] = &l.Items[i]
-	}
-	return items
 }

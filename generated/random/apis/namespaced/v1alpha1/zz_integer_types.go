@@ -5,7 +5,6 @@
 package v1alpha1
 
 import (
-	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	shared "github.com/jetway-io/jetway/generated/random/apis/shared/v1alpha1"
 	"github.com/jetway-io/jetway/pkg/apis"
@@ -68,67 +67,4 @@ type IntegerList struct {
 	metav1.ListMeta `json:"metadata,omitzero"`
 
 	Items []Integer `json:"items"`
-}
-
-var _ resource.ModernManaged = (*Integer)(nil)
-
-var _ resource.ManagedList = (*IntegerList)(nil)
-
-// GetCondition returns the condition of a type.
-func (o *Integer) GetCondition(t xpv2.ConditionType) xpv2.Condition {
-	return o.Status.GetCondition(t)
-}
-
-// SetConditions adds conditions, replacing those of the same types.
-func (o *Integer) SetConditions(c ...xpv2.Condition) {
-	o.Status.SetConditions(c...)
-}
-
-// GetManagementPolicies returns Spec.ManagementPolicies.
-func (o *Integer) GetManagementPolicies() xpv2.ManagementPolicies {
-	return o.Spec.ManagementPolicies
-}
-
-// SetManagementPolicies sets Spec.ManagementPolicies.
-func (o *Integer) SetManagementPolicies(v xpv2.ManagementPolicies) {
-	o.Spec.ManagementPolicies = v
-}
-
-// GetProviderConfigReference returns Spec.ProviderConfigReference.
-func (o *Integer) GetProviderConfigReference() *xpv2.ProviderConfigReference {
-	return o.Spec.ProviderConfigReference
-}
-
-// SetProviderConfigReference sets Spec.ProviderConfigReference.
-func (o *Integer) SetProviderConfigReference(v *xpv2.ProviderConfigReference) {
-	o.Spec.ProviderConfigReference = v
-}
-
-// GetWriteConnectionSecretToReference returns Spec.WriteConnectionSecretToReference.
-func (o *Integer) GetWriteConnectionSecretToReference() *xpv2.LocalSecretReference {
-	return o.Spec.WriteConnectionSecretToReference
-}
-
-// SetWriteConnectionSecretToReference sets Spec.WriteConnectionSecretToReference.
-func (o *Integer) SetWriteConnectionSecretToReference(v *xpv2.LocalSecretReference) {
-	o.Spec.WriteConnectionSecretToReference = v
-}
-
-// GetLastHandledReconcileAt returns Status.LastHandledReconcileAt.
-func (o *Integer) GetLastHandledReconcileAt() string {
-	return o.Status.LastHandledReconcileAt
-}
-
-// SetLastHandledReconcileAt sets Status.LastHandledReconcileAt.
-func (o *Integer) SetLastHandledReconcileAt(v string) {
-	o.Status.LastHandledReconcileAt = v
-}
-
-// GetItems returns the items as managed resources.
-func (l *IntegerList) GetItems() []resource.Managed {
-	items := make([]resource.Managed, len(l.Items))
-	for i := range l.Items {
-		items[i] = &l.Items[i]
-	}
-	return items
 }

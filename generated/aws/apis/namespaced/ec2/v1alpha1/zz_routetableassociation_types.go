@@ -5,7 +5,6 @@
 package v1alpha1
 
 import (
-	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	shared "github.com/jetway-io/jetway/generated/aws/apis/shared/ec2/v1alpha1"
 	"github.com/jetway-io/jetway/pkg/apis"
@@ -67,67 +66,4 @@ type RouteTableAssociationList struct {
 	metav1.ListMeta `json:"metadata,omitzero"`
 
 	Items []RouteTableAssociation `json:"items"`
-}
-
-var _ resource.ModernManaged = (*RouteTableAssociation)(nil)
-
-var _ resource.ManagedList = (*RouteTableAssociationList)(nil)
-
-// GetCondition returns the condition of a type.
-func (o *RouteTableAssociation) GetCondition(t xpv2.ConditionType) xpv2.Condition {
-	return o.Status.GetCondition(t)
-}
-
-// SetConditions adds conditions, replacing those of the same types.
-func (o *RouteTableAssociation) SetConditions(c ...xpv2.Condition) {
-	o.Status.SetConditions(c...)
-}
-
-// GetManagementPolicies returns Spec.ManagementPolicies.
-func (o *RouteTableAssociation) GetManagementPolicies() xpv2.ManagementPolicies {
-	return o.Spec.ManagementPolicies
-}
-
-// SetManagementPolicies sets Spec.ManagementPolicies.
-func (o *RouteTableAssociation) SetManagementPolicies(v xpv2.ManagementPolicies) {
-	o.Spec.ManagementPolicies = v
-}
-
-// GetProviderConfigReference returns Spec.ProviderConfigReference.
-func (o *RouteTableAssociation) GetProviderConfigReference() *xpv2.ProviderConfigReference {
-	return o.Spec.ProviderConfigReference
-}
-
-// SetProviderConfigReference sets Spec.ProviderConfigReference.
-func (o *RouteTableAssociation) SetProviderConfigReference(v *xpv2.ProviderConfigReference) {
-	o.Spec.ProviderConfigReference = v
-}
-
-// GetWriteConnectionSecretToReference returns Spec.WriteConnectionSecretToReference.
-func (o *RouteTableAssociation) GetWriteConnectionSecretToReference() *xpv2.LocalSecretReference {
-	return o.Spec.WriteConnectionSecretToReference
-}
-
-// SetWriteConnectionSecretToReference sets Spec.WriteConnectionSecretToReference.
-func (o *RouteTableAssociation) SetWriteConnectionSecretToReference(v *xpv2.LocalSecretReference) {
-	o.Spec.WriteConnectionSecretToReference = v
-}
-
-// GetLastHandledReconcileAt returns Status.LastHandledReconcileAt.
-func (o *RouteTableAssociation) GetLastHandledReconcileAt() string {
-	return o.Status.LastHandledReconcileAt
-}
-
-// SetLastHandledReconcileAt sets Status.LastHandledReconcileAt.
-func (o *RouteTableAssociation) SetLastHandledReconcileAt(v string) {
-	o.Status.LastHandledReconcileAt = v
-}
-
-// GetItems returns the items as managed resources.
-func (l *RouteTableAssociationList) GetItems() []resource.Managed {
-	items := make([]resource.Managed, len(l.Items))
-	for i := range l.Items {
-		items[i] = &l.Items[i]
-	}
-	return items
 }

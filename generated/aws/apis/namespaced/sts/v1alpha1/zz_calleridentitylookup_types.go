@@ -5,7 +5,6 @@
 package v1alpha1
 
 import (
-	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	shared "github.com/jetway-io/jetway/generated/aws/apis/shared/sts/v1alpha1"
 	"github.com/jetway-io/jetway/pkg/apis"
@@ -60,67 +59,4 @@ type CallerIdentityLookupList struct {
 	metav1.ListMeta `json:"metadata,omitzero"`
 
 	Items []CallerIdentityLookup `json:"items"`
-}
-
-var _ resource.ModernManaged = (*CallerIdentityLookup)(nil)
-
-var _ resource.ManagedList = (*CallerIdentityLookupList)(nil)
-
-// GetCondition returns the condition of a type.
-func (o *CallerIdentityLookup) GetCondition(t xpv2.ConditionType) xpv2.Condition {
-	return o.Status.GetCondition(t)
-}
-
-// SetConditions adds conditions, replacing those of the same types.
-func (o *CallerIdentityLookup) SetConditions(c ...xpv2.Condition) {
-	o.Status.SetConditions(c...)
-}
-
-// GetManagementPolicies returns Spec.ManagementPolicies.
-func (o *CallerIdentityLookup) GetManagementPolicies() xpv2.ManagementPolicies {
-	return o.Spec.ManagementPolicies
-}
-
-// SetManagementPolicies sets Spec.ManagementPolicies.
-func (o *CallerIdentityLookup) SetManagementPolicies(v xpv2.ManagementPolicies) {
-	o.Spec.ManagementPolicies = v
-}
-
-// GetProviderConfigReference returns Spec.ProviderConfigReference.
-func (o *CallerIdentityLookup) GetProviderConfigReference() *xpv2.ProviderConfigReference {
-	return o.Spec.ProviderConfigReference
-}
-
-// SetProviderConfigReference sets Spec.ProviderConfigReference.
-func (o *CallerIdentityLookup) SetProviderConfigReference(v *xpv2.ProviderConfigReference) {
-	o.Spec.ProviderConfigReference = v
-}
-
-// GetWriteConnectionSecretToReference returns Spec.WriteConnectionSecretToReference.
-func (o *CallerIdentityLookup) GetWriteConnectionSecretToReference() *xpv2.LocalSecretReference {
-	return o.Spec.WriteConnectionSecretToReference
-}
-
-// SetWriteConnectionSecretToReference sets Spec.WriteConnectionSecretToReference.
-func (o *CallerIdentityLookup) SetWriteConnectionSecretToReference(v *xpv2.LocalSecretReference) {
-	o.Spec.WriteConnectionSecretToReference = v
-}
-
-// GetLastHandledReconcileAt returns Status.LastHandledReconcileAt.
-func (o *CallerIdentityLookup) GetLastHandledReconcileAt() string {
-	return o.Status.LastHandledReconcileAt
-}
-
-// SetLastHandledReconcileAt sets Status.LastHandledReconcileAt.
-func (o *CallerIdentityLookup) SetLastHandledReconcileAt(v string) {
-	o.Status.LastHandledReconcileAt = v
-}
-
-// GetItems returns the items as managed resources.
-func (l *CallerIdentityLookupList) GetItems() []resource.Managed {
-	items := make([]resource.Managed, len(l.Items))
-	for i := range l.Items {
-		items[i] = &l.Items[i]
-	}
-	return items
 }
