@@ -3,7 +3,7 @@
 TOOLS := $(CURDIR)/.tools
 
 # The build tags of the heavy suites. The linter and vet see all of them.
-TAGS := aws,chaos,corpus
+TAGS := aws,chaos,corpus,scale
 
 # Extra flags for go test, such as TESTFLAGS='-v -run TestDrift'.
 TESTFLAGS ?=
@@ -37,8 +37,9 @@ test-aws: tools-aws ## Run the AWS provider against moto
 
 test-all: test test-chaos test-corpus test-aws ## Run every suite
 
-bench: tools-corpus ## Measure the generator
+bench: tools-test tools-aws tools-corpus ## Measure the generator and the runtime
 	cd test/bench && go run .
+	$(GOTEST) -timeout 90m -tags scale -v $(TESTFLAGS) ./test/scale/...
 
 check: vet lint check-generated ## Run every static check
 

@@ -55,7 +55,7 @@ members() {
 	local cluster='opentofu etcd kubernetes-server kubernetes-client'
 	case $1 in
 	demo) echo "$cluster postgresql cyrilgdn/postgresql" ;;
-	test) echo "$(members demo) terraform hashicorp/random hashicorp/time hashicorp/local" ;;
+	test) echo "$(members demo) terraform hashicorp/random hashicorp/kubernetes" ;;
 	lint) echo golangci-lint ;;
 	aws) echo "$cluster moto hashicorp/aws" ;;
 	corpus) echo "$cluster kustomize $(awk '{print $1}' <<<"$providers")" ;;

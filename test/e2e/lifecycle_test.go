@@ -121,10 +121,12 @@ func TestSlowCreateRunsInTheBackground(t *testing.T) {
 func TestCreateMayOutlastAReconcileTimeout(t *testing.T) {
 	t.Parallel()
 	e := sharedSite("tofu")(sdk).env(t) // It only waits, so it takes no slot.
-	// Crossplane's own reconciler gives up on a call after a minute.
-	e.out.Inject(outside.Fault{Op: outside.Create, Delay: 70 * time.Second})
-	o := e.apply("Thing", "a", "forProvider: {name: a}").AwaitReady()
-	e.expectWrites(o, writes{Creates: 1})
+	hold := e.out.Inject(outside.Fault{Op: outside.Create, Hold: true})
+	o := e.apply("Thing", "a", "forProvider: {name: a}")
+	e.awaitHit(o, hold)
+	time.Sleep(70 * time.Second) // Crossplane's own reconciler gives up on a call after a minute.
+	hold.Lift()
+	e.expectWrites(o.AwaitReady(), writes{Creates: 1})
 }
 
 func TestTimeoutsAreSetPerObject(t *testing.T) {

@@ -117,11 +117,15 @@ func sharedWith(t *testing.T, name, cli string) *env {
 
 // private starts a provider in a cluster that the test has to itself, and may disrupt.
 func private(t *testing.T, name string, args ...string) *site {
+	return lend(t).start(t, name, "tofu", slices.Concat([]string{"--max-concurrency=16"}, args)...)
+}
+
+// lend waits for a cluster in which no provider is running.
+func lend(t *testing.T) *host {
 	t.Parallel()
-	project(name)
 	lent := <-privateHosts
 	t.Cleanup(func() { privateHosts <- lent })
-	return lent().start(t, name, "tofu", slices.Concat([]string{"--max-concurrency=16"}, args)...)
+	return lent()
 }
 
 // bothProtocols runs a test against each of the fault-injecting providers.

@@ -102,7 +102,7 @@ func TestValuesFromAConfigMap(t *testing.T) {
 	settings.Patch("data: {size: '4'}")
 	e.awaitThing(o, "the new size", func(t outside.Thing) bool { return t.Scaling.Replicas == 4 })
 	settings.Patch("data: {size: many}")
-	e.contains(o.Await("Synced=False").Message, "scaling.replicas")
+	e.contains(o.Await("Synced=False").Message, "spec.valuesFrom[1]", "number")
 }
 
 func TestMissingRBACNamesTheRule(t *testing.T) {

@@ -28,14 +28,14 @@ func (e *env) expectDocument(o *testbed.Object, want string) {
 func TestShapes(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ spec, want string }{
-		"null": {"", "stage: []"},
+		"null": {"", ""},
 		"empty, false and zero": {
 			"text: '', enabled: false, whole: 0, words: [], grid: {}, oneItem: {}, itemList: [], itemSet: [], itemMap: {}",
-			"text: '', enabled: false, whole: 0, words: [], grid: {}, one_item: {}, item_list: [], item_set: [], item_map: {}, stage: []",
+			"text: '', enabled: false, whole: 0, words: [], grid: {}, one_item: {}, item_list: [], item_set: [], item_map: {}",
 		},
 		"numbers": {
 			"whole: 9223372036854775807, ratio: 0.1, grid: {Odd_key.1: [9007199254740993, -9223372036854775808]}",
-			"whole: 9223372036854775807, ratio: 0.1, grid: {Odd_key.1: [9007199254740993, -9223372036854775808]}, stage: []",
+			"whole: 9223372036854775807, ratio: 0.1, grid: {Odd_key.1: [9007199254740993, -9223372036854775808]}",
 		},
 		"nested attributes": {
 			`pair: {leftSide: l}, oneItem: {itemName: one}, itemList: [{itemName: b}, {weight: 2}], itemSet: [{itemName: s}], itemMap: {some_key: {weight: 3}},
@@ -45,9 +45,9 @@ func TestShapes(t *testing.T) {
 		},
 		"dynamic object": {
 			"free: {camelCase: [1, two, {snake_case: true}], '${key}': '${value}', big: 9007199254740993}",
-			"free: {camelCase: [1, two, {snake_case: true}], '${key}': '${value}', big: 9007199254740993}, stage: []",
+			"free: {camelCase: [1, two, {snake_case: true}], '${key}': '${value}', big: 9007199254740993}",
 		},
-		"dynamic string": {"free: text", "free: text, stage: []"},
+		"dynamic string": {"free: text", "free: text"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := shared(t, fw)

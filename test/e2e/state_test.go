@@ -236,7 +236,7 @@ func TestCopyOfAnObjectGetsNoHoldOnTheOriginalsState(t *testing.T) {
 }
 
 func TestStateLargerThanASecret(t *testing.T) {
-	e := shared(t, fw)
+	e := private(t, fw).env(t) // Its Secrets would slow down every test that lists them.
 	// The provider fails any read that does not bring back all of its private data.
 	o := e.settled("Setting", "forProvider: {name: a, ballast: 2500000}")
 	if n := len(e.states(o)); n < 3 {
@@ -249,11 +249,14 @@ func TestStateLargerThanASecret(t *testing.T) {
 }
 
 func TestObservationLargerThanAnObject(t *testing.T) {
-	e := shared(t, sdk)
+	e := private(t, sdk).env(t)
 	huge := make([]byte, 1_500_000)
 	_, _ = rand.Read(huge) // It never fails.
 	id := e.out.Add(outside.Thing{Name: "a", Value: base64.StdEncoding.EncodeToString(huge)}).ID
 	o := e.apply("Thing", "a", "managementPolicies: [Observe], forProvider: {}", externalName, id)
 	o.Await("Ready=True")
 	equal(e, "the observed ID", o.Field("status.atProvider.id"), id)
+	o.Delete()
+	o.AwaitGone()
+	e.awaitNoState(o)
 }

@@ -35,6 +35,8 @@ type Cluster struct {
 	Client client.Client
 	// Kubeconfig is the path of the administrator's kubeconfig file.
 	Kubeconfig string
+	// Etcd is etcd's client URL.
+	Etcd string
 
 	t         T
 	dir       string
@@ -52,6 +54,7 @@ func StartCluster(t T) *Cluster {
 	etcd, apiServer := Program(t, "etcd"), Program(t, "kube-apiserver")
 	etcdURL, peerURL, address := "http://"+FreeAddress(t), "http://"+FreeAddress(t), FreeAddress(t)
 
+	c.Etcd = etcdURL
 	StartProcess(t, "etcd", func() *exec.Cmd {
 		return exec.Command(etcd, "--data-dir="+filepath.Join(c.dir, "etcd"), "--unsafe-no-fsync",
 			"--listen-client-urls="+etcdURL, "--advertise-client-urls="+etcdURL,

@@ -83,6 +83,9 @@ func (p *Process) current() *run {
 	return p.run
 }
 
+// PID returns the process ID of the current life.
+func (p *Process) PID() int { return p.current().pid }
+
 // Running reports whether the process has yet to exit.
 func (p *Process) Running() bool {
 	select {

@@ -43,7 +43,7 @@ func setOf(name string) string {
 	switch name {
 	case "moto_server", "hashicorp/aws":
 		return "aws"
-	case "cyrilgdn/postgresql", "hashicorp/random", "hashicorp/time", "hashicorp/local":
+	case "cyrilgdn/postgresql", "hashicorp/random", "hashicorp/kubernetes":
 		return "test"
 	}
 	if name == "kustomize" || strings.Contains(name, "/") {
