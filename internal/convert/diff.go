@@ -33,7 +33,9 @@ func Diff(root *descriptor.Type, before, after, unknown any, s Secrecy) []Differ
 			return
 		}
 		found := len(out)
-		if !isUnknown && !s.hides(n) && descends(n.Type, before, after) {
+		// What the API omits may be omitted because it should not be seen.
+		secret := s.hides(n) || n.Field != nil && n.Field.JSON == ""
+		if !isUnknown && !secret && descends(n.Type, before, after) {
 			for _, step := range steps(before, after, unknown) {
 				next := Node{Path: append(slices.Clip(n.Path), step)}
 				next.Type, next.Field = child(n.Type, step)
@@ -44,7 +46,7 @@ func Diff(root *descriptor.Type, before, after, unknown any, s Secrecy) []Differ
 		if len(out) == found && len(n.Path) > 0 {
 			out = append(out, Difference{
 				Path: n.Path, Before: before, After: after, Unknown: isUnknown,
-				Computed: n.Field != nil && n.Field.Computed, node: n, secret: s.hides(n),
+				Computed: n.Field != nil && n.Field.Computed, node: n, secret: secret,
 			})
 		}
 	}

@@ -1,9 +1,12 @@
 package convert
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/jetway-io/jetway/internal/descriptor"
 )
@@ -27,6 +30,27 @@ func Body(root *descriptor.Type, values Object) Object {
 		body["_"] = escaped
 	}
 	return body
+}
+
+// Marshal returns the text of a configuration file, in ASCII. Terraform's JSON
+// scanner reads grapheme clusters, so a character such as U+0600 would swallow
+// the quote or backslash after it.
+func Marshal(config Object) ([]byte, error) {
+	data, err := json.Marshal(config)
+	if err != nil {
+		return nil, err
+	}
+	out := make([]byte, 0, len(data))
+	for _, r := range string(data) {
+		if r < utf8.RuneSelf {
+			out = append(out, byte(r))
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			out = fmt.Appendf(out, `\u%04x`, unit)
+		}
+	}
+	return out, nil
 }
 
 func blockBody(t *descriptor.Type, v any) Object {

@@ -65,11 +65,11 @@ func (w *workspace) prepare(ctx context.Context, body convert.Object, prior *sta
 		body["provider"] = localName
 		config["resource"] = convert.Object{c.typ.Name: convert.Object{resourceName: body}}
 	}
-	if err := writeJSON(filepath.Join(dir, "main.tf.json"), config); err != nil {
+	if err := w.write("main.tf.json")(convert.Marshal(config)); err != nil {
 		return err
 	}
 	if prior != nil {
-		if err := writeJSON(filepath.Join(dir, "terraform.tfstate"), newStateFile(address, c.typ.Name, prior)); err != nil {
+		if err := w.write("terraform.tfstate")(json.Marshal(newStateFile(address, c.typ.Name, prior))); err != nil {
 			return err
 		}
 	}
@@ -106,12 +106,14 @@ func newCLI(ctx context.Context, executable, dir string) (*tfexec.Terraform, err
 	return cli, nil
 }
 
-func writeJSON[T any](path string, content T) error {
-	data, err := json.Marshal(content)
-	if err != nil {
-		return err
+// write returns a function that saves what an encoder returned.
+func (w *workspace) write(name string) func([]byte, error) error {
+	return func(data []byte, err error) error {
+		if err != nil {
+			return err
+		}
+		return os.WriteFile(filepath.Join(w.slot.dir, name), data, 0o600)
 	}
-	return os.WriteFile(path, data, 0o600)
 }
 
 // close removes the folder, whose files hold secrets, and frees the slot. It

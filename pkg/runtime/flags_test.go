@@ -1,0 +1,37 @@
+package runtime
+
+import (
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestFlagsOfOtherCrossplaneProvidersAreAccepted(t *testing.T) {
+	t.Setenv("POD_NAMESPACE", "from-variable")
+	t.Setenv("LEADER_ELECTION", "true")
+	t.Setenv("JETWAY_PLUGIN_DIR", "from-variable")
+	s, err := parseSettings("p", strings.Fields("--debug --sync=1h --max-reconcile-rate=7 --enable-management-policies --poll 5m --shard 1/3 --plugin-dir from-flag"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !s.debug || !s.leaderElection || s.maxReconcileRate != 7 || s.poll != 5*time.Minute || s.shard.String() != "1/3" ||
+		s.namespace != "from-variable" || s.pluginDir != "from-flag" {
+		t.Errorf("got %+v", s)
+	}
+}
+
+func TestBadFlagsAreNamed(t *testing.T) {
+	t.Setenv("POD_NAMESPACE", "")
+	for args, want := range map[string]string{
+		"":                                  "--namespace",
+		"--namespace n --poll 10ms":         "--poll",
+		"--namespace n --shard 3/3":         "i from 0 to n-1",
+		"--namespace n --shard 2":           "i from 0 to n-1",
+		"--namespace n --max-concurrency 0": "--max-concurrency",
+		"--namespace n start":               `"start"`,
+	} {
+		if _, err := parseSettings("p", strings.Fields(args)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want an error with %q", args, err, want)
+		}
+	}
+}
