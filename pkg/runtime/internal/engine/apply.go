@@ -35,7 +35,7 @@ type Outcome struct {
 	Result *Observation
 	// Created is set if Instance is a new resource.
 	Created bool
-	// Unknown is set if a create was sent and no answer came.
+	// Unknown is set if a create was sent, and no answer tells what became of it.
 	Unknown bool
 	// Err is nil if every call that was made succeeded. A replacement may still
 	// have stopped after its first half.
@@ -109,6 +109,9 @@ func (a *applier) call(ctx context.Context, raw wire.Raw) (wire.Raw, error) {
 	if creating != request.GetPriorState().IsNull() {
 		return fail(errors.New("the CLI asked for a change that does not follow from the resource's state"), false)
 	}
+	if a.client.engine.interrupted.Load() {
+		return fail(errors.New("the provider is stopping"), false)
+	}
 	if err := a.journal(a.outcome.Instance); err != nil {
 		return fail(err, false)
 	}
@@ -137,7 +140,10 @@ func (a *applier) absorb(request *wire.ApplyRequest, response *wire.ApplyRespons
 		o.Instance, o.Result = nil, nil
 		return nil
 	case v.IsNull():
-		return nil // A failure without state leaves the prior one standing.
+		// A failure without state leaves the prior one standing. A create that we
+		// cut short may have been carried out all the same.
+		o.Unknown = creating && a.client.engine.interrupted.Load()
+		return nil
 	case o.Err != nil && !creating && response.GetLegacyTypeSystem() && !request.GetPlannedState().IsNull():
 		if v, err = a.withoutUnapplied(request, v); err != nil {
 			return err

@@ -8,6 +8,7 @@ package engine
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -40,6 +41,8 @@ type Engine struct {
 	work    *workDir
 	pool    *plugin.Pool
 	slots   *slots
+
+	interrupted atomic.Bool
 }
 
 // New returns an engine that has started no process yet. It must be closed.
@@ -60,7 +63,10 @@ func New(o Options) (*Engine, error) {
 }
 
 // Interrupt asks the plugins to cut their running calls short.
-func (e *Engine) Interrupt(ctx context.Context) { e.pool.Interrupt(ctx) }
+func (e *Engine) Interrupt(ctx context.Context) {
+	e.interrupted.Store(true)
+	e.pool.Interrupt(ctx)
+}
 
 // Close stops the plugins and removes the engine's files.
 func (e *Engine) Close() error {
