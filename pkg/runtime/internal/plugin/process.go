@@ -28,6 +28,10 @@ var handshake = goplugin.HandshakeConfig{
 	MagicCookieValue: "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
 }
 
+// window is a fixed size for gRPC's flow control, which would otherwise follow
+// each answer with a ping to measure the link.
+const window = 4 << 20
+
 // ErrNotSent marks the failure of a call that never reached the plugin.
 var ErrNotSent = errors.New("the call was not sent")
 
@@ -62,6 +66,7 @@ func start(o Options, c Config) (*process, error) {
 		AllowedProtocols: []goplugin.Protocol{goplugin.ProtocolGRPC},
 		Cmd:              cmd,
 		SkipHostEnv:      true,
+		GRPCDialOptions:  []grpc.DialOption{grpc.WithStaticStreamWindowSize(window), grpc.WithStaticConnWindowSize(window)},
 		Logger:           hclog.New(&hclog.LoggerOptions{Level: hclog.Off}),
 		Stderr:           &lineLog{log: o.Log},
 		SyncStdout:       &lineLog{log: o.Log},

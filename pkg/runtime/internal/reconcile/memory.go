@@ -21,6 +21,8 @@ type memory struct {
 	failures int
 	// awaitingReady is set from the first status until the resource is first Ready.
 	awaitingReady bool
+	// scheduled is set once this process has scheduled a poll.
+	scheduled bool
 	// inSync is when the resource was last seen in sync.
 	inSync time.Time
 	// planned is the last plan that was not applied.

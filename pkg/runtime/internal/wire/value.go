@@ -3,6 +3,8 @@ package wire
 import (
 	"encoding/json"
 	"fmt"
+	"math/big"
+	"strconv"
 
 	"github.com/zclconf/go-cty/cty"
 	ctyconvert "github.com/zclconf/go-cty/cty/convert"
@@ -188,10 +190,7 @@ func Plain(v cty.Value) any {
 	case t == cty.Bool:
 		return v.True()
 	case t == cty.Number:
-		if v.AsBigFloat().IsInf() {
-			return nil
-		}
-		return json.Number(v.AsBigFloat().Text('f', -1))
+		return plainNumber(v.AsBigFloat())
 	case t.IsObjectType() || t.IsMapType():
 		out := make(convert.Object, v.LengthInt())
 		for key, member := range v.Elements() {
@@ -204,6 +203,17 @@ func Plain(v cty.Value) any {
 		out = append(out, Plain(item))
 	}
 	return out
+}
+
+func plainNumber(f *big.Float) any {
+	if f.IsInf() {
+		return nil
+	}
+	// The search for the shortest decimal is slow, and an integer needs none.
+	if n, accuracy := f.Int64(); accuracy == big.Exact {
+		return json.Number(strconv.FormatInt(n, 10))
+	}
+	return json.Number(f.Text('f', -1))
 }
 
 // FromJSON decodes a value as a state file holds it.
