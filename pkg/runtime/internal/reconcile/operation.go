@@ -9,7 +9,9 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 
 	"github.com/jetway-io/jetway/internal/convert"
+	"github.com/jetway-io/jetway/pkg/apis"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/engine"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/problem"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/state"
 )
 
@@ -38,6 +40,8 @@ func (p *pass) cancel() {
 func (p *pass) start() {
 	op := p.next
 	op.pass = new(*p)
+	op.object = new(*p.object)
+	op.object.Status = *p.status.DeepCopy()
 	op.claim = p.store.NewClaim(*p.state, p.log())
 	p.next, p.client = nil, nil
 	p.memory.planned, p.memory.failures = nil, 0
@@ -71,6 +75,10 @@ func (op *operation) run(ctx context.Context) {
 	switch action := op.plan.Action; {
 	case outcome.Err != nil:
 		op.warn(failureEvents[action], op.failure(outcome.Err))
+		// The next pass says the same, but only after a read and a plan that may fail too.
+		if !outcome.Unknown {
+			_ = op.report(ctx, problem.New(apis.ReasonApplyFailed, "%s", op.failure(outcome.Err)))
+		}
 	case action == engine.Create:
 		op.event(eventCreated, "Created the external resource")
 	case action == engine.Update:
