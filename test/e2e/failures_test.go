@@ -30,13 +30,13 @@ func TestFailedCreatePublishesNoID(t *testing.T) {
 }
 
 func TestPartialCreate(t *testing.T) {
-	// halfMade applies an object whose create makes the thing and then fails. All
-	// later writes are held, so that the failure can be seen.
+	// halfMade applies an object whose create makes the thing and then fails. The
+	// provider cannot look at the thing until resume is called.
 	halfMade := func(e *env, spec string) (o *testbed.Object, id string, resume func()) {
 		fault := e.out.Inject(outside.Fault{Op: outside.Create, AfterEffect: true, Error: "tagging failed"})
 		hold := e.out.Inject(outside.Fault{Op: outside.Read, Hold: true})
 		o = e.apply("Thing", "a", "forProvider: {name: a, value: one}, "+spec)
-		e.contains(o.Await(applyFailed, "Synced=False").Message, "tagging failed")
+		e.contains(e.awaitEvent(o, "Warning"), "tagging failed")
 		e.out.Edit("a", func(t *outside.Thing) { t.Value = "unfinished" })
 		fault.Lift()
 		return o, e.thing(o).ID, hold.Lift
@@ -61,9 +61,12 @@ func TestPartialCreate(t *testing.T) {
 	})
 	t.Run("is cleaned up on deletion", func(t *testing.T) {
 		bothProtocols(t, func(e *env) {
-			o, _, resume := halfMade(e, "")
-			o.Delete()
+			o, id, resume := halfMade(e, "")
+			e.out.Inject(outside.Fault{Op: outside.Update, Error: "tagging failed"})
 			resume()
+			e.contains(o.Await(applyFailed, "Synced=False").Message, "tagging failed")
+			equal(e, "the external name", o.Annotation(externalName), id)
+			o.Delete()
 			o.AwaitGone()
 			equal(e, "things left outside", len(e.out.Things("a")), 0)
 		})
