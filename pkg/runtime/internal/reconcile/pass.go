@@ -208,7 +208,7 @@ func (p *pass) requeue(delay time.Duration) reconcile.Result {
 	jitter := 0.9 + 0.2*rand.Float64() // It only spreads the load.
 	if p.steady && !p.memory.scheduled {
 		// A restart reads all resources at once, and they would stay in step for hours.
-		jitter = 1 - rand.Float64() //nolint:gosec // So does this.
+		jitter = 0.01 + 0.99*rand.Float64() //nolint:gosec // So does this.
 	}
 	p.memory.scheduled = true
 	return reconcile.Result{RequeueAfter: time.Duration(float64(poll) * jitter), Priority: new(priorityPoll)}
