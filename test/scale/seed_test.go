@@ -1,0 +1,105 @@
+//go:build scale
+
+package scale
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/uuid"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/jetway-io/jetway/test/testbed"
+)
+
+// seed brings the site to n resources that are in sync, and restarts the provider.
+// It creates one, and copies its object and its state straight into etcd, which
+// takes seconds where the API would take minutes. All stand for one external resource.
+func (s *site) seed(n int) {
+	t := s.t
+	original, _ := s.create()
+	must(t, s.provider.Terminate())
+	object, secret := original.Get(), &corev1.Secret{}
+	_, secretName := s.stateOf(original.Name)
+	must(t, s.cluster.Client.Get(t.Context(), client.ObjectKey{Namespace: testbed.ProviderNamespace, Name: secretName}, secret))
+	secret.APIVersion, secret.Kind, secret.ResourceVersion = "v1", "Secret", ""
+	object.SetResourceVersion("")
+	unzip, err := gzip.NewReader(bytes.NewReader(secret.Data["state"]))
+	must(t, err)
+	record, err := io.ReadAll(unzip)
+	must(t, err)
+
+	var puts []etcdOp
+	put := func(prefix string, o client.Object) {
+		value, err := json.Marshal(o)
+		must(t, err)
+		puts = append(puts, etcdOp{etcdPut{Key: []byte(path.Join("/registry", prefix, o.GetNamespace(), o.GetName())), Value: value}})
+	}
+	uid, zip := []byte(object.GetUID()), gzip.NewWriter(nil)
+	for i := 1; i < n; i++ {
+		object.SetName(fmt.Sprint("copy-", i))
+		object.SetUID(uuid.NewUUID())
+		put(s.resource.Group+"/"+s.resource.Resource, object)
+
+		var data bytes.Buffer
+		zip.Reset(&data)
+		_, _ = zip.Write(bytes.ReplaceAll(record, uid, []byte(object.GetUID()))) // Close reports an error too.
+		must(t, zip.Close())
+		secret.Annotations["jetway.io/state-of"], secret.Name = s.stateOf(object.GetName())
+		secret.UID, secret.Data["state"] = uuid.NewUUID(), data.Bytes()
+		put("secrets", secret)
+	}
+	for batch := range slices.Chunk(puts, 100) {
+		s.transact(batch)
+	}
+	// A consistent list waits for the API server's cache.
+	testbed.Eventually(t, "the API server to have the copies", func() error {
+		_, err := s.objects.List(t.Context(), metav1.ListOptions{LabelSelector: "none"})
+		return err
+	})
+	s.restart()
+}
+
+// restart starts the stopped provider with all counts at zero.
+func (s *site) restart() {
+	must(s.t, os.Truncate(s.cliLog, 0))
+	s.provider.Start()
+}
+
+// stateOf returns how a state Secret names a resource, and the Secret's own name.
+func (s *site) stateOf(name string) (key, secretName string) {
+	key = s.kind + "." + s.resource.Group + "/" + namespace + "/" + name
+	sum := sha256.Sum256([]byte(key))
+	return key, fmt.Sprintf("jetway-state-%s-%x", strings.ToLower(s.kind), sum[:16])
+}
+
+type etcdPut struct {
+	Key   []byte `json:"key"`
+	Value []byte `json:"value"`
+}
+
+type etcdOp struct {
+	Put etcdPut `json:"requestPut"`
+}
+
+func (s *site) transact(ops []etcdOp) {
+	body, err := json.Marshal(map[string][]etcdOp{"success": ops})
+	must(s.t, err)
+	response, err := http.Post(s.cluster.Etcd+"/v3/kv/txn", "application/json", bytes.NewReader(body))
+	must(s.t, err)
+	defer response.Body.Close()
+	if answer, err := io.ReadAll(response.Body); err != nil || response.StatusCode != http.StatusOK {
+		s.t.Fatalf("etcd answered %s, %v: %s", response.Status, err, answer)
+	}
+}

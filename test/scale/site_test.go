@@ -1,0 +1,223 @@
+//go:build scale
+
+package scale
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
+
+	"github.com/jetway-io/jetway/test/stock"
+	"github.com/jetway-io/jetway/test/testbed"
+)
+
+var profiles = flag.String("profiles", "", "folder for a CPU and a heap profile of the provider in each case of polling; profiling costs CPU")
+
+// A subject is one kind of resource, spelled for Jetway and for the stock CLI.
+type subject struct {
+	project  func() testbed.Project
+	resource schema.GroupVersionResource
+	kind     string
+	// config is the manifest of a ClusterProviderConfig named default.
+	config      func() string
+	forProvider func(name string) string
+
+	stock         func() stock.Provider
+	terraformType string
+	body          func(name string) string
+}
+
+func shipped(name string) func() testbed.Project {
+	return sync.OnceValue(func() testbed.Project { return testbed.BuildProject(&suite, "generated/"+name) })
+}
+
+const region = "us-east-1"
+
+var (
+	// randomString's read does nothing, so Jetway's own cost has nothing to hide behind.
+	randomString = subject{
+		project:  shipped("random"),
+		resource: schema.GroupVersionResource{Group: "random.m.jetway.io", Version: "v1alpha1", Resource: "strings"}, kind: "String",
+		config: func() string {
+			return "{apiVersion: random.m.jetway.io/v1alpha1, kind: ClusterProviderConfig, metadata: {name: default}, spec: {}}"
+		},
+		forProvider: func(string) string { return "length: 16" },
+		stock:       stock.Random, terraformType: "random_string",
+		body: func(string) string { return "length = 16" },
+	}
+	postgresqlRole = subject{
+		project:  shipped("postgresql"),
+		resource: schema.GroupVersionResource{Group: "postgresql.m.jetway.io", Version: "v1alpha1", Resource: "roles"}, kind: "Role",
+		config: func() string {
+			pg := postgres()
+			return fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {name: postgres}, stringData: {password: %s}}
+---
+{apiVersion: postgresql.m.jetway.io/v1alpha1, kind: ClusterProviderConfig, metadata: {name: default}, spec: {config: {
+  host: %s, port: %s, username: %s, sslmode: disable, passwordSecretRef: {namespace: %s, name: postgres, key: password}}}}`,
+				pg.Password, pg.Host, pg.Port, pg.User, testbed.ProviderNamespace)
+		},
+		forProvider: func(name string) string { return "name: " + name + ", login: true" },
+		stock:       func() stock.Provider { return stock.Postgres(postgres()) }, terraformType: "postgresql_role",
+		body: func(name string) string { return fmt.Sprintf("name = %q\nlogin = true", name) },
+	}
+	awsUser = subject{
+		project:  shipped("aws"),
+		resource: schema.GroupVersionResource{Group: "iam.aws.m.jetway.io", Version: "v1alpha1", Resource: "users"}, kind: "User",
+		config:      func() string { return moto().ProviderConfig("default", region) },
+		forProvider: func(name string) string { return "name: " + name + ", tags: {team: a}" },
+		stock:       func() stock.Provider { return stock.AWS(moto(), region) }, terraformType: "aws_iam_user",
+		body: func(name string) string { return fmt.Sprintf("name = %q\ntags = { team = \"a\" }", name) },
+	}
+)
+
+var names int
+
+// newName returns a name that no external resource has yet.
+func newName() string {
+	names++
+	return fmt.Sprint("bench", names)
+}
+
+// workspace runs a stock init for a new resource.
+func (s subject) workspace(t *testing.T) *stock.Workspace {
+	return s.stock().Init(t, s.terraformType, s.body(newName()))
+}
+
+// A site is a provider in a cluster of its own.
+type site struct {
+	subject
+	t        *testing.T
+	cluster  *testbed.Cluster
+	provider *testbed.Provider
+	objects  dynamic.ResourceInterface
+	// cliLog gains a line for each CLI process, without the provider's help.
+	cliLog, pprof string
+}
+
+const namespace = "default"
+
+// start runs a provider with the CRDs of the subject, its configs, and the other given ones.
+func (s subject) start(t *testing.T, poll time.Duration, crds ...string) *site {
+	project, dir := s.project(), testbed.TempDir(t)
+	x := &site{subject: s, t: t, cluster: testbed.StartCluster(t), cliLog: filepath.Join(dir, "log"), pprof: testbed.FreeAddress(t)}
+	x.objects = dynamic.NewForConfigOrDie(x.cluster.Config).Resource(s.resource).Namespace(namespace)
+	files, err := filepath.Glob(filepath.Join(project.CRDs, "*.m.jetway.io_*providerconfigs.yaml"))
+	must(t, err)
+	for _, crd := range append(crds, s.resource.Group+"_"+s.resource.Resource) {
+		files = append(files, filepath.Join(project.CRDs, crd+".yaml"))
+	}
+	x.cluster.InstallCRDs(t, files...)
+
+	cli := filepath.Join(dir, "tofu")
+	must(t, os.WriteFile(x.cliLog, nil, 0o600))
+	must(t, os.WriteFile(cli, fmt.Appendf(nil, "#!/bin/sh\necho \"$1\" >>'%s'\nexec '%s' \"$@\"\n", x.cliLog, testbed.Program(t, "tofu")), 0o700))
+	x.provider = x.cluster.StartProvider(t, testbed.ProviderOptions{
+		Binary: project.Binary, PluginDir: project.PluginDir,
+		// A slow run must not reach the hourly plans, which are counted apart.
+		Args: []string{"--poll=" + poll.String(), "--full-plan-interval=24h", "--terraform-binary=" + cli, "--pprof-bind-address=" + x.pprof},
+	})
+	x.cluster.Apply(t, testbed.ProviderNamespace, s.config())
+	return x
+}
+
+// create makes a resource, and returns it with the time until it was Ready and in sync.
+func (s *site) create() (*testbed.Object, time.Duration) {
+	name := newName()
+	// Version 0 starts the watch at once, without waiting for the API server's cache.
+	events, err := s.objects.Watch(s.t.Context(), metav1.ListOptions{
+		FieldSelector: "metadata.name=" + name, ResourceVersion: "0", TimeoutSeconds: new(int64(testbed.Patience().Seconds())),
+	})
+	must(s.t, err)
+	defer events.Stop()
+	start := time.Now()
+	o := s.cluster.Apply(s.t, namespace, fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: %s}, spec: {forProvider: {%s}}}",
+		s.resource.GroupVersion(), s.kind, name, s.forProvider(name)))
+	for event := range events.ResultChan() {
+		u, ok := event.Object.(*unstructured.Unstructured)
+		if ok && testbed.ConditionOf(u, "Ready").Status == "True" && testbed.ConditionOf(u, "Applied").Status == "True" {
+			return o, time.Since(start)
+		}
+	}
+	s.t.Fatalf("%s did not become Ready\n%s", o, o.Describe())
+	return nil, 0
+}
+
+// A tally is what a provider has done and used.
+type tally struct {
+	// cpu covers the provider, its CLIs and its plugins, and own the provider alone.
+	cpu, own               millis
+	polls, cliRuns, writes float64
+}
+
+func (s *site) tally() tally {
+	log, err := os.ReadFile(s.cliLog)
+	must(s.t, err)
+	n := tally{cliRuns: float64(bytes.Count(log, []byte("\n")))}
+	for line := range strings.Lines(s.provider.Metrics()) {
+		var value float64
+		_, _ = fmt.Sscan(line[strings.LastIndexByte(line, ' ')+1:], &value) // Comments have none.
+		switch {
+		case strings.HasPrefix(line, "jetway_steady_state_hits_total "):
+			n.polls = value
+		case strings.HasPrefix(line, "rest_client_requests_total{") && !strings.Contains(line, `method="GET"`):
+			n.writes += value
+		}
+	}
+	n.own, n.cpu = processCPU(s.provider.PID())
+	n.cpu += n.own
+	for _, child := range s.provider.Children() {
+		own, ended := processCPU(child.PID)
+		n.cpu += own + ended
+	}
+	return n
+}
+
+func (n tally) since(before tally) tally {
+	return tally{n.cpu - before.cpu, n.own - before.own, n.polls - before.polls, n.cliRuns - before.cliRuns, n.writes - before.writes}
+}
+
+// awaitPolls waits for that many steady polls since the provider started.
+func (s *site) awaitPolls(want int) {
+	for last, progress := 0.0, time.Now(); last < float64(want); time.Sleep(time.Second) {
+		if now := s.tally().polls; now > last {
+			last, progress = now, time.Now()
+		} else if time.Since(progress) > testbed.Patience() {
+			s.t.Fatalf("steady polls stopped at %v of %d\n%s", last, want, s.provider.Tail())
+		}
+	}
+}
+
+// debug returns a page under /debug/pprof.
+func (s *site) debug(page string) ([]byte, error) {
+	response, err := http.Get("http://" + s.pprof + "/debug/pprof/" + page)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	return io.ReadAll(response.Body)
+}
+
+// profile saves profiles of the time from now, if they were asked for.
+func (s *site) profile(d time.Duration) {
+	if *profiles == "" {
+		return
+	}
+	for name, page := range map[string]string{"cpu": fmt.Sprint("profile?seconds=", int(d.Seconds())), "heap": "heap?gc=1"} {
+		data, err := s.debug(page)
+		must(s.t, err)
+		must(s.t, os.WriteFile(filepath.Join(*profiles, strings.ReplaceAll(s.t.Name(), "/", "-")+"."+name), data, 0o600))
+	}
+}

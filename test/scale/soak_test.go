@@ -1,0 +1,107 @@
+//go:build scale
+
+package scale
+
+import (
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+)
+
+var soak = flag.Duration("soak", 30*time.Minute, "length of the soak")
+
+// A gauge is something that must not grow.
+type gauge struct {
+	name string
+	read func() float64
+	// slack is the growth that passes for noise. For a count it is less than one
+	// leak in ten cycles would add.
+	slack   float64
+	samples []float64
+}
+
+// TestSoak polls a fleet while resources and their configs come, change and go.
+// Its plugin is built on the plugin framework, and so leaks with every call.
+func TestSoak(t *testing.T) {
+	const n, poll, period = 200, 5 * time.Second, 15 * time.Second
+	s := randomString.start(t, poll)
+	s.seed(n)
+	pid := s.provider.PID()
+	gauges := []*gauge{
+		{name: "live heap, MiB", slack: 1, read: func() float64 {
+			for range 2 { // The second collection empties the pools.
+				_, err := s.debug("heap?gc=1")
+				must(t, err)
+			}
+			return s.provider.Metric("go_memstats_heap_alloc_bytes") / (1 << 20)
+		}},
+		{name: "resident memory, MiB", slack: 8, read: func() float64 { return mebibytes(pid, resident) }},
+		{name: "goroutines", slack: 3, read: func() float64 { return s.provider.Metric("go_goroutines") }},
+		{name: "descriptors", slack: 2, read: func() float64 {
+			entries, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", pid))
+			must(t, err)
+			return float64(len(entries))
+		}},
+		{name: "temporary files", read: func() (count float64) {
+			must(t, filepath.WalkDir(s.provider.TmpDir, func(string, fs.DirEntry, error) error { count++; return nil }))
+			return count
+		}},
+		{name: "child processes", read: func() float64 { return float64(len(s.provider.Children())) }},
+	}
+
+	var pluginMemory []float64
+	plugins := map[int]bool{}
+	cycles, start := 0, time.Now()
+	for ticks := time.Tick(period); time.Since(start) < *soak; cycles++ {
+		s.churn(cycles)
+		<-ticks
+		for _, g := range gauges {
+			g.samples = append(g.samples, g.read())
+		}
+		for _, plugin := range s.provider.Plugins() {
+			plugins[plugin.PID] = true
+			pluginMemory = append(pluginMemory, mebibytes(plugin.PID, anonymous))
+		}
+	}
+
+	used := s.tally()
+	figure(t, "minutes", time.Since(start).Minutes())
+	figure(t, "cycles of create, replace and delete", float64(cycles))
+	figure(t, "polls", used.polls)
+	figure(t, "cores used", used.cpu/float64(time.Since(start).Milliseconds()))
+	figure(t, "plugin processes in turn", float64(len(plugins)))
+	// The first sixth is the warm-up. The second is compared with the last.
+	for _, g := range gauges {
+		early, late := median(g.samples[cycles/6:cycles/3]), median(g.samples[cycles-cycles/6:])
+		figure(t, g.name, early)
+		atMost(t, "  growth", late-early, g.slack)
+	}
+	// Recycling makes this a sawtooth, so its peaks are compared.
+	half := len(pluginMemory) / 2
+	figure(t, "plugin, peak MiB", slices.Max(pluginMemory))
+	atMost(t, "  second half / first half", slices.Max(pluginMemory[half:])/slices.Max(pluginMemory[:half]), 1.25)
+}
+
+// churn takes a resource with a connection Secret through its life. Every fourth
+// has a config, and so a plugin, of its own.
+func (s *site) churn(cycle int) {
+	name, config := newName(), "default"
+	if cycle%4 == 0 {
+		config = name
+		own := s.cluster.Apply(s.t, "", fmt.Sprintf(
+			"{apiVersion: random.m.jetway.io/v1alpha1, kind: ClusterProviderConfig, metadata: {name: %s}, spec: {env: [{name: CYCLE, value: %[1]s}]}}", name))
+		defer own.AwaitGone()
+		defer own.Delete()
+	}
+	o := s.cluster.Apply(s.t, namespace, fmt.Sprintf(`{apiVersion: %s, kind: %s, metadata: {name: %s}, spec: {forProvider: {length: 16},
+		lifecycle: {replace: Allow}, writeConnectionSecretToRef: {name: %[3]s}, providerConfigRef: {kind: ClusterProviderConfig, name: %s}}}`,
+		s.resource.GroupVersion(), s.kind, name, config))
+	o.AwaitReady().Patch("spec: {forProvider: {length: 20}}")
+	o.AwaitReady().Delete()
+	o.AwaitGone()
+}

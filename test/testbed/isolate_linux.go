@@ -1,0 +1,50 @@
+package testbed
+
+import (
+	"errors"
+	"net"
+	"os"
+	"os/exec"
+	"slices"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// isolatedVariable marks the second run of a program that isolates itself.
+const isolatedVariable = "JETWAY_TEST_ISOLATED"
+
+// Isolate runs this program again in a network namespace that has loopback alone,
+// so that no mistake can reach a cloud or a metadata service. It returns only in
+// that second run. First it downloads the modules that the given packages need, so
+// that they can be built there.
+func Isolate(t T, packages ...string) {
+	t.Helper()
+	if os.Getenv(isolatedVariable) == "" {
+		Run(t, Root(), "go", append([]string{"list", "-deps"}, packages...)...)
+		unshare, err := exec.LookPath("unshare")
+		must(t, err)
+		self, err := os.Executable()
+		must(t, err)
+		args := []string{"unshare", "--net"}
+		if os.Geteuid() != 0 {
+			args = append(args, "--map-root-user")
+		}
+		err = syscall.Exec(unshare, slices.Concat(args, []string{self}, os.Args[1:]), append(os.Environ(), isolatedVariable+"=1"))
+		t.Fatalf("cannot leave the network: %v", err)
+	}
+
+	interfaces, err := net.Interfaces()
+	must(t, err)
+	for _, i := range interfaces {
+		if i.Flags&net.FlagUp != 0 && i.Flags&net.FlagLoopback == 0 {
+			t.Fatalf("the interface %s is up; this suite runs with loopback alone", i.Name)
+		}
+	}
+	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0)
+	must(t, err)
+	request, err := unix.NewIfreq("lo")
+	must(t, err)
+	request.SetUint16(unix.IFF_UP | unix.IFF_LOOPBACK)
+	must(t, errors.Join(unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request), unix.Close(socket)))
+}
