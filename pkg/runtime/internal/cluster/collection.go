@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -57,6 +58,9 @@ type Collection[T client.Object] struct {
 	client   rest.Interface
 	informer cache.SharedIndexInformer
 	stop     context.CancelFunc
+	// listErr is why the kind's objects could not be listed so far.
+	listErr error
+	since   time.Time
 	// written holds what our own writes returned, until the cache has caught up.
 	written map[string]T
 }
@@ -79,13 +83,40 @@ func (c *Collection[T]) setInstalled(ctx context.Context, config *rest.Config, h
 	}
 	informer := cache.NewSharedIndexInformer(
 		cache.NewListWatchFromClient(restClient, c.Plural, metav1.NamespaceAll, fields.Everything()), c.empty(), 0, c.indexers)
-	if err := errors.Join(informer.SetTransform(trim), onChange(informer, c.observe)); err != nil {
+	if err := errors.Join(informer.SetTransform(trim), informer.SetWatchErrorHandlerWithContext(c.watchFailed), onChange(informer, c.observe)); err != nil {
 		return fmt.Errorf("cannot watch %s: %w", c.crdName(), err)
 	}
 	c.client, c.informer, c.written = restClient, informer, map[string]T{}
+	c.listErr, c.since = nil, time.Now()
 	ctx, c.stop = context.WithCancel(ctx)
 	go informer.RunWithContext(ctx)
 	return nil
+}
+
+func (c *Collection[T]) watchFailed(ctx context.Context, r *cache.Reflector, err error) {
+	c.mu.Lock()
+	c.listErr = err
+	c.mu.Unlock()
+	cache.DefaultWatchErrorHandler(ctx, r, err)
+}
+
+// settleTime is how long a new CRD may take to be served, and RBAC for it to be granted.
+const settleTime = 10 * time.Second
+
+// unavailable reports whether the cache cannot answer, and why. A kind that the
+// API server does not serve has no objects, which is no error.
+func (c *Collection[T]) unavailable() (bool, error) {
+	switch {
+	case c.informer == nil:
+		return true, nil
+	case c.informer.HasSynced():
+		return false, nil
+	case c.listErr == nil || time.Since(c.since) < settleTime:
+		return true, ErrNotSynced
+	case apierrors.IsNotFound(c.listErr):
+		return true, nil
+	}
+	return true, fmt.Errorf("cannot list %s: %w", c.crdName(), c.listErr)
 }
 
 func (c *Collection[T]) newClient(config *rest.Config, httpClient *http.Client) (rest.Interface, error) {
@@ -168,8 +199,8 @@ func (c *Collection[T]) Get(key Key) (T, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	obj := c.newest(key.cacheKey())
-	if c.absent(obj) && c.informer != nil && !c.informer.HasSynced() {
-		return obj, ErrNotSynced
+	if _, err := c.unavailable(); c.absent(obj) {
+		return obj, err
 	}
 	return obj, nil
 }
@@ -178,11 +209,8 @@ func (c *Collection[T]) Get(key Key) (T, error) {
 func (c *Collection[T]) indexer() (cache.Indexer, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.informer == nil {
-		return nil, nil
-	}
-	if !c.informer.HasSynced() {
-		return nil, ErrNotSynced
+	if unavailable, err := c.unavailable(); unavailable {
+		return nil, err
 	}
 	return c.informer.GetIndexer(), nil
 }

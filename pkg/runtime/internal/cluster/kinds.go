@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"strings"
 	"sync"
 
@@ -144,17 +145,16 @@ func (c *Cluster) ConfigKind(key Key) *Collection[*Config] {
 // ConfigKinds returns all of them.
 func (c *Cluster) ConfigKinds() []*Collection[*Config] { return c.configs }
 
-// ConfigUsers counts the resources whose spec names a config.
+// ConfigUsers counts the resources whose spec names a config. With an error,
+// there may be more.
 func (c *Cluster) ConfigUsers(config Key) (int, error) {
 	count := 0
+	var failure error
 	for _, k := range c.managedList {
 		users, err := k.byIndex(byConfig, config.ID())
-		if err != nil {
-			return 0, err
-		}
-		count += len(users)
+		count, failure = count+len(users), cmp.Or(failure, err)
 	}
-	return count, nil
+	return count, failure
 }
 
 // Users lists the resources that refer to a resource.

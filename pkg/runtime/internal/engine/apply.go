@@ -140,11 +140,14 @@ func (a *applier) absorb(request *wire.ApplyRequest, response *wire.ApplyRespons
 		o.Instance, o.Result = nil, nil
 		return nil
 	case v.IsNull():
-		// A failure without state leaves the prior one standing. A create that we
-		// cut short may have been carried out all the same.
-		o.Unknown = creating && a.client.engine.interrupted.Load()
+		// A failure without state leaves the prior one standing. A create that
+		// reports no failure, or that we cut short, may have made something all the same.
+		o.Unknown = creating && (o.Err == nil || a.client.engine.interrupted.Load())
+		if o.Err == nil {
+			o.Err = errors.New("the Terraform provider reported success and returned no resource")
+		}
 		return nil
-	case o.Err != nil && !creating && response.GetLegacyTypeSystem() && !request.GetPlannedState().IsNull():
+	case o.Err != nil && response.GetLegacyTypeSystem() && !request.GetPlannedState().IsNull():
 		if v, err = a.withoutUnapplied(request, v); err != nil {
 			return err
 		}
@@ -158,23 +161,32 @@ func (a *applier) absorb(request *wire.ApplyRequest, response *wire.ApplyRespons
 	return nil
 }
 
-// withoutUnapplied corrects the state of a failed update. SDKv2 returns the
-// planned values as if they had been applied. The next read puts most of them
-// right, but one that cannot be read back, such as a password, would never be
-// sent again. So what merely repeats the plan gets its prior value.
+// withoutUnapplied corrects the state of a failed create or update. SDKv2 returns
+// the planned values as if they had been applied. The next read puts most of them
+// right, but one that cannot be read back, such as a password, would never be sent
+// again. So a value that merely repeats the plan goes back to what it was. Where
+// the resource is new or has a new ID, the next read may need the values to find
+// it, and only secrets go back.
 func (a *applier) withoutUnapplied(request *wire.ApplyRequest, returned cty.Value) (cty.Value, error) {
-	prior, err := a.client.typ.Shape.Decode(request.GetPriorState())
-	if err != nil {
+	prior, priorErr := a.client.typ.Shape.Decode(request.GetPriorState())
+	planned, plannedErr := a.client.typ.Shape.Decode(request.GetPlannedState())
+	if err := errors.Join(priorErr, plannedErr); err != nil {
 		return cty.NilVal, err
 	}
-	planned, err := a.client.typ.Shape.Decode(request.GetPlannedState())
-	if err != nil {
-		return cty.NilVal, err
+	members, root := returned.AsValueMap(), a.client.resource.Root
+	secret := map[string]bool{}
+	for _, f := range root.Fields {
+		if f.Sensitive && f.Input() {
+			secret[f.Name], secret[f.VersionField] = true, true
+		}
 	}
-	members := returned.AsValueMap()
+	sameResource := !prior.IsNull() && (root.Field("id") == nil || prior.GetAttr("id").RawEquals(members["id"]))
 	for name, v := range members {
-		// A member that was planned with unknown parts counts as not applied too.
-		if want := planned.GetAttr(name); want.IsKnown() && (!want.IsWhollyKnown() || v.RawEquals(want)) {
+		switch {
+		case !v.RawEquals(planned.GetAttr(name)), !sameResource && !secret[name]:
+		case prior.IsNull():
+			members[name] = cty.NullVal(v.Type())
+		default:
 			members[name] = prior.GetAttr(name)
 		}
 	}

@@ -3,6 +3,7 @@ package reconcile
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -120,7 +121,9 @@ func (p *pass) versionWriteOnly() {
 		}
 		last := p.state.WriteOnly[n.Path.String()]
 		next := state.WriteOnly{Digest: resolve.Digest(p.state.Salt, n.Value), Version: last.Version}
-		if next.Digest != last.Digest {
+		if p.state.Instance != nil && last.Version > 0 && slices.ContainsFunc(p.arguments.Ignore, n.Path.HasPrefix) {
+			next = last // It is set at creation, and then left alone.
+		} else if next.Digest != last.Digest {
 			next.Version++
 		}
 		if n.Field.VersionField != "" {

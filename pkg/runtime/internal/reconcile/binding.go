@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -58,6 +59,15 @@ func (p *pass) loadState(ctx context.Context) error {
 		p.retryIn = state.HeartbeatInterval / 2
 		return problem.New(apis.ReasonInProgress, "Waiting for a change that another process of the provider began")
 	}
+	if stored.UID != uid && len(stored.References) > 0 {
+		// A restored object takes up the choices that its selectors had made.
+		p.status.References = stored.References
+		if err := p.report(ctx, problem.New(apis.ReasonInProgress, "Taking up the restored state")); err != nil {
+			return err
+		}
+		stored.UID, p.retryIn = uid, time.Millisecond
+		return cmp.Or(p.store.Save(ctx, stored), errSilent)
+	}
 	if stored.Claim != "" || stored.UID != uid {
 		stored.Claim, stored.UID = "", uid
 		return p.store.Save(ctx, stored)
@@ -85,10 +95,12 @@ func (p *pass) explainState(err error) error {
 }
 
 func (p *pass) stateLost(detail string) error {
-	return problem.New(apis.ReasonStateLost,
-		"The state Secret %s is gone, and %s. Restore the Secret. Or remove the annotation %s to start anew: "+
-			"the resource that %s names is then imported, and without that annotation a new one is created.",
-		p.store.Location(p.state.Key), detail, apis.AnnotationStateID, meta.AnnotationKeyExternalName)
+	then := "start anew: the resource that " + meta.AnnotationKeyExternalName + " names is then imported, and without that annotation a new one is created"
+	if p.deleting() {
+		then = "let this object go, and leave the external resource in place"
+	}
+	return problem.New(apis.ReasonStateLost, "The state Secret %s is gone, and %s. Restore the Secret. Or remove the annotation %s to %s.",
+		p.store.Location(p.state.Key), detail, apis.AnnotationStateID, then)
 }
 
 // saveState stores the record, and binds it to the object.

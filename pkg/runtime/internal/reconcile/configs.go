@@ -63,14 +63,14 @@ func (r *Reconciler) holdConfig(ctx context.Context, kind *cluster.Collection[*c
 		return 0, nil
 	}
 	r.checkCredentials(key, r.Resolver.Credentials(key, c))
-	users, former, err := r.users(key)
-	if err != nil {
-		return 0, err
-	}
-	if c.DeletionTimestamp == nil || users == 0 {
+	users, former, countErr := r.users(key)
+	if c.DeletionTimestamp == nil || users == 0 && countErr == nil {
 		if c, err = kind.EditMetadata(ctx, c, func(m *cluster.Metadata) { m.Hold(configFinalizer, c.DeletionTimestamp == nil) }); err != nil {
 			return 0, err
 		}
+	}
+	if countErr != nil {
+		return 0, countErr
 	}
 
 	accepted := xpv2.Condition{Type: apis.TypeAccepted, Status: corev1.ConditionTrue, Reason: apis.ReasonAccepted}
@@ -141,7 +141,7 @@ func (r *Reconciler) holdCredentials(ctx context.Context, key cluster.Key) error
 		for _, c := range configs {
 			if config := kind.KeyOf(c); !needed && slices.Contains(r.Resolver.Credentials(config, c), key) {
 				users, _, err := r.users(config)
-				if err != nil {
+				if err != nil && users == 0 {
 					return err
 				}
 				needed = users > 0

@@ -122,7 +122,7 @@ func (p *pass) facts(pr *proposal) facts {
 		tainted:   p.tainted(),
 		attempt:   p.attempt(p.digests.inputs),
 		requested: p.requested(),
-		now:       time.Now(),
+		now:       p.began,
 	}
 }
 
@@ -153,7 +153,7 @@ func (p *pass) settle(ctx context.Context) error {
 	r.Instance.Tainted = false
 	r.Settled = &state.Baseline{Inputs: p.digests.inputs, Observed: p.digests.observed, At: time.Now()}
 	r.Attempt, r.Replacing = nil, ""
-	r.WriteOnly, r.SecretPatterns = p.arguments.writeOnly, p.arguments.SecretPatterns
+	r.WriteOnly, r.SecretPatterns, r.References = p.arguments.writeOnly, p.lastingPatterns(), p.status.References
 	if meta.GetExternalName(p.latest) == r.ExternalName {
 		r.FormerExternalName = ""
 	}

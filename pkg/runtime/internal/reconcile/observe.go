@@ -10,6 +10,7 @@ import (
 
 	"github.com/jetway-io/jetway/internal/convert"
 	"github.com/jetway-io/jetway/pkg/apis"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/cluster"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/engine"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/metrics"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/problem"
@@ -20,6 +21,10 @@ const (
 	// Many APIs do not show a resource at once. For this long after a create,
 	// its absence is no reason to create another.
 	creationGrace = 30 * time.Second
+	// Once one read has seen it, only a lagging replica can still miss it.
+	replicaGrace = 10 * time.Second
+	// An interrupted create that has not landed by now never will.
+	intentLifetime = 30 * time.Minute
 	// A restore brings objects and Secrets in any order. For this long, a new
 	// object waits for its state before it makes do with an import.
 	restoreGrace = 30 * time.Second
@@ -72,7 +77,10 @@ func (p *pass) read(ctx context.Context) error {
 		p.learn(p.observed.Values)
 	}
 	moved := p.state.Config != p.configRef()
-	attempt := p.state.Attempt
+	grace := replicaGrace
+	if attempt := p.state.Attempt; attempt != nil && attempt.Created {
+		grace = creationGrace
+	}
 	switch {
 	case p.observed != nil:
 		if moved {
@@ -83,7 +91,7 @@ func (p *pass) read(ctx context.Context) error {
 		return problem.New(apis.ReasonNotPermitted,
 			"The external resource was made with %s and is not found through %s, so it cannot move there. Set spec.providerConfigRef back.",
 			p.state.Config, p.configRef())
-	case attempt != nil && attempt.Created && time.Since(attempt.At) < creationGrace:
+	case time.Since(p.state.CreatedAt).Abs() < grace:
 		p.retryIn = 2 * time.Second
 		return problem.New(apis.ReasonInProgress, "Waiting for the new external resource to become visible")
 	}
@@ -118,7 +126,7 @@ func (p *pass) adopt(ctx context.Context, found *engine.Observation, name string
 		name = p.externalName(found.Values)
 	}
 	r := &p.state.Record
-	r.Instance, r.Config = found.Instance, p.configRef()
+	r.Instance, r.Config, r.CreatedAt = found.Instance, p.configRef(), time.Time{}
 	r.Creating, r.Replacing, r.Settled, r.Attempt, r.WriteOnly = nil, "", nil, nil, nil
 	r.SecretPatterns = p.secrets.patterns
 	p.name(r, name, found.Values)
@@ -149,6 +157,9 @@ func (p *pass) recoverCreate(ctx context.Context) error {
 		return p.saveState(ctx)
 	}
 	if intent.ImportID == "" || p.state.Config != p.configRef() {
+		if err := p.forgetName(ctx); err != nil {
+			return err
+		}
 		p.setCondition(xpv2.Creating())
 		return problem.New(apis.ReasonCreateOutcomeUnknown,
 			"A create was cut off, and may have made the external resource. No other is tried, since that could make a duplicate. "+
@@ -159,22 +170,52 @@ func (p *pass) recoverCreate(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("cannot look for the result of an interrupted create: %w", err)
 	}
-	if found == nil {
+	switch {
+	case found != nil:
+		return p.adopt(ctx, found, "")
+	case time.Since(intent.At) > intentLifetime:
+		// From now on, a resource of that name would be someone else's.
+		p.state.Creating = nil
+		return p.saveState(ctx)
+	}
+	return nil
+}
+
+// forgetName drops the external name of the resource that an interrupted create
+// was to succeed. The new one may have the same, and a user has to be able to ask for it.
+func (p *pass) forgetName(ctx context.Context) error {
+	if p.state.ExternalName == "" && p.state.FormerExternalName == "" {
 		return nil
 	}
-	return p.adopt(ctx, found, "")
+	err := p.editMetadata(ctx, func(m *cluster.Metadata) {
+		if name := m.Annotations[meta.AnnotationKeyExternalName]; name == p.state.ExternalName || name == p.state.FormerExternalName {
+			delete(m.Annotations, meta.AnnotationKeyExternalName)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	p.state.ExternalName, p.state.FormerExternalName = "", ""
+	return p.saveState(ctx)
 }
 
 // recoverLost imports the resource of an object whose state is gone, if that
 // loses nothing. Importing a generated password would make its ID the password.
 func (p *pass) recoverLost(ctx context.Context) error {
 	name := meta.GetExternalName(p.object)
+	copied := p.store.Taken(p.state.ID, p.state.Key)
 	switch age := time.Since(p.object.CreationTimestamp.Time); {
+	case copied && p.deleting():
+		return nil
+	case copied:
+		return problem.New(apis.ReasonStateLost,
+			"This object is a copy: its annotation %s belongs to the state of another. Remove that and %s to have a new resource created.",
+			apis.AnnotationStateID, meta.AnnotationKeyExternalName)
 	case name == "":
 		return p.stateLost("there is no external name to import")
 	case !convert.DeclaresImportID(p.resource) && convert.HasSensitiveOutput(p.resource.Root):
 		return p.stateLost("an import would not bring back the resource's secrets")
-	case age < restoreGrace && !p.object.Is(xpv2.TypeReady) && !p.deleting():
+	case age < restoreGrace && p.memory.inSync.IsZero():
 		p.retryIn = restoreGrace - age
 		return p.stateLost("a restore may yet bring it; failing that, the resource is imported shortly")
 	}

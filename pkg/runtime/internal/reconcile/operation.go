@@ -13,6 +13,7 @@ import (
 	"github.com/jetway-io/jetway/pkg/runtime/internal/engine"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/problem"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/state"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/wire"
 )
 
 // An operation applies a plan in the background. It takes over the pass that
@@ -102,14 +103,24 @@ func (op *operation) journal(ctx context.Context, current *state.Instance) error
 		if err != nil {
 			return err
 		}
-		intent = &state.Intent{ID: "c" + state.NewID()[:11], ImportID: importID}
+		intent = &state.Intent{ID: "c" + state.NewID()[:11], ImportID: importID, At: time.Now()}
 	}
 	return op.claim.Hold(ctx, func(r *state.Record) {
-		r.Instance, r.Creating, r.Config = current, intent, op.configRef()
+		r.Instance, r.Creating, r.Config = op.instance(current), intent, op.configRef()
 		if op.plan.Action == engine.Replace {
 			r.Replacing = op.inputs
 		}
 	})
+}
+
+// instance returns what to store when the external resource is current. One that
+// a read said was gone stays on record until a create succeeds: that read may
+// have looked in the wrong place, and the state may hold secrets that nothing else has.
+func (op *operation) instance(current *state.Instance) *state.Instance {
+	if current == nil && op.plan.Action == engine.Create {
+		return op.state.Instance
+	}
+	return current
 }
 
 // absentID returns the import ID of the resource about to be created, if it can
@@ -120,7 +131,9 @@ func (op *operation) absentID(ctx context.Context) (string, error) {
 		return "", nil
 	}
 	found, err := op.client.Import(ctx, id)
-	switch {
+	switch _, answered := errors.AsType[wire.Problems](err); {
+	case err != nil && !answered:
+		return "", fmt.Errorf("cannot check whether %q exists: %w", id, err)
 	case err == nil && found == nil:
 		return id, nil
 	case err == nil && op.resource.NameField != "":
@@ -134,7 +147,10 @@ func (op *operation) absentID(ctx context.Context) (string, error) {
 
 // record puts the outcome in the record.
 func (op *operation) record(r *state.Record, o engine.Outcome) {
-	r.Instance, r.Settled = o.Instance, nil
+	r.Instance, r.Settled, r.References = op.instance(o.Instance), nil, op.status.References
+	if o.Created {
+		r.CreatedAt = time.Now()
+	}
 	switch earlier := op.state.Creating; {
 	case o.Unknown:
 	case o.Instance == nil && earlier != nil && earlier.ImportID != "":
@@ -149,7 +165,7 @@ func (op *operation) record(r *state.Record, o engine.Outcome) {
 		op.rename(r, o)
 	}
 
-	attempt := state.Attempt{Inputs: op.inputs, Count: 1, At: time.Now(), Created: o.Created && o.Err == nil}
+	attempt := state.Attempt{Inputs: op.inputs, Count: 1, At: time.Now(), Created: o.Created}
 	if o.Err != nil {
 		attempt.Error = op.failure(o.Err)
 	}

@@ -32,6 +32,7 @@ type pass struct {
 	key    cluster.Key
 	memory *memory
 	reader *cluster.Reader
+	began  time.Time
 	// object is the resource as the pass found it. Its spec decides everything.
 	object *cluster.Managed
 	// latest is the resource after the pass's own changes to its metadata.
@@ -126,7 +127,7 @@ func (r *Reconciler) reconcileResource(ctx context.Context, key cluster.Key) (re
 		return reconcile.Result{}, nil
 	}
 	p := &pass{
-		Reconciler: r, kind: kind, key: key, memory: r.memoryOf(key, object.UID), reader: reader,
+		Reconciler: r, kind: kind, key: key, memory: r.memoryOf(key, object.UID), reader: reader, began: time.Now(),
 		object: object, latest: object, status: *object.Status.DeepCopy(),
 	}
 	if p.memory.busy.Load() {
@@ -270,8 +271,7 @@ func (p *pass) resolveConfig(ctx context.Context) (err error) {
 	}
 	p.configKey = p.kind.ConfigKey(p.key.Namespace, ref)
 	p.config, err = p.Resolver.ConfigFor(ctx, p.reader, p.configKey, p.key.Namespace)
-	p.secrets.all.Add(p.config.Secrets...)
-	p.Secrets.Hide(p.configKey.ID(), p.config.Secrets)
+	p.learnConfig()
 	if err == nil && p.config.Deleting && !p.deleting() && p.state != nil && p.state.Version == "" {
 		return problem.New(apis.ReasonProviderConfigNotFound, "%s is being deleted, and takes no new resources", p.configKey)
 	}

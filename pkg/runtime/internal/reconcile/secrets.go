@@ -59,6 +59,36 @@ func (p *pass) learn(values convert.Object) {
 	p.Secrets.Hide(p.key.ID(), p.secrets.all.Secrets())
 }
 
+// learnConfig notes the config's secrets, which a tenant may have no right to.
+func (p *pass) learnConfig() {
+	p.secrets.all.Add(p.config.Secrets...)
+	p.Secrets.Hide(p.configKey.ID(), p.config.Secrets)
+	for _, text := range (convert.Secrecy{}).Secrets(p.Resolver.Provider.Root, p.config.Plugin.Values) {
+		// A password that is a plain word, such as postgres, is given away by the gaps that hiding it leaves.
+		if len(text) >= minEchoLength && !redact.Wordlike(text) {
+			p.hideEchoes(text)
+		}
+	}
+}
+
+// lastingPatterns returns the places that hold a value from a Secret once the
+// resource is in sync. That includes a place that the spec no longer fills, and
+// where the provider has left the value standing.
+func (p *pass) lastingPatterns() []string {
+	patterns := slices.Clone(p.arguments.SecretPatterns)
+	if len(patterns) == len(p.secrets.patterns) {
+		return p.secrets.patterns
+	}
+	convert.Walk(p.resource.Root, p.observed.Values, func(n convert.Node) bool {
+		if pattern := n.Path.Pattern(); slices.Contains(p.secrets.patterns, pattern) && n.Value != "" && convert.Get(p.arguments.Values, n.Path) == nil {
+			patterns = append(patterns, pattern)
+		}
+		return true
+	})
+	slices.Sort(patterns)
+	return slices.Compact(patterns)
+}
+
 // hideEchoes passes over text that the object itself shows to all who can read its status.
 func (p *pass) hideEchoes(texts ...string) {
 	for _, text := range texts {

@@ -62,7 +62,7 @@ func (r *Redactor) find(text string, found []span) []span {
 				break
 			}
 			s := span{from + i, from + i + len(form)}
-			if !wordlike(form) || standsAlone(text, s) {
+			if !Wordlike(form) || standsAlone(text, s) {
 				found = append(found, s)
 			}
 			from = s.start + 1
@@ -96,7 +96,8 @@ func spellings(secret string) []string {
 	return slices.Clone(slices.DeleteFunc(forms, func(f string) bool { return len(f) < minLength }))
 }
 
-func wordlike(s string) bool {
+// Wordlike reports whether s could well occur in text by chance.
+func Wordlike(s string) bool {
 	return len(s) < minInfixLength || !strings.ContainsFunc(s, func(c rune) bool { return c < 'a' || c > 'z' })
 }
 

@@ -11,6 +11,8 @@ import (
 	"encoding/json"
 	"strings"
 	"time"
+
+	"github.com/jetway-io/jetway/pkg/apis"
 )
 
 // A Record is all that is stored about one managed resource.
@@ -25,8 +27,12 @@ type Record struct {
 	// Config is the provider config through which the resource was made or found.
 	Config ConfigRef `json:"config"`
 
-	// Instance is nil while there is no external resource.
+	// Instance is the external resource as last seen. It is nil if there never was
+	// one, or if we destroyed it.
 	Instance *Instance `json:"instance,omitempty"`
+
+	// CreatedAt is when Instance was created. It is zero for one that was imported.
+	CreatedAt time.Time `json:"createdAt,omitzero"`
 
 	// ExternalName is what the object's annotation should hold.
 	ExternalName string `json:"externalName,omitempty"`
@@ -54,6 +60,8 @@ type Record struct {
 	WriteOnly map[string]WriteOnly `json:"writeOnly,omitempty"`
 	// SecretPatterns are the unmarked places in Instance that Secrets filled.
 	SecretPatterns []string `json:"secretPatterns,omitempty"`
+	// References repeats the status's, since a restore does not bring that back.
+	References []apis.ResolvedReference `json:"references,omitempty"`
 }
 
 // A ConfigRef names a provider config, as seen from the resource's namespace.
@@ -81,7 +89,8 @@ type Instance struct {
 type Intent struct {
 	ID string `json:"id"`
 	// ImportID, if set, finds the resource, and found nothing before the create.
-	ImportID string `json:"importId,omitempty"`
+	ImportID string    `json:"importId,omitempty"`
+	At       time.Time `json:"at"`
 }
 
 // A Baseline lets a poll conclude, without a plan, that there is nothing to do.

@@ -48,6 +48,7 @@ type Store struct {
 const (
 	byConfig = "config"
 	byHead   = "head"
+	byID     = "id"
 )
 
 // NewStore returns the store of one provider. changed is called when someone
@@ -55,7 +56,7 @@ const (
 func NewStore(client kubernetes.Interface, provider, namespace string, changed func(Key)) (*Store, error) {
 	s := &Store{provider: provider, namespace: namespace, secrets: client.CoreV1().Secrets(namespace), written: map[string]string{}}
 	s.informer = coreinformers.NewFilteredSecretInformer(client, namespace, 0,
-		cache.Indexers{byConfig: annotationIndex(annotationConfig), byHead: annotationIndex(annotationPartOf)},
+		cache.Indexers{byConfig: annotationIndex(annotationConfig), byHead: annotationIndex(annotationPartOf), byID: annotationIndex(apis.AnnotationStateID)},
 		func(o *metav1.ListOptions) { o.LabelSelector = apis.LabelState + "=" + provider })
 	err := s.informer.SetTransform(func(obj any) (any, error) {
 		if secret, ok := obj.(*corev1.Secret); ok {
@@ -287,6 +288,11 @@ func (s *Store) parts(head string) []string {
 		names = append(names, secret.Name)
 	}
 	return names
+}
+
+// Taken reports whether the state of another resource than key has the ID.
+func (s *Store) Taken(id string, key Key) bool {
+	return slices.ContainsFunc(s.indexed(byID, id), func(secret *corev1.Secret) bool { return secret.Name != key.SecretName() })
 }
 
 // MadeWith lists the resources, of any namespace, whose state names the config.
