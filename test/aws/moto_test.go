@@ -5,35 +5,13 @@ package aws
 import (
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
-	"os/exec"
 	"regexp"
 	"strings"
 
 	"github.com/jetway-io/jetway/test/testbed"
 )
-
-var motoURL string
-
-func startMoto(t testbed.T) {
-	address := testbed.FreeAddress(t)
-	host, port, err := net.SplitHostPort(address)
-	if err != nil {
-		t.Fatalf("%v", err)
-	}
-	motoURL = "http://" + address
-	testbed.StartProcess(t, "moto", func() *exec.Cmd {
-		return exec.Command(testbed.Program(t, "moto_server"), "-H", host, "-p", port)
-	}).AwaitReady(func() error {
-		connection, err := net.Dial("tcp", address)
-		if err != nil {
-			return err
-		}
-		return connection.Close()
-	})
-}
 
 // service is one AWS API in one region, as moto serves it. The tests use it to see
 // and change the outside world, with no part of Jetway in between.
@@ -95,7 +73,7 @@ func (s service) get(t testbed.T, path string) reply {
 
 func (s service) send(t testbed.T, method, path, body string, header http.Header) reply {
 	t.Helper()
-	request, err := http.NewRequest(method, motoURL+path, strings.NewReader(body))
+	request, err := http.NewRequest(method, moto.URL+path, strings.NewReader(body))
 	if err != nil {
 		t.Fatalf("%v", err)
 	}

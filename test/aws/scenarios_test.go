@@ -245,7 +245,7 @@ func TestTwoRegionsStayApart(t *testing.T) {
 	t.Parallel()
 	const cidr = "10.4.0.0/16"
 	s := newSpace(t)
-	cluster.Apply(t, "", providerConfig("other", otherRegion))
+	cluster.Apply(t, "", moto.ProviderConfig("other", otherRegion))
 	vpcs := map[string]*testbed.Object{
 		homeRegion: s.apply("ec2/VPC", "home", "forProvider: {cidrBlock: "+cidr+"}"),
 		otherRegion: s.apply("ec2/VPC", "other", "forProvider: {cidrBlock: "+cidr+"}",

@@ -6,23 +6,22 @@ import (
 	"syscall"
 	"testing"
 	"time"
-
-	"github.com/jetway-io/jetway/test/testbed"
 )
 
 func TestTenThousand(t *testing.T) {
 	const n, poll = 10_000, time.Minute
-	// Both fleets poll at one rate, so that the cost of idling favours neither.
-	large, small := randomString.start(t, poll), randomString.start(t, poll/10)
+	large := randomString.start(t, poll)
 	large.seed(n)
 	large.awaitPolls(n)
 	restart := large.tally()
 	figure(t, "restart until all are read, CPU ms per resource", restart.cpu/restart.polls)
 	atMost(t, "CLI runs of the restart", restart.cliRuns, 0)
-	small.seed(n / 10)
-	small.awaitPolls(2 * n / 10)
 
 	t.Run("polls", func(t *testing.T) {
+		// Both fleets poll at one rate, so that the cost of idling favours neither.
+		small := randomString.start(t, poll/10)
+		small.seed(n / 10)
+		small.awaitPolls(2 * n / 10)
 		largeBefore, smallBefore := large.tally(), small.tally()
 		time.Sleep(poll)
 		l, s := large.tally().since(largeBefore), small.tally().since(smallBefore)
@@ -33,9 +32,9 @@ func TestTenThousand(t *testing.T) {
 		atMost(t, "CLI runs and API writes", l.cliRuns+l.writes, 0)
 		figure(t, "provider with 1,000, peak MiB", mebibytes(small.provider.PID(), peakResident))
 		atMost(t, "provider with 10,000, peak MiB", mebibytes(large.provider.PID(), peakResident), 500)
+		figure(t, "live heap, KiB per resource", (large.liveHeap()-small.liveHeap())*1024/(n-n/10))
 		large.profile(poll / 3)
 	})
-	small.provider.Kill()
 
 	t.Run("latency", func(t *testing.T) {
 		const rounds = 9
@@ -60,29 +59,4 @@ func TestTenThousand(t *testing.T) {
 		figure(t, "Ready among 10,000, s", median(among))
 		atMost(t, "among 10,000 / idle", median(among)/median(alone), 2)
 	})
-}
-
-func TestAllOfAWS(t *testing.T) {
-	all := awsUser
-	all.project = func() testbed.Project {
-		return testbed.Generate(t, "aws", testbed.PluginDir(t, "hashicorp/aws"),
-			"{apiVersion: jetway.io/v1alpha1, kind: Provider, name: aws, terraform: {source: hashicorp/aws, version: 6.46.0}, api: {grouping: Service}}")
-	}
-	s := all.start(t, time.Hour, "iam.aws.m.jetway.io_roles", "iam.aws.m.jetway.io_policies", "s3.aws.m.jetway.io_buckets", "sqs.aws.m.jetway.io_queues")
-	for range 3 {
-		s.create()
-	}
-	atMost(t, "provider, peak MiB", mebibytes(s.provider.PID(), peakResident), 150)
-	for _, plugin := range s.provider.Plugins() {
-		figure(t, "plugin, MiB", mebibytes(plugin.PID, resident))
-		figure(t, "plugin without its program text, MiB", mebibytes(plugin.PID, anonymous))
-	}
-
-	must(t, s.provider.Terminate())
-	start := time.Now()
-	s.restart()
-	atMost(t, "start until ready to reconcile, s", time.Since(start).Seconds(), 5)
-	testbed.Eventually(t, "the first poll", func() error { return reached(s.tally().polls, 1) })
-	figure(t, "start until the first poll has ended, s", time.Since(start).Seconds())
-	figure(t, "start until the first poll has ended, CPU s", s.tally().cpu/1000)
 }

@@ -210,6 +210,15 @@ func (s *site) debug(page string) ([]byte, error) {
 	return io.ReadAll(response.Body)
 }
 
+// liveHeap returns the MiB that the provider has in use.
+func (s *site) liveHeap() float64 {
+	for range 2 { // The second collection empties the pools.
+		_, err := s.debug("heap?gc=1")
+		must(s.t, err)
+	}
+	return s.provider.Metric("go_memstats_heap_alloc_bytes") / (1 << 20)
+}
+
 // profile saves profiles of the time from now, if they were asked for.
 func (s *site) profile(d time.Duration) {
 	if *profiles == "" {

@@ -33,13 +33,7 @@ func TestSoak(t *testing.T) {
 	s.seed(n)
 	pid := s.provider.PID()
 	gauges := []*gauge{
-		{name: "live heap, MiB", slack: 1, read: func() float64 {
-			for range 2 { // The second collection empties the pools.
-				_, err := s.debug("heap?gc=1")
-				must(t, err)
-			}
-			return s.provider.Metric("go_memstats_heap_alloc_bytes") / (1 << 20)
-		}},
+		{name: "live heap, MiB", slack: 1, read: s.liveHeap},
 		{name: "resident memory, MiB", slack: 8, read: func() float64 { return mebibytes(pid, resident) }},
 		{name: "goroutines", slack: 3, read: func() float64 { return s.provider.Metric("go_goroutines") }},
 		{name: "descriptors", slack: 2, read: func() float64 {
