@@ -46,17 +46,15 @@ include:
   - aws_vpc_security_group_egress_rule
   - aws_vpc_security_group_ingress_rule
 
+# Jetway infers most references. Those below are in fields whose name does not tell.
 resources:
   # IAM
   "aws_iam_*":
     fields:
-      role: {references: {resource: aws_iam_role, attribute: name}}
-      user: {references: {resource: aws_iam_user, attribute: name}}
-      policy_arn: &policy
+      permissions_boundary:
         references:
           - {resource: aws_iam_policy, attribute: arn}
           - {dataSource: aws_iam_policy, attribute: arn}
-      permissions_boundary: *policy
   aws_iam_role: {externalName: {field: name}}
   aws_iam_user: {externalName: {field: name}}
   aws_iam_user_policy_attachment:
@@ -64,27 +62,16 @@ resources:
 
   # EC2. Terraform's names do not say which service these belong to.
   aws_vpc: {group: ec2, kind: VPC}
-  aws_subnet:
-    group: ec2
-    kind: Subnet
-    fields:
-      vpc_id: &vpc
-        references: [{resource: aws_vpc}, {dataSource: aws_vpc}]
-  aws_internet_gateway: {group: ec2, kind: InternetGateway, fields: {vpc_id: *vpc}}
-  aws_security_group: {group: ec2, kind: SecurityGroup, fields: {vpc_id: *vpc}}
-  "aws_vpc_security_group_*":
-    group: ec2
-    fields:
-      "*security_group_id": {references: {resource: aws_security_group}}
+  aws_subnet: {group: ec2, kind: Subnet}
+  aws_internet_gateway: {group: ec2, kind: InternetGateway}
+  aws_security_group: {group: ec2, kind: SecurityGroup}
+  "aws_vpc_security_group_*": {group: ec2}
   aws_vpc_security_group_egress_rule: {kind: SecurityGroupEgressRule}
   aws_vpc_security_group_ingress_rule: {kind: SecurityGroupIngressRule}
   "aws_route*":
     group: ec2
     fields:
       gateway_id: {references: {resource: aws_internet_gateway}}
-      route_table_id: {references: {resource: aws_route_table}}
-      subnet_id: {references: {resource: aws_subnet}}
-      vpc_id: *vpc
   aws_route: {kind: Route}
   aws_route_table: {kind: RouteTable}
   aws_route_table_association: {kind: RouteTableAssociation}
@@ -95,37 +82,16 @@ resources:
     kind: Instance
     externalName: {field: identifier}
     volatile: [latest_restorable_time]
-    fields:
-      db_subnet_group_name: {references: {resource: aws_db_subnet_group, attribute: name}}
-      parameter_group_name: {references: {resource: aws_db_parameter_group, attribute: name}}
-      vpc_security_group_ids: {references: {resource: aws_security_group}}
-      monitoring_role_arn: &roleArn
-        references: {resource: aws_iam_role, attribute: arn}
   aws_db_parameter_group: {kind: ParameterGroup, externalName: {field: name}}
-  aws_db_subnet_group:
-    kind: SubnetGroup
-    externalName: {field: name}
-    fields:
-      subnet_ids: {references: {resource: aws_subnet}}
+  aws_db_subnet_group: {kind: SubnetGroup, externalName: {field: name}}
 
   # S3
   aws_s3_bucket: {externalName: {field: bucket}}
-  "aws_s3_bucket_*":
-    fields:
-      bucket: {references: {resource: aws_s3_bucket, attribute: bucket}}
 
-  # SNS and SQS
-  aws_sns_topic:
-    fields:
-      "*_role_arn": *roleArn
+  # SNS
   aws_sns_topic_subscription:
     fields:
-      topic_arn: {references: {resource: aws_sns_topic, attribute: arn}}
       endpoint: {references: {resource: aws_sqs_queue, attribute: arn}}
-      subscription_role_arn: *roleArn
-  aws_sqs_queue_policy:
-    fields:
-      queue_url: {references: {resource: aws_sqs_queue, attribute: url}}
 
   # SSM
   aws_ssm_parameter: {externalName: {field: name}}

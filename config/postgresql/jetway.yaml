@@ -14,40 +14,21 @@ api:
   scope: Namespaced
   grouping: Flat
 
+# Jetway infers the other references.
 resources:
   postgresql_role:
     externalName: {field: name}
     fields:
-      roles: &role
+      assume_role: &role
         references: [{resource: postgresql_role, attribute: name}]
-      assume_role: *role
   postgresql_database:
     externalName: {field: name}
   postgresql_grant_role:
     fields:
-      grant_role: *role
-  postgresql_schema:
-    fields:
-      policy.role: *role
-  postgresql_server:
-    fields:
-      server_owner: *role
+      "*role": *role
   postgresql_user_mapping:
     fields:
       user_name: *role
-      server_name:
-        references: [{resource: postgresql_server, attribute: server_name}]
   "postgresql_*":
     fields:
-      owner: *role
-      role: *role
-      database: &database
-        references: [{resource: postgresql_database, attribute: name}]
-      schema:
-        references: [{resource: postgresql_schema, attribute: name}]
-
-dataSources:
-  rules:
-    "postgresql_*":
-      fields:
-        database: *database
+      "*owner": *role

@@ -41,6 +41,7 @@ var pipeline = []func(*model.Provider) error{
 	passes.GuardExternalNames,
 	passes.RestrictProviderBlock,
 	passes.MarkVolatile,
+	passes.InferReferences,
 	passes.DeclareReferences,
 	passes.NameFields,
 	passes.ReportMistakes,

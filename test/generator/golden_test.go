@@ -70,6 +70,12 @@ func view(t *testing.T, out *generator.Output, dir, name string) []byte {
 		text, err = yaml.JSONToYAML(text)
 		must(t, err)
 		b.Write(text)
+	case "REFERENCES":
+		for _, r := range out.Description.Resources {
+			for _, ref := range r.References {
+				fmt.Fprintf(&b, "%s.%s: %s %s.%s\n    %s\n", r.TerraformType, ref.Field, ref.TargetMode, ref.Target, ref.Attribute, ref.Reason)
+			}
+		}
 	case "RULES":
 		for _, r := range out.Description.Resources {
 			crd := oracle.ReadCRD(t, filepath.Join(dir, "package", "crds", r.Group+"_"+r.Plural+".yaml"))
