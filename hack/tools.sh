@@ -26,6 +26,7 @@ postgresql         18.6    postgres initdb psql
 golangci-lint      2.12.2  golangci-lint
 kustomize          5.8.1   kustomize
 moto               5.1.22  moto_server
+vault              2.0.1   vault
 '
 
 providers='
@@ -55,7 +56,7 @@ members() {
 	local cluster='opentofu etcd kubernetes-server kubernetes-client'
 	case $1 in
 	demo) echo "$cluster postgresql cyrilgdn/postgresql" ;;
-	test) echo "$(members demo) terraform hashicorp/random hashicorp/kubernetes" ;;
+	test) echo "$(members demo) terraform vault hashicorp/random hashicorp/kubernetes" ;;
 	lint) echo golangci-lint ;;
 	aws) echo "$cluster moto hashicorp/aws" ;;
 	corpus) echo "$cluster kustomize $(awk '{print $1}' <<<"$providers")" ;;
@@ -131,10 +132,10 @@ from_maker() {
 		download "${url}_${os}_$arch.tar.gz" "${url}_SHA256SUMS" "$prefix"
 		tar -xzf "$prefix"/*.tar.gz -C "$bin" tofu
 		;;
-	terraform)
-		url=https://releases.hashicorp.com/terraform/$v/terraform_$v
+	terraform | vault)
+		url=https://releases.hashicorp.com/$package/$v/${package}_$v
 		download "${url}_${os}_$arch.zip" "${url}_SHA256SUMS" "$prefix"
-		unzip -q "$prefix"/*.zip terraform -d "$bin"
+		unzip -q "$prefix"/*.zip "$package" -d "$bin"
 		;;
 	etcd)
 		url=https://github.com/etcd-io/etcd/releases/download/v$v

@@ -98,4 +98,8 @@ type ResourceStatus struct {
 	// References shows what each reference and selector resolved to.
 	// +optional
 	References []ResolvedReference `json:"references,omitempty"`
+
+	// ConnectionEntry is NAMESPACE/NAME of the entry in the config's connection store.
+	// +optional
+	ConnectionEntry string `json:"connectionEntry,omitempty"`
 }

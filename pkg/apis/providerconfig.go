@@ -13,6 +13,10 @@ type ProviderConfigSpec struct {
 	// Defaults supply optional fields to the resources that use this config.
 	// +optional
 	Defaults []Default `json:"defaults,omitempty"`
+
+	// ConnectionStore receives the connection details of those resources, in place of Secrets.
+	// +optional
+	ConnectionStore *ConnectionStore `json:"connectionStore,omitempty"`
 }
 
 // ClusterProviderConfigSpec adds what only cluster-scoped configs may set.

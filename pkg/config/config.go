@@ -32,7 +32,16 @@ type Config struct {
 
 	// ProviderFields holds provider.fields, the rules for the provider block.
 	ProviderFields FieldRules
+
+	// ConnectionStores are the stores of Jetway's to link into the provider.
+	ConnectionStores []ConnectionStore
 }
+
+// ConnectionStore names a place for connection details other than Secrets.
+type ConnectionStore string
+
+// StoreVault is the KV version 2 engine of Vault or OpenBao.
+const StoreVault ConnectionStore = "vault"
 
 // Terraform names the release of the Terraform provider to wrap.
 type Terraform struct {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -107,6 +108,13 @@ func (d *decoder) config(root *yaml.Node) *Config {
 				"exclude": func(k string, n *yaml.Node) { c.DataSources.Exclude = d.patterns(k, n) },
 				"rules":   func(k string, n *yaml.Node) { c.DataSources.Rules = d.rules(k, n, forDataSource) },
 			})
+		},
+		"connectionStores": func(k string, n *yaml.Node) {
+			for _, item := range d.items(k, n) {
+				if store := oneOf(d, "an item of "+k, item, StoreVault); store != "" && !slices.Contains(c.ConnectionStores, store) {
+					c.ConnectionStores = append(c.ConnectionStores, store)
+				}
+			}
 		},
 		"provider": func(k string, n *yaml.Node) {
 			d.object(k, n, keys{

@@ -60,6 +60,10 @@ func run(ctx context.Context, p Provider, s *settings) (err error) {
 	if err != nil {
 		return err
 	}
+	stores, err := p.stores()
+	if err != nil {
+		return err
+	}
 	mgr, err := newManager(p, s, log)
 	if err != nil {
 		return err
@@ -85,7 +89,7 @@ func run(ctx context.Context, p Provider, s *settings) (err error) {
 	r, err := reconcile.New(reconcile.Options{
 		Provider: p.Name, Version: p.Version, Namespace: s.namespace,
 		Cluster: kube, Engine: eng, Log: log, Secrets: secrets,
-		Resolver: &resolve.Resolver{Cluster: kube, Provider: providerBlock, NamespacedConfigs: s.namespacedConfigs},
+		Resolver: &resolve.Resolver{Cluster: kube, Provider: providerBlock, NamespacedConfigs: s.namespacedConfigs, Stores: stores},
 		Events:   events.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "provider-" + p.Name}),
 		Poll:     s.poll, FullPlanInterval: s.fullPlanInterval, DrainTimeout: s.drainTimeout,
 		Workers: s.maxReconcileRate, Shard: s.shard,

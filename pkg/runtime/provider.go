@@ -30,6 +30,10 @@ type Provider struct {
 
 	// Controllers has one entry for each kind.
 	Controllers []Controller
+
+	// ConnectionStores are the stores that a provider config may choose. A main
+	// function may append its own.
+	ConnectionStores []ConnectionStore
 }
 
 // A Controller describes one kind to the shared reconciler.

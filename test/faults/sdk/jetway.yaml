@@ -3,6 +3,7 @@ kind: Provider
 name: sdk
 terraform: {source: jetway-io/sdk, version: 1.0.0}
 api: {scope: Both, grouping: Flat}
+connectionStores: [vault]
 provider:
   fields:
     profile: {restricted: true}

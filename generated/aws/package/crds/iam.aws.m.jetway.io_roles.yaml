@@ -145,6 +145,88 @@ spec:
                     type: array
                     items:
                       type: string
+                  managedPolicyArnRefs:
+                    description: Takes managedPolicyArns from Policy or PolicyLookup objects, chosen by name.
+                    type: array
+                    items:
+                      description: A Reference takes a value from the named resource.
+                      properties:
+                        kind:
+                          description: Kind of the resource, where the field accepts several.
+                          type: string
+                        name:
+                          description: Name of the resource.
+                          minLength: 1
+                          type: string
+                        policy:
+                          description: Policy for resolving the reference.
+                          properties:
+                            resolution:
+                              default: Required
+                              description: |-
+                                Resolution specifies whether resolution of this reference is required.
+                                The default is 'Required', which means the reconcile will fail if the
+                                reference cannot be resolved. 'Optional' means this reference will be
+                                a no-op if it cannot be resolved.
+                              enum:
+                              - Required
+                              - Optional
+                              type: string
+                            resolve:
+                              description: |-
+                                Resolve specifies when this reference should be resolved. The default
+                                is 'IfNotPresent', which will attempt to resolve the reference only when
+                                the corresponding field is not present. Use 'Always' to resolve the
+                                reference on every reconcile.
+                              enum:
+                              - Always
+                              - IfNotPresent
+                              type: string
+                          type: object
+                      required:
+                      - name
+                      type: object
+                  managedPolicyArnSelector:
+                    description: Takes managedPolicyArns from Policy or PolicyLookup objects, chosen by label.
+                    properties:
+                      kind:
+                        description: Kind of the resource, where the field accepts several.
+                        type: string
+                      matchControllerRef:
+                        description: MatchControllerRef asks for a resource with the same controller as
+                          this one.
+                        type: boolean
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: MatchLabels that the resource must have.
+                        type: object
+                      policy:
+                        description: Policy for making the choice.
+                        properties:
+                          resolution:
+                            default: Required
+                            description: |-
+                              Resolution specifies whether resolution of this reference is required.
+                              The default is 'Required', which means the reconcile will fail if the
+                              reference cannot be resolved. 'Optional' means this reference will be
+                              a no-op if it cannot be resolved.
+                            enum:
+                            - Required
+                            - Optional
+                            type: string
+                          resolve:
+                            description: |-
+                              Resolve specifies when this reference should be resolved. The default
+                              is 'IfNotPresent', which will attempt to resolve the reference only when
+                              the corresponding field is not present. Use 'Always' to resolve the
+                              reference on every reconcile.
+                            enum:
+                            - Always
+                            - IfNotPresent
+                            type: string
+                        type: object
+                    type: object
                   maxSessionDuration:
                     type: number
                   name:
@@ -359,6 +441,88 @@ spec:
                     type: array
                     items:
                       type: string
+                  managedPolicyArnRefs:
+                    description: Takes managedPolicyArns from Policy or PolicyLookup objects, chosen by name.
+                    type: array
+                    items:
+                      description: A Reference takes a value from the named resource.
+                      properties:
+                        kind:
+                          description: Kind of the resource, where the field accepts several.
+                          type: string
+                        name:
+                          description: Name of the resource.
+                          minLength: 1
+                          type: string
+                        policy:
+                          description: Policy for resolving the reference.
+                          properties:
+                            resolution:
+                              default: Required
+                              description: |-
+                                Resolution specifies whether resolution of this reference is required.
+                                The default is 'Required', which means the reconcile will fail if the
+                                reference cannot be resolved. 'Optional' means this reference will be
+                                a no-op if it cannot be resolved.
+                              enum:
+                              - Required
+                              - Optional
+                              type: string
+                            resolve:
+                              description: |-
+                                Resolve specifies when this reference should be resolved. The default
+                                is 'IfNotPresent', which will attempt to resolve the reference only when
+                                the corresponding field is not present. Use 'Always' to resolve the
+                                reference on every reconcile.
+                              enum:
+                              - Always
+                              - IfNotPresent
+                              type: string
+                          type: object
+                      required:
+                      - name
+                      type: object
+                  managedPolicyArnSelector:
+                    description: Takes managedPolicyArns from Policy or PolicyLookup objects, chosen by label.
+                    properties:
+                      kind:
+                        description: Kind of the resource, where the field accepts several.
+                        type: string
+                      matchControllerRef:
+                        description: MatchControllerRef asks for a resource with the same controller as
+                          this one.
+                        type: boolean
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: MatchLabels that the resource must have.
+                        type: object
+                      policy:
+                        description: Policy for making the choice.
+                        properties:
+                          resolution:
+                            default: Required
+                            description: |-
+                              Resolution specifies whether resolution of this reference is required.
+                              The default is 'Required', which means the reconcile will fail if the
+                              reference cannot be resolved. 'Optional' means this reference will be
+                              a no-op if it cannot be resolved.
+                            enum:
+                            - Required
+                            - Optional
+                            type: string
+                          resolve:
+                            description: |-
+                              Resolve specifies when this reference should be resolved. The default
+                              is 'IfNotPresent', which will attempt to resolve the reference only when
+                              the corresponding field is not present. Use 'Always' to resolve the
+                              reference on every reconcile.
+                            enum:
+                            - Always
+                            - IfNotPresent
+                            type: string
+                        type: object
+                    type: object
                   maxSessionDuration:
                     type: number
                   name:
@@ -533,6 +697,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              connectionEntry:
+                description: ConnectionEntry is NAMESPACE/NAME of the entry in the config's connection
+                  store.
+                type: string
               lastHandledReconcileAt:
                 description: |-
                   LastHandledReconcileAt holds the value of the most recent

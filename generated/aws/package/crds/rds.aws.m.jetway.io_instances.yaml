@@ -257,6 +257,85 @@ spec:
                     type: string
                   domainIamRoleName:
                     type: string
+                  domainIamRoleNameRef:
+                    description: Takes domainIamRoleName from Role objects, chosen by name.
+                    properties:
+                      kind:
+                        description: Kind of the resource, where the field accepts several.
+                        type: string
+                      name:
+                        description: Name of the resource.
+                        minLength: 1
+                        type: string
+                      policy:
+                        description: Policy for resolving the reference.
+                        properties:
+                          resolution:
+                            default: Required
+                            description: |-
+                              Resolution specifies whether resolution of this reference is required.
+                              The default is 'Required', which means the reconcile will fail if the
+                              reference cannot be resolved. 'Optional' means this reference will be
+                              a no-op if it cannot be resolved.
+                            enum:
+                            - Required
+                            - Optional
+                            type: string
+                          resolve:
+                            description: |-
+                              Resolve specifies when this reference should be resolved. The default
+                              is 'IfNotPresent', which will attempt to resolve the reference only when
+                              the corresponding field is not present. Use 'Always' to resolve the
+                              reference on every reconcile.
+                            enum:
+                            - Always
+                            - IfNotPresent
+                            type: string
+                        type: object
+                    required:
+                    - name
+                    type: object
+                  domainIamRoleNameSelector:
+                    description: Takes domainIamRoleName from Role objects, chosen by label.
+                    properties:
+                      kind:
+                        description: Kind of the resource, where the field accepts several.
+                        type: string
+                      matchControllerRef:
+                        description: MatchControllerRef asks for a resource with the same controller as
+                          this one.
+                        type: boolean
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: MatchLabels that the resource must have.
+                        type: object
+                      policy:
+                        description: Policy for making the choice.
+                        properties:
+                          resolution:
+                            default: Required
+                            description: |-
+                              Resolution specifies whether resolution of this reference is required.
+                              The default is 'Required', which means the reconcile will fail if the
+                              reference cannot be resolved. 'Optional' means this reference will be
+                              a no-op if it cannot be resolved.
+                            enum:
+                            - Required
+                            - Optional
+                            type: string
+                          resolve:
+                            description: |-
+                              Resolve specifies when this reference should be resolved. The default
+                              is 'IfNotPresent', which will attempt to resolve the reference only when
+                              the corresponding field is not present. Use 'Always' to resolve the
+                              reference on every reconcile.
+                            enum:
+                            - Always
+                            - IfNotPresent
+                            type: string
+                        type: object
+                    type: object
                   domainOu:
                     type: string
                   enabledCloudwatchLogsExports:
@@ -529,6 +608,85 @@ spec:
                         type: string
                       sourceDbInstanceIdentifier:
                         type: string
+                      sourceDbInstanceIdentifierRef:
+                        description: Takes sourceDbInstanceIdentifier from Instance objects, chosen by name.
+                        properties:
+                          kind:
+                            description: Kind of the resource, where the field accepts several.
+                            type: string
+                          name:
+                            description: Name of the resource.
+                            minLength: 1
+                            type: string
+                          policy:
+                            description: Policy for resolving the reference.
+                            properties:
+                              resolution:
+                                default: Required
+                                description: |-
+                                  Resolution specifies whether resolution of this reference is required.
+                                  The default is 'Required', which means the reconcile will fail if the
+                                  reference cannot be resolved. 'Optional' means this reference will be
+                                  a no-op if it cannot be resolved.
+                                enum:
+                                - Required
+                                - Optional
+                                type: string
+                              resolve:
+                                description: |-
+                                  Resolve specifies when this reference should be resolved. The default
+                                  is 'IfNotPresent', which will attempt to resolve the reference only when
+                                  the corresponding field is not present. Use 'Always' to resolve the
+                                  reference on every reconcile.
+                                enum:
+                                - Always
+                                - IfNotPresent
+                                type: string
+                            type: object
+                        required:
+                        - name
+                        type: object
+                      sourceDbInstanceIdentifierSelector:
+                        description: Takes sourceDbInstanceIdentifier from Instance objects, chosen by label.
+                        properties:
+                          kind:
+                            description: Kind of the resource, where the field accepts several.
+                            type: string
+                          matchControllerRef:
+                            description: MatchControllerRef asks for a resource with the same controller as
+                              this one.
+                            type: boolean
+                          matchLabels:
+                            additionalProperties:
+                              type: string
+                            description: MatchLabels that the resource must have.
+                            type: object
+                          policy:
+                            description: Policy for making the choice.
+                            properties:
+                              resolution:
+                                default: Required
+                                description: |-
+                                  Resolution specifies whether resolution of this reference is required.
+                                  The default is 'Required', which means the reconcile will fail if the
+                                  reference cannot be resolved. 'Optional' means this reference will be
+                                  a no-op if it cannot be resolved.
+                                enum:
+                                - Required
+                                - Optional
+                                type: string
+                              resolve:
+                                description: |-
+                                  Resolve specifies when this reference should be resolved. The default
+                                  is 'IfNotPresent', which will attempt to resolve the reference only when
+                                  the corresponding field is not present. Use 'Always' to resolve the
+                                  reference on every reconcile.
+                                enum:
+                                - Always
+                                - IfNotPresent
+                                type: string
+                            type: object
+                        type: object
                       sourceDbiResourceId:
                         type: string
                       useLatestRestorableTime:
@@ -539,11 +697,169 @@ spec:
                       bucketName:
                         description: Required.
                         type: string
+                      bucketNameRef:
+                        description: Takes bucketName from Bucket objects, chosen by name.
+                        properties:
+                          kind:
+                            description: Kind of the resource, where the field accepts several.
+                            type: string
+                          name:
+                            description: Name of the resource.
+                            minLength: 1
+                            type: string
+                          policy:
+                            description: Policy for resolving the reference.
+                            properties:
+                              resolution:
+                                default: Required
+                                description: |-
+                                  Resolution specifies whether resolution of this reference is required.
+                                  The default is 'Required', which means the reconcile will fail if the
+                                  reference cannot be resolved. 'Optional' means this reference will be
+                                  a no-op if it cannot be resolved.
+                                enum:
+                                - Required
+                                - Optional
+                                type: string
+                              resolve:
+                                description: |-
+                                  Resolve specifies when this reference should be resolved. The default
+                                  is 'IfNotPresent', which will attempt to resolve the reference only when
+                                  the corresponding field is not present. Use 'Always' to resolve the
+                                  reference on every reconcile.
+                                enum:
+                                - Always
+                                - IfNotPresent
+                                type: string
+                            type: object
+                        required:
+                        - name
+                        type: object
+                      bucketNameSelector:
+                        description: Takes bucketName from Bucket objects, chosen by label.
+                        properties:
+                          kind:
+                            description: Kind of the resource, where the field accepts several.
+                            type: string
+                          matchControllerRef:
+                            description: MatchControllerRef asks for a resource with the same controller as
+                              this one.
+                            type: boolean
+                          matchLabels:
+                            additionalProperties:
+                              type: string
+                            description: MatchLabels that the resource must have.
+                            type: object
+                          policy:
+                            description: Policy for making the choice.
+                            properties:
+                              resolution:
+                                default: Required
+                                description: |-
+                                  Resolution specifies whether resolution of this reference is required.
+                                  The default is 'Required', which means the reconcile will fail if the
+                                  reference cannot be resolved. 'Optional' means this reference will be
+                                  a no-op if it cannot be resolved.
+                                enum:
+                                - Required
+                                - Optional
+                                type: string
+                              resolve:
+                                description: |-
+                                  Resolve specifies when this reference should be resolved. The default
+                                  is 'IfNotPresent', which will attempt to resolve the reference only when
+                                  the corresponding field is not present. Use 'Always' to resolve the
+                                  reference on every reconcile.
+                                enum:
+                                - Always
+                                - IfNotPresent
+                                type: string
+                            type: object
+                        type: object
                       bucketPrefix:
                         type: string
                       ingestionRole:
                         description: Required.
                         type: string
+                      ingestionRoleRef:
+                        description: Takes ingestionRole from Role objects, chosen by name.
+                        properties:
+                          kind:
+                            description: Kind of the resource, where the field accepts several.
+                            type: string
+                          name:
+                            description: Name of the resource.
+                            minLength: 1
+                            type: string
+                          policy:
+                            description: Policy for resolving the reference.
+                            properties:
+                              resolution:
+                                default: Required
+                                description: |-
+                                  Resolution specifies whether resolution of this reference is required.
+                                  The default is 'Required', which means the reconcile will fail if the
+                                  reference cannot be resolved. 'Optional' means this reference will be
+                                  a no-op if it cannot be resolved.
+                                enum:
+                                - Required
+                                - Optional
+                                type: string
+                              resolve:
+                                description: |-
+                                  Resolve specifies when this reference should be resolved. The default
+                                  is 'IfNotPresent', which will attempt to resolve the reference only when
+                                  the corresponding field is not present. Use 'Always' to resolve the
+                                  reference on every reconcile.
+                                enum:
+                                - Always
+                                - IfNotPresent
+                                type: string
+                            type: object
+                        required:
+                        - name
+                        type: object
+                      ingestionRoleSelector:
+                        description: Takes ingestionRole from Role objects, chosen by label.
+                        properties:
+                          kind:
+                            description: Kind of the resource, where the field accepts several.
+                            type: string
+                          matchControllerRef:
+                            description: MatchControllerRef asks for a resource with the same controller as
+                              this one.
+                            type: boolean
+                          matchLabels:
+                            additionalProperties:
+                              type: string
+                            description: MatchLabels that the resource must have.
+                            type: object
+                          policy:
+                            description: Policy for making the choice.
+                            properties:
+                              resolution:
+                                default: Required
+                                description: |-
+                                  Resolution specifies whether resolution of this reference is required.
+                                  The default is 'Required', which means the reconcile will fail if the
+                                  reference cannot be resolved. 'Optional' means this reference will be
+                                  a no-op if it cannot be resolved.
+                                enum:
+                                - Required
+                                - Optional
+                                type: string
+                              resolve:
+                                description: |-
+                                  Resolve specifies when this reference should be resolved. The default
+                                  is 'IfNotPresent', which will attempt to resolve the reference only when
+                                  the corresponding field is not present. Use 'Always' to resolve the
+                                  reference on every reconcile.
+                                enum:
+                                - Always
+                                - IfNotPresent
+                                type: string
+                            type: object
+                        type: object
                       sourceEngine:
                         description: Required.
                         type: string
@@ -897,6 +1213,85 @@ spec:
                     type: string
                   domainIamRoleName:
                     type: string
+                  domainIamRoleNameRef:
+                    description: Takes domainIamRoleName from Role objects, chosen by name.
+                    properties:
+                      kind:
+                        description: Kind of the resource, where the field accepts several.
+                        type: string
+                      name:
+                        description: Name of the resource.
+                        minLength: 1
+                        type: string
+                      policy:
+                        description: Policy for resolving the reference.
+                        properties:
+                          resolution:
+                            default: Required
+                            description: |-
+                              Resolution specifies whether resolution of this reference is required.
+                              The default is 'Required', which means the reconcile will fail if the
+                              reference cannot be resolved. 'Optional' means this reference will be
+                              a no-op if it cannot be resolved.
+                            enum:
+                            - Required
+                            - Optional
+                            type: string
+                          resolve:
+                            description: |-
+                              Resolve specifies when this reference should be resolved. The default
+                              is 'IfNotPresent', which will attempt to resolve the reference only when
+                              the corresponding field is not present. Use 'Always' to resolve the
+                              reference on every reconcile.
+                            enum:
+                            - Always
+                            - IfNotPresent
+                            type: string
+                        type: object
+                    required:
+                    - name
+                    type: object
+                  domainIamRoleNameSelector:
+                    description: Takes domainIamRoleName from Role objects, chosen by label.
+                    properties:
+                      kind:
+                        description: Kind of the resource, where the field accepts several.
+                        type: string
+                      matchControllerRef:
+                        description: MatchControllerRef asks for a resource with the same controller as
+                          this one.
+                        type: boolean
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: MatchLabels that the resource must have.
+                        type: object
+                      policy:
+                        description: Policy for making the choice.
+                        properties:
+                          resolution:
+                            default: Required
+                            description: |-
+                              Resolution specifies whether resolution of this reference is required.
+                              The default is 'Required', which means the reconcile will fail if the
+                              reference cannot be resolved. 'Optional' means this reference will be
+                              a no-op if it cannot be resolved.
+                            enum:
+                            - Required
+                            - Optional
+                            type: string
+                          resolve:
+                            description: |-
+                              Resolve specifies when this reference should be resolved. The default
+                              is 'IfNotPresent', which will attempt to resolve the reference only when
+                              the corresponding field is not present. Use 'Always' to resolve the
+                              reference on every reconcile.
+                            enum:
+                            - Always
+                            - IfNotPresent
+                            type: string
+                        type: object
+                    type: object
                   domainOu:
                     type: string
                   enabledCloudwatchLogsExports:
@@ -1169,6 +1564,85 @@ spec:
                         type: string
                       sourceDbInstanceIdentifier:
                         type: string
+                      sourceDbInstanceIdentifierRef:
+                        description: Takes sourceDbInstanceIdentifier from Instance objects, chosen by name.
+                        properties:
+                          kind:
+                            description: Kind of the resource, where the field accepts several.
+                            type: string
+                          name:
+                            description: Name of the resource.
+                            minLength: 1
+                            type: string
+                          policy:
+                            description: Policy for resolving the reference.
+                            properties:
+                              resolution:
+                                default: Required
+                                description: |-
+                                  Resolution specifies whether resolution of this reference is required.
+                                  The default is 'Required', which means the reconcile will fail if the
+                                  reference cannot be resolved. 'Optional' means this reference will be
+                                  a no-op if it cannot be resolved.
+                                enum:
+                                - Required
+                                - Optional
+                                type: string
+                              resolve:
+                                description: |-
+                                  Resolve specifies when this reference should be resolved. The default
+                                  is 'IfNotPresent', which will attempt to resolve the reference only when
+                                  the corresponding field is not present. Use 'Always' to resolve the
+                                  reference on every reconcile.
+                                enum:
+                                - Always
+                                - IfNotPresent
+                                type: string
+                            type: object
+                        required:
+                        - name
+                        type: object
+                      sourceDbInstanceIdentifierSelector:
+                        description: Takes sourceDbInstanceIdentifier from Instance objects, chosen by label.
+                        properties:
+                          kind:
+                            description: Kind of the resource, where the field accepts several.
+                            type: string
+                          matchControllerRef:
+                            description: MatchControllerRef asks for a resource with the same controller as
+                              this one.
+                            type: boolean
+                          matchLabels:
+                            additionalProperties:
+                              type: string
+                            description: MatchLabels that the resource must have.
+                            type: object
+                          policy:
+                            description: Policy for making the choice.
+                            properties:
+                              resolution:
+                                default: Required
+                                description: |-
+                                  Resolution specifies whether resolution of this reference is required.
+                                  The default is 'Required', which means the reconcile will fail if the
+                                  reference cannot be resolved. 'Optional' means this reference will be
+                                  a no-op if it cannot be resolved.
+                                enum:
+                                - Required
+                                - Optional
+                                type: string
+                              resolve:
+                                description: |-
+                                  Resolve specifies when this reference should be resolved. The default
+                                  is 'IfNotPresent', which will attempt to resolve the reference only when
+                                  the corresponding field is not present. Use 'Always' to resolve the
+                                  reference on every reconcile.
+                                enum:
+                                - Always
+                                - IfNotPresent
+                                type: string
+                            type: object
+                        type: object
                       sourceDbiResourceId:
                         type: string
                       useLatestRestorableTime:
@@ -1179,11 +1653,169 @@ spec:
                       bucketName:
                         description: Required.
                         type: string
+                      bucketNameRef:
+                        description: Takes bucketName from Bucket objects, chosen by name.
+                        properties:
+                          kind:
+                            description: Kind of the resource, where the field accepts several.
+                            type: string
+                          name:
+                            description: Name of the resource.
+                            minLength: 1
+                            type: string
+                          policy:
+                            description: Policy for resolving the reference.
+                            properties:
+                              resolution:
+                                default: Required
+                                description: |-
+                                  Resolution specifies whether resolution of this reference is required.
+                                  The default is 'Required', which means the reconcile will fail if the
+                                  reference cannot be resolved. 'Optional' means this reference will be
+                                  a no-op if it cannot be resolved.
+                                enum:
+                                - Required
+                                - Optional
+                                type: string
+                              resolve:
+                                description: |-
+                                  Resolve specifies when this reference should be resolved. The default
+                                  is 'IfNotPresent', which will attempt to resolve the reference only when
+                                  the corresponding field is not present. Use 'Always' to resolve the
+                                  reference on every reconcile.
+                                enum:
+                                - Always
+                                - IfNotPresent
+                                type: string
+                            type: object
+                        required:
+                        - name
+                        type: object
+                      bucketNameSelector:
+                        description: Takes bucketName from Bucket objects, chosen by label.
+                        properties:
+                          kind:
+                            description: Kind of the resource, where the field accepts several.
+                            type: string
+                          matchControllerRef:
+                            description: MatchControllerRef asks for a resource with the same controller as
+                              this one.
+                            type: boolean
+                          matchLabels:
+                            additionalProperties:
+                              type: string
+                            description: MatchLabels that the resource must have.
+                            type: object
+                          policy:
+                            description: Policy for making the choice.
+                            properties:
+                              resolution:
+                                default: Required
+                                description: |-
+                                  Resolution specifies whether resolution of this reference is required.
+                                  The default is 'Required', which means the reconcile will fail if the
+                                  reference cannot be resolved. 'Optional' means this reference will be
+                                  a no-op if it cannot be resolved.
+                                enum:
+                                - Required
+                                - Optional
+                                type: string
+                              resolve:
+                                description: |-
+                                  Resolve specifies when this reference should be resolved. The default
+                                  is 'IfNotPresent', which will attempt to resolve the reference only when
+                                  the corresponding field is not present. Use 'Always' to resolve the
+                                  reference on every reconcile.
+                                enum:
+                                - Always
+                                - IfNotPresent
+                                type: string
+                            type: object
+                        type: object
                       bucketPrefix:
                         type: string
                       ingestionRole:
                         description: Required.
                         type: string
+                      ingestionRoleRef:
+                        description: Takes ingestionRole from Role objects, chosen by name.
+                        properties:
+                          kind:
+                            description: Kind of the resource, where the field accepts several.
+                            type: string
+                          name:
+                            description: Name of the resource.
+                            minLength: 1
+                            type: string
+                          policy:
+                            description: Policy for resolving the reference.
+                            properties:
+                              resolution:
+                                default: Required
+                                description: |-
+                                  Resolution specifies whether resolution of this reference is required.
+                                  The default is 'Required', which means the reconcile will fail if the
+                                  reference cannot be resolved. 'Optional' means this reference will be
+                                  a no-op if it cannot be resolved.
+                                enum:
+                                - Required
+                                - Optional
+                                type: string
+                              resolve:
+                                description: |-
+                                  Resolve specifies when this reference should be resolved. The default
+                                  is 'IfNotPresent', which will attempt to resolve the reference only when
+                                  the corresponding field is not present. Use 'Always' to resolve the
+                                  reference on every reconcile.
+                                enum:
+                                - Always
+                                - IfNotPresent
+                                type: string
+                            type: object
+                        required:
+                        - name
+                        type: object
+                      ingestionRoleSelector:
+                        description: Takes ingestionRole from Role objects, chosen by label.
+                        properties:
+                          kind:
+                            description: Kind of the resource, where the field accepts several.
+                            type: string
+                          matchControllerRef:
+                            description: MatchControllerRef asks for a resource with the same controller as
+                              this one.
+                            type: boolean
+                          matchLabels:
+                            additionalProperties:
+                              type: string
+                            description: MatchLabels that the resource must have.
+                            type: object
+                          policy:
+                            description: Policy for making the choice.
+                            properties:
+                              resolution:
+                                default: Required
+                                description: |-
+                                  Resolution specifies whether resolution of this reference is required.
+                                  The default is 'Required', which means the reconcile will fail if the
+                                  reference cannot be resolved. 'Optional' means this reference will be
+                                  a no-op if it cannot be resolved.
+                                enum:
+                                - Required
+                                - Optional
+                                type: string
+                              resolve:
+                                description: |-
+                                  Resolve specifies when this reference should be resolved. The default
+                                  is 'IfNotPresent', which will attempt to resolve the reference only when
+                                  the corresponding field is not present. Use 'Always' to resolve the
+                                  reference on every reconcile.
+                                enum:
+                                - Always
+                                - IfNotPresent
+                                type: string
+                            type: object
+                        type: object
                       sourceEngine:
                         description: Required.
                         type: string
@@ -1337,9 +1969,9 @@ spec:
             - message: spec.forProvider.instanceClass is a required parameter
               rule: self.?forProvider.?instanceClass.hasValue() || self.?initProvider.?instanceClass.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*instanceClass(\W.*)?\W*$"))
             - message: spec.forProvider.s3Import.bucketName is a required parameter
-              rule: "!(self.?forProvider.?s3Import.hasValue() || self.?initProvider.?s3Import.hasValue()) || self.?forProvider.?s3Import.?bucketName.hasValue() || self.?initProvider.?s3Import.?bucketName.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*s3Import(\\W+bucketName(\\W.*)?)?\\W*$\"))"
+              rule: "!(self.?forProvider.?s3Import.hasValue() || self.?initProvider.?s3Import.hasValue()) || self.?forProvider.?s3Import.?bucketName.hasValue() || self.?forProvider.?s3Import.?bucketNameRef.hasValue() || self.?forProvider.?s3Import.?bucketNameSelector.hasValue() || self.?initProvider.?s3Import.?bucketName.hasValue() || self.?initProvider.?s3Import.?bucketNameRef.hasValue() || self.?initProvider.?s3Import.?bucketNameSelector.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*s3Import(\\W+bucketName(\\W.*)?)?\\W*$\"))"
             - message: spec.forProvider.s3Import.ingestionRole is a required parameter
-              rule: "!(self.?forProvider.?s3Import.hasValue() || self.?initProvider.?s3Import.hasValue()) || self.?forProvider.?s3Import.?ingestionRole.hasValue() || self.?initProvider.?s3Import.?ingestionRole.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*s3Import(\\W+ingestionRole(\\W.*)?)?\\W*$\"))"
+              rule: "!(self.?forProvider.?s3Import.hasValue() || self.?initProvider.?s3Import.hasValue()) || self.?forProvider.?s3Import.?ingestionRole.hasValue() || self.?forProvider.?s3Import.?ingestionRoleRef.hasValue() || self.?forProvider.?s3Import.?ingestionRoleSelector.hasValue() || self.?initProvider.?s3Import.?ingestionRole.hasValue() || self.?initProvider.?s3Import.?ingestionRoleRef.hasValue() || self.?initProvider.?s3Import.?ingestionRoleSelector.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*s3Import(\\W+ingestionRole(\\W.*)?)?\\W*$\"))"
             - message: spec.forProvider.s3Import.sourceEngine is a required parameter
               rule: "!(self.?forProvider.?s3Import.hasValue() || self.?initProvider.?s3Import.hasValue()) || self.?forProvider.?s3Import.?sourceEngine.hasValue() || self.?initProvider.?s3Import.?sourceEngine.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*s3Import(\\W+sourceEngine(\\W.*)?)?\\W*$\"))"
             - message: spec.forProvider.s3Import.sourceEngineVersion is a required parameter
@@ -1393,6 +2025,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              connectionEntry:
+                description: ConnectionEntry is NAMESPACE/NAME of the entry in the config's connection
+                  store.
+                type: string
               lastHandledReconcileAt:
                 description: |-
                   LastHandledReconcileAt holds the value of the most recent

@@ -244,6 +244,85 @@ spec:
                       targetBucket:
                         description: Required.
                         type: string
+                      targetBucketRef:
+                        description: Takes targetBucket from Bucket objects, chosen by name.
+                        properties:
+                          kind:
+                            description: Kind of the resource, where the field accepts several.
+                            type: string
+                          name:
+                            description: Name of the resource.
+                            minLength: 1
+                            type: string
+                          policy:
+                            description: Policy for resolving the reference.
+                            properties:
+                              resolution:
+                                default: Required
+                                description: |-
+                                  Resolution specifies whether resolution of this reference is required.
+                                  The default is 'Required', which means the reconcile will fail if the
+                                  reference cannot be resolved. 'Optional' means this reference will be
+                                  a no-op if it cannot be resolved.
+                                enum:
+                                - Required
+                                - Optional
+                                type: string
+                              resolve:
+                                description: |-
+                                  Resolve specifies when this reference should be resolved. The default
+                                  is 'IfNotPresent', which will attempt to resolve the reference only when
+                                  the corresponding field is not present. Use 'Always' to resolve the
+                                  reference on every reconcile.
+                                enum:
+                                - Always
+                                - IfNotPresent
+                                type: string
+                            type: object
+                        required:
+                        - name
+                        type: object
+                      targetBucketSelector:
+                        description: Takes targetBucket from Bucket objects, chosen by label.
+                        properties:
+                          kind:
+                            description: Kind of the resource, where the field accepts several.
+                            type: string
+                          matchControllerRef:
+                            description: MatchControllerRef asks for a resource with the same controller as
+                              this one.
+                            type: boolean
+                          matchLabels:
+                            additionalProperties:
+                              type: string
+                            description: MatchLabels that the resource must have.
+                            type: object
+                          policy:
+                            description: Policy for making the choice.
+                            properties:
+                              resolution:
+                                default: Required
+                                description: |-
+                                  Resolution specifies whether resolution of this reference is required.
+                                  The default is 'Required', which means the reconcile will fail if the
+                                  reference cannot be resolved. 'Optional' means this reference will be
+                                  a no-op if it cannot be resolved.
+                                enum:
+                                - Required
+                                - Optional
+                                type: string
+                              resolve:
+                                description: |-
+                                  Resolve specifies when this reference should be resolved. The default
+                                  is 'IfNotPresent', which will attempt to resolve the reference only when
+                                  the corresponding field is not present. Use 'Always' to resolve the
+                                  reference on every reconcile.
+                                enum:
+                                - Always
+                                - IfNotPresent
+                                type: string
+                            type: object
+                        type: object
                       targetPrefix:
                         type: string
                   objectLockConfiguration:
@@ -283,6 +362,85 @@ spec:
                       role:
                         description: Required.
                         type: string
+                      roleRef:
+                        description: Takes role from Role objects, chosen by name.
+                        properties:
+                          kind:
+                            description: Kind of the resource, where the field accepts several.
+                            type: string
+                          name:
+                            description: Name of the resource.
+                            minLength: 1
+                            type: string
+                          policy:
+                            description: Policy for resolving the reference.
+                            properties:
+                              resolution:
+                                default: Required
+                                description: |-
+                                  Resolution specifies whether resolution of this reference is required.
+                                  The default is 'Required', which means the reconcile will fail if the
+                                  reference cannot be resolved. 'Optional' means this reference will be
+                                  a no-op if it cannot be resolved.
+                                enum:
+                                - Required
+                                - Optional
+                                type: string
+                              resolve:
+                                description: |-
+                                  Resolve specifies when this reference should be resolved. The default
+                                  is 'IfNotPresent', which will attempt to resolve the reference only when
+                                  the corresponding field is not present. Use 'Always' to resolve the
+                                  reference on every reconcile.
+                                enum:
+                                - Always
+                                - IfNotPresent
+                                type: string
+                            type: object
+                        required:
+                        - name
+                        type: object
+                      roleSelector:
+                        description: Takes role from Role objects, chosen by label.
+                        properties:
+                          kind:
+                            description: Kind of the resource, where the field accepts several.
+                            type: string
+                          matchControllerRef:
+                            description: MatchControllerRef asks for a resource with the same controller as
+                              this one.
+                            type: boolean
+                          matchLabels:
+                            additionalProperties:
+                              type: string
+                            description: MatchLabels that the resource must have.
+                            type: object
+                          policy:
+                            description: Policy for making the choice.
+                            properties:
+                              resolution:
+                                default: Required
+                                description: |-
+                                  Resolution specifies whether resolution of this reference is required.
+                                  The default is 'Required', which means the reconcile will fail if the
+                                  reference cannot be resolved. 'Optional' means this reference will be
+                                  a no-op if it cannot be resolved.
+                                enum:
+                                - Required
+                                - Optional
+                                type: string
+                              resolve:
+                                description: |-
+                                  Resolve specifies when this reference should be resolved. The default
+                                  is 'IfNotPresent', which will attempt to resolve the reference only when
+                                  the corresponding field is not present. Use 'Always' to resolve the
+                                  reference on every reconcile.
+                                enum:
+                                - Always
+                                - IfNotPresent
+                                type: string
+                            type: object
+                        type: object
                       rules:
                         description: Required.
                         type: array
@@ -627,6 +785,85 @@ spec:
                       targetBucket:
                         description: Required.
                         type: string
+                      targetBucketRef:
+                        description: Takes targetBucket from Bucket objects, chosen by name.
+                        properties:
+                          kind:
+                            description: Kind of the resource, where the field accepts several.
+                            type: string
+                          name:
+                            description: Name of the resource.
+                            minLength: 1
+                            type: string
+                          policy:
+                            description: Policy for resolving the reference.
+                            properties:
+                              resolution:
+                                default: Required
+                                description: |-
+                                  Resolution specifies whether resolution of this reference is required.
+                                  The default is 'Required', which means the reconcile will fail if the
+                                  reference cannot be resolved. 'Optional' means this reference will be
+                                  a no-op if it cannot be resolved.
+                                enum:
+                                - Required
+                                - Optional
+                                type: string
+                              resolve:
+                                description: |-
+                                  Resolve specifies when this reference should be resolved. The default
+                                  is 'IfNotPresent', which will attempt to resolve the reference only when
+                                  the corresponding field is not present. Use 'Always' to resolve the
+                                  reference on every reconcile.
+                                enum:
+                                - Always
+                                - IfNotPresent
+                                type: string
+                            type: object
+                        required:
+                        - name
+                        type: object
+                      targetBucketSelector:
+                        description: Takes targetBucket from Bucket objects, chosen by label.
+                        properties:
+                          kind:
+                            description: Kind of the resource, where the field accepts several.
+                            type: string
+                          matchControllerRef:
+                            description: MatchControllerRef asks for a resource with the same controller as
+                              this one.
+                            type: boolean
+                          matchLabels:
+                            additionalProperties:
+                              type: string
+                            description: MatchLabels that the resource must have.
+                            type: object
+                          policy:
+                            description: Policy for making the choice.
+                            properties:
+                              resolution:
+                                default: Required
+                                description: |-
+                                  Resolution specifies whether resolution of this reference is required.
+                                  The default is 'Required', which means the reconcile will fail if the
+                                  reference cannot be resolved. 'Optional' means this reference will be
+                                  a no-op if it cannot be resolved.
+                                enum:
+                                - Required
+                                - Optional
+                                type: string
+                              resolve:
+                                description: |-
+                                  Resolve specifies when this reference should be resolved. The default
+                                  is 'IfNotPresent', which will attempt to resolve the reference only when
+                                  the corresponding field is not present. Use 'Always' to resolve the
+                                  reference on every reconcile.
+                                enum:
+                                - Always
+                                - IfNotPresent
+                                type: string
+                            type: object
+                        type: object
                       targetPrefix:
                         type: string
                   objectLockConfiguration:
@@ -666,6 +903,85 @@ spec:
                       role:
                         description: Required.
                         type: string
+                      roleRef:
+                        description: Takes role from Role objects, chosen by name.
+                        properties:
+                          kind:
+                            description: Kind of the resource, where the field accepts several.
+                            type: string
+                          name:
+                            description: Name of the resource.
+                            minLength: 1
+                            type: string
+                          policy:
+                            description: Policy for resolving the reference.
+                            properties:
+                              resolution:
+                                default: Required
+                                description: |-
+                                  Resolution specifies whether resolution of this reference is required.
+                                  The default is 'Required', which means the reconcile will fail if the
+                                  reference cannot be resolved. 'Optional' means this reference will be
+                                  a no-op if it cannot be resolved.
+                                enum:
+                                - Required
+                                - Optional
+                                type: string
+                              resolve:
+                                description: |-
+                                  Resolve specifies when this reference should be resolved. The default
+                                  is 'IfNotPresent', which will attempt to resolve the reference only when
+                                  the corresponding field is not present. Use 'Always' to resolve the
+                                  reference on every reconcile.
+                                enum:
+                                - Always
+                                - IfNotPresent
+                                type: string
+                            type: object
+                        required:
+                        - name
+                        type: object
+                      roleSelector:
+                        description: Takes role from Role objects, chosen by label.
+                        properties:
+                          kind:
+                            description: Kind of the resource, where the field accepts several.
+                            type: string
+                          matchControllerRef:
+                            description: MatchControllerRef asks for a resource with the same controller as
+                              this one.
+                            type: boolean
+                          matchLabels:
+                            additionalProperties:
+                              type: string
+                            description: MatchLabels that the resource must have.
+                            type: object
+                          policy:
+                            description: Policy for making the choice.
+                            properties:
+                              resolution:
+                                default: Required
+                                description: |-
+                                  Resolution specifies whether resolution of this reference is required.
+                                  The default is 'Required', which means the reconcile will fail if the
+                                  reference cannot be resolved. 'Optional' means this reference will be
+                                  a no-op if it cannot be resolved.
+                                enum:
+                                - Required
+                                - Optional
+                                type: string
+                              resolve:
+                                description: |-
+                                  Resolve specifies when this reference should be resolved. The default
+                                  is 'IfNotPresent', which will attempt to resolve the reference only when
+                                  the corresponding field is not present. Use 'Always' to resolve the
+                                  reference on every reconcile.
+                                enum:
+                                - Always
+                                - IfNotPresent
+                                type: string
+                            type: object
+                        type: object
                       rules:
                         description: Required.
                         type: array
@@ -831,9 +1147,9 @@ spec:
             - message: spec.forProvider.lifecycleRule[*].enabled is a required parameter
               rule: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31].all(i, !(self.?forProvider.?lifecycleRule[?i].hasValue() || self.?initProvider.?lifecycleRule[?i].hasValue()) || self.?forProvider.?lifecycleRule[?i].?enabled.hasValue() || self.?initProvider.?lifecycleRule[?i].?enabled.hasValue()) || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*lifecycleRule(\\W+\\d+(\\W+enabled(\\W.*)?)?)?\\W*$\"))"
             - message: spec.forProvider.logging.targetBucket is a required parameter
-              rule: "!(self.?forProvider.?logging.hasValue() || self.?initProvider.?logging.hasValue()) || self.?forProvider.?logging.?targetBucket.hasValue() || self.?initProvider.?logging.?targetBucket.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*logging(\\W+targetBucket(\\W.*)?)?\\W*$\"))"
+              rule: "!(self.?forProvider.?logging.hasValue() || self.?initProvider.?logging.hasValue()) || self.?forProvider.?logging.?targetBucket.hasValue() || self.?forProvider.?logging.?targetBucketRef.hasValue() || self.?forProvider.?logging.?targetBucketSelector.hasValue() || self.?initProvider.?logging.?targetBucket.hasValue() || self.?initProvider.?logging.?targetBucketRef.hasValue() || self.?initProvider.?logging.?targetBucketSelector.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*logging(\\W+targetBucket(\\W.*)?)?\\W*$\"))"
             - message: spec.forProvider.replicationConfiguration.role is a required parameter
-              rule: "!(self.?forProvider.?replicationConfiguration.hasValue() || self.?initProvider.?replicationConfiguration.hasValue()) || self.?forProvider.?replicationConfiguration.?role.hasValue() || self.?initProvider.?replicationConfiguration.?role.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*replicationConfiguration(\\W+role(\\W.*)?)?\\W*$\"))"
+              rule: "!(self.?forProvider.?replicationConfiguration.hasValue() || self.?initProvider.?replicationConfiguration.hasValue()) || self.?forProvider.?replicationConfiguration.?role.hasValue() || self.?forProvider.?replicationConfiguration.?roleRef.hasValue() || self.?forProvider.?replicationConfiguration.?roleSelector.hasValue() || self.?initProvider.?replicationConfiguration.?role.hasValue() || self.?initProvider.?replicationConfiguration.?roleRef.hasValue() || self.?initProvider.?replicationConfiguration.?roleSelector.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*replicationConfiguration(\\W+role(\\W.*)?)?\\W*$\"))"
             - message: spec.forProvider.replicationConfiguration.rules is a required parameter
               rule: "!(self.?forProvider.?replicationConfiguration.hasValue() || self.?initProvider.?replicationConfiguration.hasValue()) || self.?forProvider.?replicationConfiguration.?rules.hasValue() || self.?initProvider.?replicationConfiguration.?rules.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue(\"\") in [\"*\", \"Create\", \"Update\"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r\"^\\W*replicationConfiguration(\\W+rules(\\W.*)?)?\\W*$\"))"
             - message: spec.forProvider.serverSideEncryptionConfiguration.rule is a required parameter
@@ -909,6 +1225,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              connectionEntry:
+                description: ConnectionEntry is NAMESPACE/NAME of the entry in the config's connection
+                  store.
+                type: string
               lastHandledReconcileAt:
                 description: |-
                   LastHandledReconcileAt holds the value of the most recent

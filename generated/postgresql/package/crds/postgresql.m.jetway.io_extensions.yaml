@@ -645,6 +645,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              connectionEntry:
+                description: ConnectionEntry is NAMESPACE/NAME of the entry in the config's connection
+                  store.
+                type: string
               lastHandledReconcileAt:
                 description: |-
                   LastHandledReconcileAt holds the value of the most recent

@@ -233,9 +233,170 @@ spec:
                     type: array
                     items:
                       type: string
+                  publicationRefs:
+                    description: Takes publications from Publication objects, chosen by name.
+                    type: array
+                    items:
+                      description: A Reference takes a value from the named resource.
+                      properties:
+                        kind:
+                          description: Kind of the resource, where the field accepts several.
+                          type: string
+                        name:
+                          description: Name of the resource.
+                          minLength: 1
+                          type: string
+                        policy:
+                          description: Policy for resolving the reference.
+                          properties:
+                            resolution:
+                              default: Required
+                              description: |-
+                                Resolution specifies whether resolution of this reference is required.
+                                The default is 'Required', which means the reconcile will fail if the
+                                reference cannot be resolved. 'Optional' means this reference will be
+                                a no-op if it cannot be resolved.
+                              enum:
+                              - Required
+                              - Optional
+                              type: string
+                            resolve:
+                              description: |-
+                                Resolve specifies when this reference should be resolved. The default
+                                is 'IfNotPresent', which will attempt to resolve the reference only when
+                                the corresponding field is not present. Use 'Always' to resolve the
+                                reference on every reconcile.
+                              enum:
+                              - Always
+                              - IfNotPresent
+                              type: string
+                          type: object
+                      required:
+                      - name
+                      type: object
+                  publicationSelector:
+                    description: Takes publications from Publication objects, chosen by label.
+                    properties:
+                      kind:
+                        description: Kind of the resource, where the field accepts several.
+                        type: string
+                      matchControllerRef:
+                        description: MatchControllerRef asks for a resource with the same controller as
+                          this one.
+                        type: boolean
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: MatchLabels that the resource must have.
+                        type: object
+                      policy:
+                        description: Policy for making the choice.
+                        properties:
+                          resolution:
+                            default: Required
+                            description: |-
+                              Resolution specifies whether resolution of this reference is required.
+                              The default is 'Required', which means the reconcile will fail if the
+                              reference cannot be resolved. 'Optional' means this reference will be
+                              a no-op if it cannot be resolved.
+                            enum:
+                            - Required
+                            - Optional
+                            type: string
+                          resolve:
+                            description: |-
+                              Resolve specifies when this reference should be resolved. The default
+                              is 'IfNotPresent', which will attempt to resolve the reference only when
+                              the corresponding field is not present. Use 'Always' to resolve the
+                              reference on every reconcile.
+                            enum:
+                            - Always
+                            - IfNotPresent
+                            type: string
+                        type: object
+                    type: object
                   slotName:
                     description: Name of the replication slot to use. The default behavior is to use the name of the subscription for the slot name
                     type: string
+                  slotNameRef:
+                    description: Takes slotName from ReplicationSlot objects, chosen by name.
+                    properties:
+                      kind:
+                        description: Kind of the resource, where the field accepts several.
+                        type: string
+                      name:
+                        description: Name of the resource.
+                        minLength: 1
+                        type: string
+                      policy:
+                        description: Policy for resolving the reference.
+                        properties:
+                          resolution:
+                            default: Required
+                            description: |-
+                              Resolution specifies whether resolution of this reference is required.
+                              The default is 'Required', which means the reconcile will fail if the
+                              reference cannot be resolved. 'Optional' means this reference will be
+                              a no-op if it cannot be resolved.
+                            enum:
+                            - Required
+                            - Optional
+                            type: string
+                          resolve:
+                            description: |-
+                              Resolve specifies when this reference should be resolved. The default
+                              is 'IfNotPresent', which will attempt to resolve the reference only when
+                              the corresponding field is not present. Use 'Always' to resolve the
+                              reference on every reconcile.
+                            enum:
+                            - Always
+                            - IfNotPresent
+                            type: string
+                        type: object
+                    required:
+                    - name
+                    type: object
+                  slotNameSelector:
+                    description: Takes slotName from ReplicationSlot objects, chosen by label.
+                    properties:
+                      kind:
+                        description: Kind of the resource, where the field accepts several.
+                        type: string
+                      matchControllerRef:
+                        description: MatchControllerRef asks for a resource with the same controller as
+                          this one.
+                        type: boolean
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: MatchLabels that the resource must have.
+                        type: object
+                      policy:
+                        description: Policy for making the choice.
+                        properties:
+                          resolution:
+                            default: Required
+                            description: |-
+                              Resolution specifies whether resolution of this reference is required.
+                              The default is 'Required', which means the reconcile will fail if the
+                              reference cannot be resolved. 'Optional' means this reference will be
+                              a no-op if it cannot be resolved.
+                            enum:
+                            - Required
+                            - Optional
+                            type: string
+                          resolve:
+                            description: |-
+                              Resolve specifies when this reference should be resolved. The default
+                              is 'IfNotPresent', which will attempt to resolve the reference only when
+                              the corresponding field is not present. Use 'Always' to resolve the
+                              reference on every reconcile.
+                            enum:
+                            - Always
+                            - IfNotPresent
+                            type: string
+                        type: object
+                    type: object
               valuesFrom:
                 description: Fills fields of forProvider from Secrets, ConfigMaps and other objects.
                 type: array
@@ -440,9 +601,170 @@ spec:
                     type: array
                     items:
                       type: string
+                  publicationRefs:
+                    description: Takes publications from Publication objects, chosen by name.
+                    type: array
+                    items:
+                      description: A Reference takes a value from the named resource.
+                      properties:
+                        kind:
+                          description: Kind of the resource, where the field accepts several.
+                          type: string
+                        name:
+                          description: Name of the resource.
+                          minLength: 1
+                          type: string
+                        policy:
+                          description: Policy for resolving the reference.
+                          properties:
+                            resolution:
+                              default: Required
+                              description: |-
+                                Resolution specifies whether resolution of this reference is required.
+                                The default is 'Required', which means the reconcile will fail if the
+                                reference cannot be resolved. 'Optional' means this reference will be
+                                a no-op if it cannot be resolved.
+                              enum:
+                              - Required
+                              - Optional
+                              type: string
+                            resolve:
+                              description: |-
+                                Resolve specifies when this reference should be resolved. The default
+                                is 'IfNotPresent', which will attempt to resolve the reference only when
+                                the corresponding field is not present. Use 'Always' to resolve the
+                                reference on every reconcile.
+                              enum:
+                              - Always
+                              - IfNotPresent
+                              type: string
+                          type: object
+                      required:
+                      - name
+                      type: object
+                  publicationSelector:
+                    description: Takes publications from Publication objects, chosen by label.
+                    properties:
+                      kind:
+                        description: Kind of the resource, where the field accepts several.
+                        type: string
+                      matchControllerRef:
+                        description: MatchControllerRef asks for a resource with the same controller as
+                          this one.
+                        type: boolean
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: MatchLabels that the resource must have.
+                        type: object
+                      policy:
+                        description: Policy for making the choice.
+                        properties:
+                          resolution:
+                            default: Required
+                            description: |-
+                              Resolution specifies whether resolution of this reference is required.
+                              The default is 'Required', which means the reconcile will fail if the
+                              reference cannot be resolved. 'Optional' means this reference will be
+                              a no-op if it cannot be resolved.
+                            enum:
+                            - Required
+                            - Optional
+                            type: string
+                          resolve:
+                            description: |-
+                              Resolve specifies when this reference should be resolved. The default
+                              is 'IfNotPresent', which will attempt to resolve the reference only when
+                              the corresponding field is not present. Use 'Always' to resolve the
+                              reference on every reconcile.
+                            enum:
+                            - Always
+                            - IfNotPresent
+                            type: string
+                        type: object
+                    type: object
                   slotName:
                     description: Name of the replication slot to use. The default behavior is to use the name of the subscription for the slot name
                     type: string
+                  slotNameRef:
+                    description: Takes slotName from ReplicationSlot objects, chosen by name.
+                    properties:
+                      kind:
+                        description: Kind of the resource, where the field accepts several.
+                        type: string
+                      name:
+                        description: Name of the resource.
+                        minLength: 1
+                        type: string
+                      policy:
+                        description: Policy for resolving the reference.
+                        properties:
+                          resolution:
+                            default: Required
+                            description: |-
+                              Resolution specifies whether resolution of this reference is required.
+                              The default is 'Required', which means the reconcile will fail if the
+                              reference cannot be resolved. 'Optional' means this reference will be
+                              a no-op if it cannot be resolved.
+                            enum:
+                            - Required
+                            - Optional
+                            type: string
+                          resolve:
+                            description: |-
+                              Resolve specifies when this reference should be resolved. The default
+                              is 'IfNotPresent', which will attempt to resolve the reference only when
+                              the corresponding field is not present. Use 'Always' to resolve the
+                              reference on every reconcile.
+                            enum:
+                            - Always
+                            - IfNotPresent
+                            type: string
+                        type: object
+                    required:
+                    - name
+                    type: object
+                  slotNameSelector:
+                    description: Takes slotName from ReplicationSlot objects, chosen by label.
+                    properties:
+                      kind:
+                        description: Kind of the resource, where the field accepts several.
+                        type: string
+                      matchControllerRef:
+                        description: MatchControllerRef asks for a resource with the same controller as
+                          this one.
+                        type: boolean
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: MatchLabels that the resource must have.
+                        type: object
+                      policy:
+                        description: Policy for making the choice.
+                        properties:
+                          resolution:
+                            default: Required
+                            description: |-
+                              Resolution specifies whether resolution of this reference is required.
+                              The default is 'Required', which means the reconcile will fail if the
+                              reference cannot be resolved. 'Optional' means this reference will be
+                              a no-op if it cannot be resolved.
+                            enum:
+                            - Required
+                            - Optional
+                            type: string
+                          resolve:
+                            description: |-
+                              Resolve specifies when this reference should be resolved. The default
+                              is 'IfNotPresent', which will attempt to resolve the reference only when
+                              the corresponding field is not present. Use 'Always' to resolve the
+                              reference on every reconcile.
+                            enum:
+                            - Always
+                            - IfNotPresent
+                            type: string
+                        type: object
+                    type: object
               lifecycle:
                 description: Controls how changes reach the external resource.
                 properties:
@@ -473,7 +795,7 @@ spec:
             - message: spec.forProvider.name is a required parameter
               rule: self.?forProvider.?name.hasValue() || self.?initProvider.?name.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*name(\W.*)?\W*$"))
             - message: spec.forProvider.publications is a required parameter
-              rule: self.?forProvider.?publications.hasValue() || self.?initProvider.?publications.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*publications(\W.*)?\W*$"))
+              rule: self.?forProvider.?publications.hasValue() || self.?forProvider.?publicationRefs.hasValue() || self.?forProvider.?publicationSelector.hasValue() || self.?initProvider.?publications.hasValue() || self.?initProvider.?publicationRefs.hasValue() || self.?initProvider.?publicationSelector.hasValue() || ![0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orValue("") in ["*", "Create", "Update"]) || has(self.valuesFrom) && self.valuesFrom.exists(v, v.toFieldPath.matches(r"^\W*publications(\W.*)?\W*$"))
           status:
             description: The observed state.
             type: object
@@ -523,6 +845,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              connectionEntry:
+                description: ConnectionEntry is NAMESPACE/NAME of the entry in the config's connection
+                  store.
+                type: string
               lastHandledReconcileAt:
                 description: |-
                   LastHandledReconcileAt holds the value of the most recent

@@ -228,6 +228,116 @@ github.com/jetway-io/jetway/pkg/apis.ClusterProviderConfigSpec:
       items:
         type: string
       type: array
+    connectionStore:
+      description: ConnectionStore receives the connection details of those resources,
+        in place of Secrets.
+      properties:
+        custom:
+          description: Custom is a store that the provider's author has added.
+          properties:
+            credentialSecretRef:
+              description: CredentialSecretRef holds what the store authenticates
+                with.
+              properties:
+                key:
+                  description: Key to read.
+                  minLength: 1
+                  type: string
+                name:
+                  description: Name of the object.
+                  minLength: 1
+                  type: string
+                namespace:
+                  description: Namespace of the object. Only cluster-scoped objects
+                    may name another than their own.
+                  type: string
+              required:
+              - key
+              - name
+              type: object
+            name:
+              description: Name of the store.
+              minLength: 1
+              type: string
+            settings:
+              additionalProperties:
+                type: string
+              description: Settings that the store defines.
+              type: object
+          required:
+          - name
+          type: object
+        vault:
+          description: Vault is a KV version 2 engine of Vault or OpenBao.
+          properties:
+            address:
+              description: Address of the server, such as https://vault.example:8200.
+              pattern: ^https?://[^/?#@\s]+(/[^?#\s]*)?$
+              type: string
+            caBundle:
+              description: CABundle holds, as PEM, the authorities to trust in place
+                of the system's.
+              type: string
+            kubernetes:
+              description: Kubernetes logs in as the provider's ServiceAccount. Only
+                a cluster-scoped config may set it.
+              properties:
+                mount:
+                  description: Mount is the path of the auth method. The default is
+                    kubernetes.
+                  pattern: ^\w[\w.-]*(/\w[\w.-]*)*$
+                  type: string
+                role:
+                  description: Role to log in as.
+                  minLength: 1
+                  type: string
+                tokenPath:
+                  description: TokenPath is the file of a projected ServiceAccount
+                    token. The default is the pod's usual one.
+                  type: string
+              required:
+              - role
+              type: object
+            mount:
+              description: Mount is the path of the engine. The default is secret.
+              pattern: ^\w[\w.-]*(/\w[\w.-]*)*$
+              type: string
+            prefix:
+              description: Prefix is the path in the engine under which each namespace
+                has its own.
+              pattern: ^\w[\w.-]*(/\w[\w.-]*)*$
+              type: string
+            tokenSecretRef:
+              description: |-
+                TokenSecretRef holds a Vault token. A namespaced config must set it.
+                Without it and kubernetes, the provider's VAULT_TOKEN is used, if it has one.
+              properties:
+                key:
+                  description: Key to read.
+                  minLength: 1
+                  type: string
+                name:
+                  description: Name of the object.
+                  minLength: 1
+                  type: string
+                namespace:
+                  description: Namespace of the object. Only cluster-scoped objects
+                    may name another than their own.
+                  type: string
+              required:
+              - key
+              - name
+              type: object
+          required:
+          - address
+          type: object
+          x-kubernetes-validations:
+          - message: set at most one of tokenSecretRef and kubernetes
+            rule: '!has(self.tokenSecretRef) || !has(self.kubernetes)'
+      type: object
+      x-kubernetes-validations:
+      - message: set exactly one of vault and custom
+        rule: has(self.vault) != has(self.custom)
     defaults:
       description: Defaults supply optional fields to the resources that use this
         config.
@@ -409,6 +519,116 @@ github.com/jetway-io/jetway/pkg/apis.ProviderConfigSpec:
     ProviderConfigSpec is the part of a config's spec that does not depend on
     the provider's schema. Generated configs embed it beside a typed config field.
   properties:
+    connectionStore:
+      description: ConnectionStore receives the connection details of those resources,
+        in place of Secrets.
+      properties:
+        custom:
+          description: Custom is a store that the provider's author has added.
+          properties:
+            credentialSecretRef:
+              description: CredentialSecretRef holds what the store authenticates
+                with.
+              properties:
+                key:
+                  description: Key to read.
+                  minLength: 1
+                  type: string
+                name:
+                  description: Name of the object.
+                  minLength: 1
+                  type: string
+                namespace:
+                  description: Namespace of the object. Only cluster-scoped objects
+                    may name another than their own.
+                  type: string
+              required:
+              - key
+              - name
+              type: object
+            name:
+              description: Name of the store.
+              minLength: 1
+              type: string
+            settings:
+              additionalProperties:
+                type: string
+              description: Settings that the store defines.
+              type: object
+          required:
+          - name
+          type: object
+        vault:
+          description: Vault is a KV version 2 engine of Vault or OpenBao.
+          properties:
+            address:
+              description: Address of the server, such as https://vault.example:8200.
+              pattern: ^https?://[^/?#@\s]+(/[^?#\s]*)?$
+              type: string
+            caBundle:
+              description: CABundle holds, as PEM, the authorities to trust in place
+                of the system's.
+              type: string
+            kubernetes:
+              description: Kubernetes logs in as the provider's ServiceAccount. Only
+                a cluster-scoped config may set it.
+              properties:
+                mount:
+                  description: Mount is the path of the auth method. The default is
+                    kubernetes.
+                  pattern: ^\w[\w.-]*(/\w[\w.-]*)*$
+                  type: string
+                role:
+                  description: Role to log in as.
+                  minLength: 1
+                  type: string
+                tokenPath:
+                  description: TokenPath is the file of a projected ServiceAccount
+                    token. The default is the pod's usual one.
+                  type: string
+              required:
+              - role
+              type: object
+            mount:
+              description: Mount is the path of the engine. The default is secret.
+              pattern: ^\w[\w.-]*(/\w[\w.-]*)*$
+              type: string
+            prefix:
+              description: Prefix is the path in the engine under which each namespace
+                has its own.
+              pattern: ^\w[\w.-]*(/\w[\w.-]*)*$
+              type: string
+            tokenSecretRef:
+              description: |-
+                TokenSecretRef holds a Vault token. A namespaced config must set it.
+                Without it and kubernetes, the provider's VAULT_TOKEN is used, if it has one.
+              properties:
+                key:
+                  description: Key to read.
+                  minLength: 1
+                  type: string
+                name:
+                  description: Name of the object.
+                  minLength: 1
+                  type: string
+                namespace:
+                  description: Namespace of the object. Only cluster-scoped objects
+                    may name another than their own.
+                  type: string
+              required:
+              - key
+              - name
+              type: object
+          required:
+          - address
+          type: object
+          x-kubernetes-validations:
+          - message: set at most one of tokenSecretRef and kubernetes
+            rule: '!has(self.tokenSecretRef) || !has(self.kubernetes)'
+      type: object
+      x-kubernetes-validations:
+      - message: set exactly one of vault and custom
+        rule: has(self.vault) != has(self.custom)
     defaults:
       description: Defaults supply optional fields to the resources that use this
         config.
@@ -607,6 +827,10 @@ github.com/jetway-io/jetway/pkg/apis.ResourceStatus:
       x-kubernetes-list-map-keys:
       - type
       x-kubernetes-list-type: map
+    connectionEntry:
+      description: ConnectionEntry is NAMESPACE/NAME of the entry in the config's
+        connection store.
+      type: string
     lastHandledReconcileAt:
       description: |-
         LastHandledReconcileAt holds the value of the most recent

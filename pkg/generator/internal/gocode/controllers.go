@@ -80,6 +80,15 @@ func (e emitter) providerFile() *jen.File {
 		keyed("ConfigDescriptor", jen.Id(descriptorVariable(block))),
 		keyed("Controllers", jen.Qual("slices", "Concat").Custom(jen.Options{Open: "(", Close: ")", Separator: ",", Multi: true}, groups...)),
 	)
+	if len(cfg.ConnectionStores) > 0 {
+		var stores []jen.Code
+		for _, name := range cfg.ConnectionStores {
+			pkg := runtimePackage + "/" + string(name)
+			f.ImportName(pkg, string(name))
+			stores = append(stores, jen.Qual(pkg, "New").Call())
+		}
+		fields = append(fields, keyed("ConnectionStores", jen.Index().Qual(runtimePackage, "ConnectionStore").Values(stores...)))
+	}
 	f.Comment("Provider returns what runtime.Main needs to run the provider.")
 	f.Func().Id("Provider").Params().Qual(runtimePackage, "Provider").Block(
 		jen.Return(jen.Qual(runtimePackage, "Provider").Add(lines(fields...))),

@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -23,22 +24,65 @@ import (
 	"github.com/jetway-io/jetway/pkg/runtime/internal/state"
 )
 
+const connectionField = "spec.writeConnectionSecretToRef"
+
+// connectionKey returns where the spec asks for the connection details, or nil.
+func (p *pass) connectionKey() (*cluster.Key, error) {
+	ref := p.object.Spec.ConnectionSecret
+	if ref == nil {
+		return nil, nil
+	}
+	key := cluster.Key{Kind: cluster.Secret, Namespace: cmp.Or(p.key.Namespace, ref.Namespace), Name: ref.Name}
+	if !isSecretName(key.Namespace, key.Name) {
+		return nil, problem.New(apis.ReasonInvalidConfiguration, "%s: %q in namespace %q cannot be the name of a Secret", connectionField, key.Name, key.Namespace)
+	}
+	return &key, nil
+}
+
+func isSecretName(namespace, name string) bool {
+	return len(validation.IsDNS1123Subdomain(name)) == 0 && len(validation.IsDNS1123Label(namespace)) == 0
+}
+
+// checkConnection fails if the connection details would have nowhere to go.
+func (p *pass) checkConnection(ctx context.Context) (err error) {
+	if p.config.Store != nil {
+		_, err = p.connectionKey()
+	} else {
+		_, _, err = p.connectionSecret(ctx)
+	}
+	return err
+}
+
+// writeConnection publishes the details in the config's store, or else in a Secret.
+func (p *pass) writeConnection(ctx context.Context, details map[string][]byte) error {
+	if p.config.Store == nil {
+		// The store is out of reach now, so what it holds is for its operator to remove.
+		p.status.ConnectionEntry = ""
+		return p.writeConnectionSecret(ctx, details)
+	}
+	if err := p.writeEntry(ctx, details); err != nil {
+		return err
+	}
+	return p.deleteConnectionSecret(ctx)
+}
+
+// deleteConnection removes the details from wherever they were published.
+func (p *pass) deleteConnection(ctx context.Context) error {
+	if err := p.deleteEntries(ctx); err != nil {
+		return err
+	}
+	return p.deleteConnectionSecret(ctx)
+}
+
 // connectionSecret returns the key of the connection Secret, if one is asked
 // for, and the Secret, if it exists. It fails if the object may not write there.
 func (p *pass) connectionSecret(ctx context.Context) (*cluster.Key, *corev1.Secret, error) {
-	const at = "spec.writeConnectionSecretToRef"
-	ref := p.object.Spec.ConnectionSecret
-	if ref == nil {
-		return nil, nil, nil
+	const at = connectionField
+	key, err := p.connectionKey()
+	if key == nil {
+		return nil, nil, err
 	}
-	key := cluster.Key{Kind: cluster.Secret, Namespace: p.key.Namespace, Name: ref.Name}
-	if key.Namespace == "" {
-		key.Namespace = ref.Namespace
-	}
-	if len(validation.IsDNS1123Subdomain(key.Name)) > 0 || len(validation.IsDNS1123Label(key.Namespace)) > 0 {
-		return nil, nil, problem.New(apis.ReasonInvalidConfiguration, "%s: %q in namespace %q cannot be the name of a Secret", at, key.Name, key.Namespace)
-	}
-	secret, err := p.Cluster.Objects.Secret(ctx, p.reader, key)
+	secret, err := p.Cluster.Objects.Secret(ctx, p.reader, *key)
 	switch {
 	case err != nil:
 		return nil, nil, err
@@ -47,7 +91,7 @@ func (p *pass) connectionSecret(ctx context.Context) (*cluster.Key, *corev1.Secr
 	case secret != nil && !p.mayWrite(secret):
 		return nil, nil, problem.New(apis.ReasonNotPermitted, "%s: %s exists and does not belong to this resource", at, key)
 	}
-	return &key, secret, nil
+	return key, secret, nil
 }
 
 // mayWrite goes by the owner's name, not its UID, which a restore changes.

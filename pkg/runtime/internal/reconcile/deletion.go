@@ -145,7 +145,7 @@ func (p *pass) updateFirst(ctx context.Context) bool {
 
 // release removes all that the runtime keeps for the object, and lets it go.
 func (p *pass) release(ctx context.Context) error {
-	if err := p.deleteConnectionSecret(ctx); err != nil {
+	if err := p.deleteConnection(ctx); err != nil {
 		return err
 	}
 	if p.state != nil {

@@ -24,8 +24,7 @@ func (p *pass) publish(ctx context.Context) error {
 			p.setCondition(xpv2.Unavailable())
 		}
 		// Nothing is created whose secrets would have nowhere to go.
-		_, _, err := p.connectionSecret(ctx)
-		return err
+		return p.checkConnection(ctx)
 	}
 	if err := p.show(ctx, p.observed.Values); err != nil {
 		return err
@@ -43,7 +42,7 @@ func (p *pass) show(ctx context.Context, values convert.Object) (err error) {
 	if p.status.AtProvider, err = p.atProvider(convert.ToAPI(p.resource.Root, values, p.secrets.secrecy())); err != nil {
 		return err
 	}
-	return p.writeConnectionSecret(ctx, convert.ConnectionDetails(p.resource.Root, values))
+	return p.writeConnection(ctx, convert.ConnectionDetails(p.resource.Root, values))
 }
 
 // maxAtProvider leaves room for the spec within the size that etcd allows an object.

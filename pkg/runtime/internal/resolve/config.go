@@ -10,6 +10,7 @@ import (
 	"github.com/jetway-io/jetway/internal/convert"
 	"github.com/jetway-io/jetway/pkg/apis"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/cluster"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/connection"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/plugin"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/problem"
 )
@@ -18,6 +19,8 @@ import (
 type Config struct {
 	Plugin   plugin.Config
 	Defaults []apis.Default
+	// Store is nil if connection details go to Secrets.
+	Store *connection.Destination
 	// Secrets is all text that was read from Secrets.
 	Secrets []string
 	// Deleting is set for a config that only waits for its users to go.
@@ -70,6 +73,8 @@ func (r *Resolver) Config(ctx context.Context, reader *cluster.Reader, key clust
 		env, err = s.environment(c.Spec.Env)
 		errs = append(errs, err)
 	}
+	store, err := s.store(r.Stores, c.Spec.ConnectionStore)
+	errs = append(errs, err)
 	config := Config{Secrets: s.Secrets}
 	if err := summarize(errors.Join(errs...)); err != nil {
 		p, ok := errors.AsType[*problem.Problem](err)
@@ -81,7 +86,7 @@ func (r *Resolver) Config(ctx context.Context, reader *cluster.Reader, key clust
 		}
 		return config, problem.New(apis.ReasonProviderConfigInvalid, "%s", p.Message)
 	}
-	config.Defaults, config.Deleting = c.Spec.Defaults, c.DeletionTimestamp != nil
+	config.Defaults, config.Store, config.Deleting = c.Spec.Defaults, store, c.DeletionTimestamp != nil
 	config.Plugin = plugin.Config{Owner: key.ID(), Digest: Digest(values, env, isolated), Values: values, Env: env, Isolated: isolated}
 	return config, nil
 }
@@ -133,6 +138,7 @@ func (r *Resolver) Credentials(key cluster.Key, c *cluster.Config) []cluster.Key
 			list.add(cluster.Secret, &v.ValueFrom.SecretKeyRef)
 		}
 	}
+	list.add(cluster.Secret, choose(c.Spec.ConnectionStore).credential)
 	return list.keys
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jetway-io/jetway/internal/convert"
 	"github.com/jetway-io/jetway/internal/descriptor"
+	"github.com/jetway-io/jetway/internal/suggest"
 	"github.com/jetway-io/jetway/pkg/apis"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/cluster"
 )
@@ -80,7 +81,7 @@ func (r *Resolver) checkDefaults(key cluster.Key, c *cluster.Config) error {
 		at := fmt.Sprintf("spec.defaults[%d]", i)
 		kinds := slices.DeleteFunc(slices.Clone(r.Cluster.ManagedKinds()), func(k *cluster.ManagedKind) bool { return !appliesTo(d, k) })
 		if len(kinds) == 0 {
-			errs = append(errs, &convert.FieldError{Path: at + ".kind", Problem: fmt.Sprintf("this provider has no kind %q", d.Kind)})
+			errs = append(errs, &convert.FieldError{Path: at + ".kind", Problem: fmt.Sprintf("this provider has no kind %q%s", d.Kind, r.kindHint(d.Kind))})
 			continue
 		}
 		fields := defaultFields(d)
@@ -91,6 +92,14 @@ func (r *Resolver) checkDefaults(key cluster.Key, c *cluster.Config) error {
 	err := errors.Join(errs...)
 	r.checkedDefaults.Store(key, verdict{version, err})
 	return err
+}
+
+func (r *Resolver) kindHint(kind string) string {
+	var names []string
+	for _, k := range r.Cluster.ManagedKinds() {
+		names = append(names, k.Kind.Kind)
+	}
+	return suggest.Hint(kind, names)
 }
 
 func fitsSome(kinds []*cluster.ManagedKind, name string, v any, at string) error {

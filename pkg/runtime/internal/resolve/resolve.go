@@ -18,6 +18,7 @@ import (
 	"github.com/jetway-io/jetway/internal/descriptor"
 	"github.com/jetway-io/jetway/pkg/apis"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/cluster"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/connection"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/problem"
 )
 
@@ -28,6 +29,8 @@ type Resolver struct {
 	Provider *descriptor.Resource
 	// NamespacedConfigs is false if namespaced ProviderConfigs are turned off.
 	NamespacedConfigs bool
+	// Stores are the connection stores that the provider was built with, by name.
+	Stores map[string]connection.Store
 
 	// checkedDefaults holds the verdict on each config's defaults, by cluster.Key.
 	checkedDefaults sync.Map

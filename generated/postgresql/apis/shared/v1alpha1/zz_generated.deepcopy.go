@@ -771,7 +771,16 @@ func (in *SubscriptionParameters) DeepCopyInto(out *SubscriptionParameters) {
 	out.DatabaseSelector = in.DatabaseSelector.DeepCopy()
 	out.Name = clone(in.Name)
 	out.Publications = slices.Clone(in.Publications)
+	if in.PublicationRefs != nil {
+		out.PublicationRefs = make([]apis.Reference, len(in.PublicationRefs))
+		for k0 := range in.PublicationRefs {
+			in.PublicationRefs[k0].DeepCopyInto(&out.PublicationRefs[k0])
+		}
+	}
+	out.PublicationSelector = in.PublicationSelector.DeepCopy()
 	out.SlotName = clone(in.SlotName)
+	out.SlotNameRef = in.SlotNameRef.DeepCopy()
+	out.SlotNameSelector = in.SlotNameSelector.DeepCopy()
 }
 
 func (in *SubscriptionParameters) DeepCopy() *SubscriptionParameters {
@@ -893,6 +902,13 @@ func (in *SequencesLookupParameters) DeepCopyInto(out *SequencesLookupParameters
 	out.NotLikeAllPatterns = slices.Clone(in.NotLikeAllPatterns)
 	out.RegexPattern = clone(in.RegexPattern)
 	out.Schemas = slices.Clone(in.Schemas)
+	if in.SchemaRefs != nil {
+		out.SchemaRefs = make([]apis.Reference, len(in.SchemaRefs))
+		for k0 := range in.SchemaRefs {
+			in.SchemaRefs[k0].DeepCopyInto(&out.SchemaRefs[k0])
+		}
+	}
+	out.SchemaSelector = in.SchemaSelector.DeepCopy()
 }
 
 func (in *SequencesLookupParameters) DeepCopy() *SequencesLookupParameters {
@@ -957,6 +973,13 @@ func (in *TablesLookupParameters) DeepCopyInto(out *TablesLookupParameters) {
 	out.NotLikeAllPatterns = slices.Clone(in.NotLikeAllPatterns)
 	out.RegexPattern = clone(in.RegexPattern)
 	out.Schemas = slices.Clone(in.Schemas)
+	if in.SchemaRefs != nil {
+		out.SchemaRefs = make([]apis.Reference, len(in.SchemaRefs))
+		for k0 := range in.SchemaRefs {
+			in.SchemaRefs[k0].DeepCopyInto(&out.SchemaRefs[k0])
+		}
+	}
+	out.SchemaSelector = in.SchemaSelector.DeepCopy()
 	out.TableTypes = slices.Clone(in.TableTypes)
 }
 

@@ -31,6 +31,12 @@ type SequencesLookupParameters struct {
 
 	// The PostgreSQL schema(s) which will be queried for sequence names. Queries all schemas in the database by default
 	Schemas []string `json:"schemas,omitzero"`
+
+	// Takes schemas from Schema objects, chosen by name.
+	SchemaRefs []apis.Reference `json:"schemaRefs,omitzero"`
+
+	// Takes schemas from Schema objects, chosen by label.
+	SchemaSelector *apis.Selector `json:"schemaSelector,omitzero"`
 }
 
 type SequencesLookupObservation struct {

@@ -28,8 +28,20 @@ type SubscriptionParameters struct {
 	// Names of the publications on the publisher to subscribe to. Required.
 	Publications []string `json:"publications,omitzero"`
 
+	// Takes publications from Publication objects, chosen by name.
+	PublicationRefs []apis.Reference `json:"publicationRefs,omitzero"`
+
+	// Takes publications from Publication objects, chosen by label.
+	PublicationSelector *apis.Selector `json:"publicationSelector,omitzero"`
+
 	// Name of the replication slot to use. The default behavior is to use the name of the subscription for the slot name
 	SlotName *string `json:"slotName,omitzero"`
+
+	// Takes slotName from ReplicationSlot objects, chosen by name.
+	SlotNameRef *apis.Reference `json:"slotNameRef,omitzero"`
+
+	// Takes slotName from ReplicationSlot objects, chosen by label.
+	SlotNameSelector *apis.Selector `json:"slotNameSelector,omitzero"`
 }
 
 type SubscriptionObservation struct {

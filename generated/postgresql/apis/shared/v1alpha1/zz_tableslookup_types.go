@@ -32,6 +32,12 @@ type TablesLookupParameters struct {
 	// The PostgreSQL schema(s) which will be queried for table names. Queries all schemas in the database by default
 	Schemas []string `json:"schemas,omitzero"`
 
+	// Takes schemas from Schema objects, chosen by name.
+	SchemaRefs []apis.Reference `json:"schemaRefs,omitzero"`
+
+	// Takes schemas from Schema objects, chosen by label.
+	SchemaSelector *apis.Selector `json:"schemaSelector,omitzero"`
+
 	// The PostgreSQL table types which will be queried for table names. Includes all table types by default. Use 'BASE TABLE' for normal tables only
 	TableTypes []string `json:"tableTypes,omitzero"`
 }

@@ -5,6 +5,7 @@
 package v1alpha1
 
 import (
+	"github.com/jetway-io/jetway/pkg/apis"
 	"maps"
 	"slices"
 )
@@ -344,6 +345,13 @@ func (in *SecurityGroupEgressParameters) DeepCopyInto(out *SecurityGroupEgressPa
 	out.PrefixListIDs = slices.Clone(in.PrefixListIDs)
 	out.Protocol = clone(in.Protocol)
 	out.SecurityGroups = slices.Clone(in.SecurityGroups)
+	if in.SecurityGroupRefs != nil {
+		out.SecurityGroupRefs = make([]apis.Reference, len(in.SecurityGroupRefs))
+		for k0 := range in.SecurityGroupRefs {
+			in.SecurityGroupRefs[k0].DeepCopyInto(&out.SecurityGroupRefs[k0])
+		}
+	}
+	out.SecurityGroupSelector = in.SecurityGroupSelector.DeepCopy()
 	out.Self = clone(in.Self)
 	out.ToPort = clone(in.ToPort)
 }

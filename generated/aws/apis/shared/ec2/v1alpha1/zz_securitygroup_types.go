@@ -36,8 +36,14 @@ type SecurityGroupEgressParameters struct {
 	PrefixListIDs  []string     `json:"prefixListIds,omitzero"`
 	Protocol       *string      `json:"protocol,omitzero"`
 	SecurityGroups []string     `json:"securityGroups,omitzero"`
-	Self           *bool        `json:"self,omitzero"`
-	ToPort         *apis.Number `json:"toPort,omitzero"`
+
+	// Takes securityGroups from SecurityGroup objects, chosen by name.
+	SecurityGroupRefs []apis.Reference `json:"securityGroupRefs,omitzero"`
+
+	// Takes securityGroups from SecurityGroup objects, chosen by label.
+	SecurityGroupSelector *apis.Selector `json:"securityGroupSelector,omitzero"`
+	Self                  *bool          `json:"self,omitzero"`
+	ToPort                *apis.Number   `json:"toPort,omitzero"`
 }
 
 type SecurityGroupTimeoutsParameters struct {

@@ -5,6 +5,7 @@
 package v1alpha1
 
 import (
+	"github.com/jetway-io/jetway/pkg/apis"
 	"maps"
 	"slices"
 )
@@ -106,6 +107,13 @@ func (in *RoleParameters) DeepCopyInto(out *RoleParameters) {
 		}
 	}
 	out.ManagedPolicyARNs = slices.Clone(in.ManagedPolicyARNs)
+	if in.ManagedPolicyARNRefs != nil {
+		out.ManagedPolicyARNRefs = make([]apis.Reference, len(in.ManagedPolicyARNRefs))
+		for k0 := range in.ManagedPolicyARNRefs {
+			in.ManagedPolicyARNRefs[k0].DeepCopyInto(&out.ManagedPolicyARNRefs[k0])
+		}
+	}
+	out.ManagedPolicyARNSelector = in.ManagedPolicyARNSelector.DeepCopy()
 	out.MaxSessionDuration = clone(in.MaxSessionDuration)
 	out.Name = clone(in.Name)
 	out.NamePrefix = clone(in.NamePrefix)

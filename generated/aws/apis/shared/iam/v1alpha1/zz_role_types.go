@@ -16,8 +16,14 @@ type RoleParameters struct {
 	InlinePolicy []RoleInlinePolicyParameters `json:"inlinePolicy,omitzero"`
 
 	// The Terraform provider has deprecated it.
-	ManagedPolicyARNs  []string     `json:"managedPolicyArns,omitzero"`
-	MaxSessionDuration *apis.Number `json:"maxSessionDuration,omitzero"`
+	ManagedPolicyARNs []string `json:"managedPolicyArns,omitzero"`
+
+	// Takes managedPolicyArns from Policy or PolicyLookup objects, chosen by name.
+	ManagedPolicyARNRefs []apis.Reference `json:"managedPolicyArnRefs,omitzero"`
+
+	// Takes managedPolicyArns from Policy or PolicyLookup objects, chosen by label.
+	ManagedPolicyARNSelector *apis.Selector `json:"managedPolicyArnSelector,omitzero"`
+	MaxSessionDuration       *apis.Number   `json:"maxSessionDuration,omitzero"`
 
 	// Bound to the external name.
 	Name                *string `json:"name,omitzero"`

@@ -39,6 +39,8 @@ func (in *InstanceParameters) DeepCopyInto(out *InstanceParameters) {
 	out.DomainDNSIPs = slices.Clone(in.DomainDNSIPs)
 	out.DomainFqdn = clone(in.DomainFqdn)
 	out.DomainIAMRoleName = clone(in.DomainIAMRoleName)
+	out.DomainIAMRoleNameRef = in.DomainIAMRoleNameRef.DeepCopy()
+	out.DomainIAMRoleNameSelector = in.DomainIAMRoleNameSelector.DeepCopy()
 	out.DomainOu = clone(in.DomainOu)
 	out.EnabledCloudwatchLogsExports = slices.Clone(in.EnabledCloudwatchLogsExports)
 	out.Engine = clone(in.Engine)
@@ -129,6 +131,8 @@ func (in *InstanceRestoreToPointInTimeParameters) DeepCopyInto(out *InstanceRest
 	out.RestoreTime = clone(in.RestoreTime)
 	out.SourceDBInstanceAutomatedBackupsARN = clone(in.SourceDBInstanceAutomatedBackupsARN)
 	out.SourceDBInstanceIdentifier = clone(in.SourceDBInstanceIdentifier)
+	out.SourceDBInstanceIdentifierRef = in.SourceDBInstanceIdentifierRef.DeepCopy()
+	out.SourceDBInstanceIdentifierSelector = in.SourceDBInstanceIdentifierSelector.DeepCopy()
 	out.SourceDbiResourceID = clone(in.SourceDbiResourceID)
 	out.UseLatestRestorableTime = clone(in.UseLatestRestorableTime)
 }
@@ -145,8 +149,12 @@ func (in *InstanceRestoreToPointInTimeParameters) DeepCopy() *InstanceRestoreToP
 func (in *InstanceS3ImportParameters) DeepCopyInto(out *InstanceS3ImportParameters) {
 	*out = *in
 	out.BucketName = clone(in.BucketName)
+	out.BucketNameRef = in.BucketNameRef.DeepCopy()
+	out.BucketNameSelector = in.BucketNameSelector.DeepCopy()
 	out.BucketPrefix = clone(in.BucketPrefix)
 	out.IngestionRole = clone(in.IngestionRole)
+	out.IngestionRoleRef = in.IngestionRoleRef.DeepCopy()
+	out.IngestionRoleSelector = in.IngestionRoleSelector.DeepCopy()
 	out.SourceEngine = clone(in.SourceEngine)
 	out.SourceEngineVersion = clone(in.SourceEngineVersion)
 }

@@ -29,15 +29,21 @@ type InstanceParameters struct {
 	DBSubnetGroupNameRef *apis.Reference `json:"dbSubnetGroupNameRef,omitzero"`
 
 	// Takes dbSubnetGroupName from SubnetGroup objects, chosen by label.
-	DBSubnetGroupNameSelector        *apis.Selector `json:"dbSubnetGroupNameSelector,omitzero"`
-	DedicatedLogVolume               *bool          `json:"dedicatedLogVolume,omitzero"`
-	DeleteAutomatedBackups           *bool          `json:"deleteAutomatedBackups,omitzero"`
-	DeletionProtection               *bool          `json:"deletionProtection,omitzero"`
-	Domain                           *string        `json:"domain,omitzero"`
-	DomainAuthSecretARN              *string        `json:"domainAuthSecretArn,omitzero"`
-	DomainDNSIPs                     []string       `json:"domainDnsIps,omitzero"`
-	DomainFqdn                       *string        `json:"domainFqdn,omitzero"`
-	DomainIAMRoleName                *string        `json:"domainIamRoleName,omitzero"`
+	DBSubnetGroupNameSelector *apis.Selector `json:"dbSubnetGroupNameSelector,omitzero"`
+	DedicatedLogVolume        *bool          `json:"dedicatedLogVolume,omitzero"`
+	DeleteAutomatedBackups    *bool          `json:"deleteAutomatedBackups,omitzero"`
+	DeletionProtection        *bool          `json:"deletionProtection,omitzero"`
+	Domain                    *string        `json:"domain,omitzero"`
+	DomainAuthSecretARN       *string        `json:"domainAuthSecretArn,omitzero"`
+	DomainDNSIPs              []string       `json:"domainDnsIps,omitzero"`
+	DomainFqdn                *string        `json:"domainFqdn,omitzero"`
+	DomainIAMRoleName         *string        `json:"domainIamRoleName,omitzero"`
+
+	// Takes domainIamRoleName from Role objects, chosen by name.
+	DomainIAMRoleNameRef *apis.Reference `json:"domainIamRoleNameRef,omitzero"`
+
+	// Takes domainIamRoleName from Role objects, chosen by label.
+	DomainIAMRoleNameSelector        *apis.Selector `json:"domainIamRoleNameSelector,omitzero"`
 	DomainOu                         *string        `json:"domainOu,omitzero"`
 	EnabledCloudwatchLogsExports     []string       `json:"enabledCloudwatchLogsExports,omitzero"`
 	Engine                           *string        `json:"engine,omitzero"`
@@ -125,17 +131,35 @@ type InstanceRestoreToPointInTimeParameters struct {
 	RestoreTime                         *string `json:"restoreTime,omitzero"`
 	SourceDBInstanceAutomatedBackupsARN *string `json:"sourceDbInstanceAutomatedBackupsArn,omitzero"`
 	SourceDBInstanceIdentifier          *string `json:"sourceDbInstanceIdentifier,omitzero"`
-	SourceDbiResourceID                 *string `json:"sourceDbiResourceId,omitzero"`
-	UseLatestRestorableTime             *bool   `json:"useLatestRestorableTime,omitzero"`
+
+	// Takes sourceDbInstanceIdentifier from Instance objects, chosen by name.
+	SourceDBInstanceIdentifierRef *apis.Reference `json:"sourceDbInstanceIdentifierRef,omitzero"`
+
+	// Takes sourceDbInstanceIdentifier from Instance objects, chosen by label.
+	SourceDBInstanceIdentifierSelector *apis.Selector `json:"sourceDbInstanceIdentifierSelector,omitzero"`
+	SourceDbiResourceID                *string        `json:"sourceDbiResourceId,omitzero"`
+	UseLatestRestorableTime            *bool          `json:"useLatestRestorableTime,omitzero"`
 }
 
 type InstanceS3ImportParameters struct {
 	// Required.
-	BucketName   *string `json:"bucketName,omitzero"`
-	BucketPrefix *string `json:"bucketPrefix,omitzero"`
+	BucketName *string `json:"bucketName,omitzero"`
+
+	// Takes bucketName from Bucket objects, chosen by name.
+	BucketNameRef *apis.Reference `json:"bucketNameRef,omitzero"`
+
+	// Takes bucketName from Bucket objects, chosen by label.
+	BucketNameSelector *apis.Selector `json:"bucketNameSelector,omitzero"`
+	BucketPrefix       *string        `json:"bucketPrefix,omitzero"`
 
 	// Required.
 	IngestionRole *string `json:"ingestionRole,omitzero"`
+
+	// Takes ingestionRole from Role objects, chosen by name.
+	IngestionRoleRef *apis.Reference `json:"ingestionRoleRef,omitzero"`
+
+	// Takes ingestionRole from Role objects, chosen by label.
+	IngestionRoleSelector *apis.Selector `json:"ingestionRoleSelector,omitzero"`
 
 	// Required.
 	SourceEngine *string `json:"sourceEngine,omitzero"`

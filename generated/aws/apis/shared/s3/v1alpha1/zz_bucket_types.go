@@ -125,7 +125,13 @@ type BucketTransitionParameters struct {
 type BucketLoggingParameters struct {
 	// Required.
 	TargetBucket *string `json:"targetBucket,omitzero"`
-	TargetPrefix *string `json:"targetPrefix,omitzero"`
+
+	// Takes targetBucket from Bucket objects, chosen by name.
+	TargetBucketRef *apis.Reference `json:"targetBucketRef,omitzero"`
+
+	// Takes targetBucket from Bucket objects, chosen by label.
+	TargetBucketSelector *apis.Selector `json:"targetBucketSelector,omitzero"`
+	TargetPrefix         *string        `json:"targetPrefix,omitzero"`
 }
 
 type BucketObjectLockConfigurationParameters struct {
@@ -152,6 +158,12 @@ type BucketDefaultRetentionParameters struct {
 type BucketReplicationConfigurationParameters struct {
 	// Required.
 	Role *string `json:"role,omitzero"`
+
+	// Takes role from Role objects, chosen by name.
+	RoleRef *apis.Reference `json:"roleRef,omitzero"`
+
+	// Takes role from Role objects, chosen by label.
+	RoleSelector *apis.Selector `json:"roleSelector,omitzero"`
 
 	// Required.
 	Rules []BucketRulesParameters `json:"rules,omitzero"`

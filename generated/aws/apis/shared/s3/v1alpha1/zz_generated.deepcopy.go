@@ -190,6 +190,8 @@ func (in *BucketTransitionParameters) DeepCopy() *BucketTransitionParameters {
 func (in *BucketLoggingParameters) DeepCopyInto(out *BucketLoggingParameters) {
 	*out = *in
 	out.TargetBucket = clone(in.TargetBucket)
+	out.TargetBucketRef = in.TargetBucketRef.DeepCopy()
+	out.TargetBucketSelector = in.TargetBucketSelector.DeepCopy()
 	out.TargetPrefix = clone(in.TargetPrefix)
 }
 
@@ -250,6 +252,8 @@ func (in *BucketDefaultRetentionParameters) DeepCopy() *BucketDefaultRetentionPa
 func (in *BucketReplicationConfigurationParameters) DeepCopyInto(out *BucketReplicationConfigurationParameters) {
 	*out = *in
 	out.Role = clone(in.Role)
+	out.RoleRef = in.RoleRef.DeepCopy()
+	out.RoleSelector = in.RoleSelector.DeepCopy()
 	if in.Rules != nil {
 		out.Rules = make([]BucketRulesParameters, len(in.Rules))
 		for k0 := range in.Rules {

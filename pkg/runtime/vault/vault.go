@@ -1,0 +1,111 @@
+// Package vault keeps connection details in a KV version 2 engine of Vault or
+// OpenBao. Generated code links it if jetway.yaml lists it in connectionStores.
+//
+// It speaks the four calls that it needs itself. Vault's client library takes
+// its token, address and trust from the process's environment by default, which
+// a tenant's config must never inherit.
+package vault
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"net/http"
+	"path"
+	"reflect"
+	"strings"
+
+	"k8s.io/utils/lru"
+
+	"github.com/jetway-io/jetway/internal/convert"
+	"github.com/jetway-io/jetway/pkg/runtime"
+)
+
+// ownerKey is the key of an entry that names its resource. It is part of the
+// data, since only that can be written with check-and-set.
+const ownerKey = "jetway.owner"
+
+// maxClients bounds what configs can make the store remember.
+const maxClients = 256
+
+type store struct{ clients *lru.Cache }
+
+// New returns the store that a config chooses with connectionStore.vault.
+func New() runtime.ConnectionStore { return store{lru.New(maxClients)} }
+
+func (store) Name() string { return "vault" }
+
+func (s store) Put(ctx context.Context, e runtime.ConnectionEntry, details map[string][]byte) error {
+	c, err := s.client(e)
+	if err != nil {
+		return err
+	}
+	present, err := read(ctx, c, e)
+	if err != nil {
+		return err
+	}
+	if present.Data != nil && present.Data[ownerKey] != e.Owner {
+		return runtime.ErrEntryTaken
+	}
+	// Keys that others have added stay.
+	data := map[string]any{ownerKey: e.Owner}
+	maps.Copy(data, present.Data)
+	maps.DeleteFunc(data, func(key string, _ any) bool { return strings.HasPrefix(key, convert.DetailPrefix) })
+	for key, value := range details {
+		data[key] = strings.ToValidUTF8(string(value), "\uFFFD")
+	}
+	if reflect.DeepEqual(data, present.Data) {
+		return nil
+	}
+	request := writeRequest{Data: data}
+	request.Options.CAS = present.Metadata.Version
+	return c.call(ctx, http.MethodPost, location(e, "data"), request, nil)
+}
+
+func (s store) Delete(ctx context.Context, e runtime.ConnectionEntry) error {
+	c, err := s.client(e)
+	if err != nil {
+		return err
+	}
+	present, err := read(ctx, c, e)
+	if err != nil || present.Data[ownerKey] != e.Owner {
+		return err
+	}
+	// Deleting the data would only hide its latest version.
+	return c.call(ctx, http.MethodDelete, location(e, "metadata"), nil, nil)
+}
+
+// A version is the latest version of an entry. It has no Data if that is
+// deleted, and no Version either if there never was one.
+type version struct {
+	Data     map[string]any `json:"data"`
+	Metadata struct {
+		Version int64 `json:"version"`
+	} `json:"metadata"`
+}
+
+type writeRequest struct {
+	Data    map[string]any `json:"data"`
+	Options struct {
+		CAS int64 `json:"cas"`
+	} `json:"options"`
+}
+
+func read(ctx context.Context, c *client, e runtime.ConnectionEntry) (version, error) {
+	var response struct {
+		Data version `json:"data"`
+	}
+	err := c.call(ctx, http.MethodGet, location(e, "data"), nil, &response)
+	// A missing entry comes without a complaint, and a missing engine with one.
+	if r, ok := errors.AsType[*refusal](err); ok && r.status == http.StatusNotFound && r.fromVault && len(r.complaints) == 0 {
+		err = nil
+	}
+	return response.Data, err
+}
+
+// location returns the API path of an entry's data or metadata.
+func location(e runtime.ConnectionEntry, aspect string) string {
+	v := e.Settings.Vault
+	return path.Join(cmp.Or(v.Mount, "secret"), aspect, v.Prefix, e.Namespace, e.Name)
+}
