@@ -83,6 +83,24 @@ func TestAChangeGoesOnWhenItsCLIGivesUpItsSlot(t *testing.T) {
 	e.awaitValue(slow, "two")
 }
 
+func TestAFullPoolStarvesNoOtherConfig(t *testing.T) {
+	s := private(t, sdk, "--max-plugins=1", "--max-reconcile-rate=1")
+	e, other := s.env(t), s.env(t)
+	polled := e.apply("Note", "polled", "forProvider: {name: polled}").AwaitReady()
+	hold := e.out.Inject(outside.Fault{Op: outside.Create, Hold: true})
+	slow := e.apply("Note", "slow", "forProvider: {name: slow}")
+	e.awaitHit(slow, hold)
+
+	waiting := other.apply("Note", "waiting", "forProvider: {name: waiting}")
+	e.contains(waiting.Await("Applied=False/InProgress", "Synced=True").Message, "--max-plugins")
+	e.poll(polled, 2)
+	equal(e, "the number of plugins", len(e.provider.Plugins()), 1)
+
+	hold.Lift()
+	e.expectWrites(slow.AwaitReady(), writes{Creates: 1})
+	other.expectWrites(waiting.AwaitReady(), writes{Creates: 1})
+}
+
 func TestEachShardHasALease(t *testing.T) {
 	e := private(t, sdk, "--leader-election", "--shard=0/2").env(t)
 	start := func(shard string) *testbed.Provider {

@@ -9,7 +9,6 @@ package plugin
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
@@ -60,8 +59,6 @@ type Pool struct {
 	current map[string]*entry
 	// running holds every entry that has not been stopped.
 	running map[*entry]bool
-	// vacancy is closed and replaced whenever there may be room in current.
-	vacancy chan struct{}
 }
 
 type entry struct {
@@ -80,7 +77,7 @@ type entry struct {
 
 // NewPool returns an empty pool. It must be closed.
 func NewPool(o Options) *Pool {
-	p := &Pool{options: o, current: map[string]*entry{}, running: map[*entry]bool{}, vacancy: make(chan struct{})}
+	p := &Pool{options: o, current: map[string]*entry{}, running: map[*entry]bool{}}
 	p.ctx, p.cancel = context.WithCancel(context.Background())
 	p.workers.Go(func() {
 		for ticks := time.Tick(sweepInterval); ; {
@@ -95,21 +92,17 @@ func NewPool(o Options) *Pool {
 	return p
 }
 
+// ErrFull means that there is no process for a configuration, and no room for one
+// while all the others are in use. That may last hours, so the pool does not wait.
+var ErrFull = errors.New("all processes of the Terraform provider are busy")
+
 // Acquire returns a lease on a process with the given configuration.
 func (p *Pool) Acquire(ctx context.Context, c Config) (*Lease, error) {
-	e, vacancy := p.claim(c)
-	for e == nil {
-		select {
-		case <-vacancy:
-			e, vacancy = p.claim(c)
-		case <-p.ctx.Done():
-			return nil, errors.New("the provider is stopping")
-		case <-ctx.Done():
-			return nil, fmt.Errorf("all %d processes of the Terraform provider are busy: %w", p.options.MaxProcesses, ctx.Err())
-		}
+	e, err := p.claim(c)
+	if err != nil {
+		return nil, err
 	}
 	lease := &Lease{pool: p, entry: e}
-	var err error
 	select {
 	case <-e.ready:
 		err = e.err
@@ -123,8 +116,8 @@ func (p *Pool) Acquire(ctx context.Context, c Config) (*Lease, error) {
 	return lease, nil
 }
 
-// claim takes a lease on the config's entry, or returns what to wait for.
-func (p *Pool) claim(c Config) (*entry, <-chan struct{}) {
+// claim takes a lease on the config's entry, which it starts if need be.
+func (p *Pool) claim(c Config) (*entry, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	e := p.current[c.Digest]
@@ -136,8 +129,11 @@ func (p *Pool) claim(c Config) (*entry, <-chan struct{}) {
 		p.disown(c.Owner)
 	}
 	if e == nil {
-		if p.ctx.Err() != nil || len(p.current) >= p.options.MaxProcesses && !p.evict() {
-			return nil, p.vacancy
+		if p.ctx.Err() != nil {
+			return nil, errors.New("the provider is stopping")
+		}
+		if len(p.current) >= p.options.MaxProcesses && !p.evict() {
+			return nil, ErrFull
 		}
 		e = &entry{digest: c.Digest, ready: make(chan struct{}), owners: map[string]bool{}}
 		p.current[c.Digest], p.running[e] = e, true
@@ -220,13 +216,11 @@ func (p *Pool) retire(e *entry) {
 	p.settle(e)
 }
 
-// settle stops a retired entry that has no leases, and wakes those who wait for room.
+// settle stops a retired entry that has no leases.
 func (p *Pool) settle(e *entry) {
 	if e.leases == 0 && p.current[e.digest] != e {
 		p.stop(e)
 	}
-	close(p.vacancy)
-	p.vacancy = make(chan struct{})
 }
 
 func (p *Pool) stop(e *entry) {

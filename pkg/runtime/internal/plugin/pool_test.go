@@ -1,7 +1,6 @@
 package plugin
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -200,22 +199,16 @@ func TestAFullPoolStopsTheProcessThatHasBeenIdleLongest(t *testing.T) {
 	f.expect("the process that was used last", f.pid(a), recent)
 }
 
-func TestAFullPoolOfBusyProcessesMakesCallersWait(t *testing.T) {
+func TestAFullPoolOfBusyProcessesStartsNoOther(t *testing.T) {
 	f := newFixture(t, 1, time.Hour)
 	finish, other := f.hold(f.config("a", "1")), f.config("b", "2")
-	waiting := make(chan error, 1)
-	go func() {
-		_, err := f.read(other, "read")
-		waiting <- err
-	}()
-	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
-	defer cancel()
-	if _, err := f.pool.Acquire(ctx, other); err == nil || !strings.Contains(err.Error(), "are busy") {
+	if _, err := f.read(other, "read"); !errors.Is(err, ErrFull) {
 		t.Fatalf("a full pool gave the error %v", err)
 	}
 	f.expect("the number of processes", f.calls("configure"), 1)
-	f.awaitExit(finish())
-	f.must(<-waiting)
+	first := finish()
+	f.pid(other)
+	f.awaitExit(first)
 }
 
 func TestOnlyAnIdleProcessTimesOut(t *testing.T) {

@@ -17,6 +17,7 @@ import (
 	"github.com/jetway-io/jetway/pkg/apis"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/cluster"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/engine"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/plugin"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/problem"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/resolve"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/state"
@@ -283,5 +284,12 @@ func (p *pass) resolveConfig(ctx context.Context) (err error) {
 
 func (p *pass) connect(ctx context.Context) (err error) {
 	p.client, err = p.Engine.Open(ctx, p.config.Plugin, p.resource)
+	if errors.Is(err, plugin.ErrFull) {
+		// The worker moves on. A poll is only late, which is not worth a write.
+		if p.retryIn = time.Second; p.object.Status.ObservedGeneration == p.object.Generation {
+			return errSilent
+		}
+		return problem.New(apis.ReasonInProgress, "Waiting for a process of the Terraform provider: all that --max-plugins allows are busy with other configs")
+	}
 	return p.explainConfig(err)
 }
