@@ -111,9 +111,10 @@ func (p *pass) writeConnectionSecret(ctx context.Context, details map[string][]b
 	secrets := p.Cluster.Client.CoreV1().Secrets(key.Namespace)
 	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: key.Name}, Type: resource.SecretTypeConnection}
 	if present != nil {
-		// Keys that others have added stay.
+		// Keys that others have added stay. So does the last copy of a secret that went with lost state.
+		recovered := p.state != nil && p.state.Recovered
 		for name, value := range present.Data {
-			if !strings.HasPrefix(name, convert.DetailPrefix) {
+			if !strings.HasPrefix(name, convert.DetailPrefix) || recovered && len(details[name]) == 0 {
 				details[name] = value
 			}
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/jetway-io/jetway/pkg/runtime/internal/metrics"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/problem"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/resolve"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/state"
 )
 
 // awaitOthers holds a deletion while other controllers or resources need the resource.
@@ -83,12 +84,14 @@ func (p *pass) releaseIfUnmanaged(ctx context.Context) error {
 func (p *pass) observeForDeletion(ctx context.Context) (err error) {
 	// The inputs are not needed, and may be gone. Their secrets are worth knowing.
 	p.inputsErr = p.resolveInputs(ctx)
-	switch name := p.requestedName(); {
-	case p.lost:
+	if p.lost {
 		err = p.recoverLost(ctx)
-	case p.state.Instance != nil:
+	} else if p.state.Instance != nil {
 		err = p.read(ctx)
-	case name != "" && p.state.Creating.ImportID == "" && p.object.Annotations[apis.AnnotationRetryCreate] != p.state.Creating.ID:
+	}
+	switch name, intent := p.requestedName(), p.state.Creating; {
+	case err != nil || p.observed != nil || intent == nil:
+	case name != "" && intent.ImportID == "" && p.object.Annotations[apis.AnnotationRetryCreate] != intent.ID:
 		err = p.importRequested(ctx, name)
 	default:
 		err = p.recoverCreate(ctx)
@@ -122,20 +125,26 @@ func (p *pass) destroy(ctx context.Context) error {
 	return inProgress(engine.Delete)
 }
 
-// updateFirst prepares an update, once for each spec, of a resource whose
-// deletion has failed. That is how a user turns off its deletion protection.
+// updateFirst prepares an update of a resource whose deletion has failed. That
+// is how a user turns off its deletion protection.
 func (p *pass) updateFirst(ctx context.Context) bool {
-	if p.inputsErr != nil || p.checkRequired() != nil || p.compare(ctx) != nil || p.memory.triedBeforeDelete == p.digests.inputs {
+	if p.inputsErr != nil || !p.policies.ShouldUpdate() || p.object.Spec.Lifecycle.Approval == apis.ApprovalManual ||
+		p.checkRequired() != nil || p.compare(ctx) != nil {
 		return false
 	}
-	pr, plan, err := p.propose(ctx)
-	if _, invalid := asProblem(err); err == nil || invalid {
-		p.memory.triedBeforeDelete = p.digests.inputs
+	// Updates and deletions take turns, so the state's count of attempts cannot space them out.
+	tried := &p.memory.beforeDelete
+	if tried.Inputs != p.digests.inputs {
+		*tried = state.Attempt{Inputs: p.digests.inputs}
+	} else if time.Since(tried.At) < doubling(10*time.Second, tried.Count, time.Hour) {
+		return false
 	}
+	tried.Count, tried.At = tried.Count+1, time.Now()
+	pr, plan, _ := p.propose(ctx) // The deletion's own failure is what is reported.
 	if plan == nil {
 		return false
 	}
-	if pr.action != engine.Update || !p.policies.ShouldUpdate() || p.object.Spec.Lifecycle.Approval == apis.ApprovalManual {
+	if pr.action != engine.Update {
 		plan.Close()
 		return false
 	}

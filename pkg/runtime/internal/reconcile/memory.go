@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/jetway-io/jetway/pkg/runtime/internal/cluster"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/state"
 )
 
 // A memory is what this process remembers about a resource between passes.
@@ -35,9 +36,8 @@ type memory struct {
 	claimVersion string
 	claimSince   time.Time
 
-	// triedBeforeDelete is the digest of the inputs that were last applied to
-	// get a failing deletion through.
-	triedBeforeDelete string
+	// beforeDelete counts the updates that were tried to get a failing deletion through.
+	beforeDelete state.Attempt
 }
 
 // memoryOf returns the resource's memory. A new object under an old name gets a

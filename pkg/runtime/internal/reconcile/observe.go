@@ -126,7 +126,7 @@ func (p *pass) adopt(ctx context.Context, found *engine.Observation, name string
 		name = p.externalName(found.Values)
 	}
 	r := &p.state.Record
-	r.Instance, r.Config, r.CreatedAt = found.Instance, p.configRef(), time.Time{}
+	r.Instance, r.Config, r.CreatedAt, r.Recovered = found.Instance, p.configRef(), time.Time{}, p.lost
 	r.Creating, r.Replacing, r.Settled, r.Attempt, r.WriteOnly = nil, "", nil, nil, nil
 	r.SecretPatterns = p.secrets.patterns
 	p.name(r, name, found.Values)

@@ -149,7 +149,7 @@ func (op *operation) absentID(ctx context.Context) (string, error) {
 func (op *operation) record(r *state.Record, o engine.Outcome) {
 	r.Instance, r.Settled, r.References = op.instance(o.Instance), nil, op.status.References
 	if o.Created {
-		r.CreatedAt = time.Now()
+		r.CreatedAt, r.Recovered = time.Now(), false
 	}
 	switch earlier := op.state.Creating; {
 	case o.Unknown:

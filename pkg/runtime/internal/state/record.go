@@ -33,6 +33,8 @@ type Record struct {
 
 	// CreatedAt is when Instance was created. It is zero for one that was imported.
 	CreatedAt time.Time `json:"createdAt,omitzero"`
+	// Recovered is set if Instance was imported in place of lost state, and so may lack secrets.
+	Recovered bool `json:"recovered,omitempty"`
 
 	// ExternalName is what the object's annotation should hold.
 	ExternalName string `json:"externalName,omitempty"`

@@ -26,7 +26,7 @@ func fixtureRecord() *Record {
 			ProviderVersion: "3.9.0", SchemaVersion: 3, Attributes: json.RawMessage(`{"id":"none","length":9007199254740993}`),
 			Private: []byte("private"), Identity: json.RawMessage(`{"name":"a"}`), IdentityVersion: 1, Tainted: true,
 		},
-		CreatedAt: at, References: []apis.ResolvedReference{{Path: "owner", APIVersion: "g/v1", Kind: "Role", Name: "r", Value: "v"}},
+		CreatedAt: at, Recovered: true, References: []apis.ResolvedReference{{Path: "owner", APIVersion: "g/v1", Kind: "Role", Name: "r", Value: "v"}},
 		ExternalName: "new", FormerExternalName: "old", BoundName: "bound",
 		Serial: 7, Claim: "claim", Creating: &Intent{ID: "intent", ImportID: "import", At: at}, Replacing: "digest",
 		Settled:   &Baseline{Inputs: "in", Observed: "seen", At: at},
