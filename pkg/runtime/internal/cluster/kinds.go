@@ -158,10 +158,15 @@ func (c *Cluster) ConfigUsers(config Key) (int, error) {
 }
 
 // Users lists the resources that refer to a resource.
-func (c *Cluster) Users(target Key) ([]Key, error) {
+func (c *Cluster) Users(target Key) ([]Key, error) { return c.indexed(byTarget, target) }
+
+// UsersOfConfig lists the resources whose spec names a config.
+func (c *Cluster) UsersOfConfig(config Key) ([]Key, error) { return c.indexed(byConfig, config) }
+
+func (c *Cluster) indexed(index string, key Key) ([]Key, error) {
 	var keys []Key
 	for _, k := range c.managedList {
-		users, err := k.byIndex(byTarget, target.ID())
+		users, err := k.byIndex(index, key.ID())
 		if err != nil {
 			return nil, err
 		}

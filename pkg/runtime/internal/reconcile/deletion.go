@@ -34,7 +34,14 @@ func (p *pass) awaitOthers(context.Context) error {
 	if err != nil {
 		return err
 	}
+	indirect, err := p.usersThroughConfigs()
+	if err != nil {
+		return err
+	}
 	var names []string
+	for _, user := range indirect {
+		names = append(names, user.String())
+	}
 	for _, user := range users {
 		// Resources that use each other, and are all being deleted, go in any order.
 		if !p.deletedInCycle(user) {
