@@ -69,12 +69,14 @@ type catalogue struct {
 	families map[string]bool
 	// sizes counts the resources of each service.
 	sizes map[string]int
+
+	phrases map[string]phrase
 }
 
 func newCatalogue(p *schema.Provider) *catalogue {
 	c := &catalogue{
 		whole: map[string]*resource{}, byNoun: map[string][]candidate{}, byService: map[local][]candidate{},
-		lookups: map[local]bool{}, families: map[string]bool{}, sizes: map[string]int{},
+		lookups: map[local]bool{}, families: map[string]bool{}, sizes: map[string]int{}, phrases: map[string]phrase{},
 	}
 	for _, r := range resources(p.Resources, false) {
 		c.all = append(c.all, r)
@@ -178,13 +180,20 @@ func (s *site) demanded() bool { return len(s.parents) == 0 && s.field.Required 
 
 // around reports whether a word occurs in the owner's name or the field's path,
 // and whether it occurs there or in the description.
-func (s *site) around(word string) (inNames, anywhere bool) {
+func (c *catalogue) around(s *site, word string) (inNames, anywhere bool) {
 	if s.context == nil {
-		s.context = slices.Concat(s.owner.words, stems(s.path()))
+		s.context = append(make([]string, 0, 32), s.owner.words...)
+		for _, f := range s.parents {
+			s.context = append(s.context, c.phrase(f.Name).noun...)
+		}
+		s.context = append(s.context, s.phrase.noun...)
 		s.named = len(s.context)
 		s.context = append(s.context, stems(s.field.Description[:min(len(s.field.Description), 2*subjectBytes)])...)
 	}
 	for i, w := range s.context {
+		if w[0] != word[0] {
+			continue
+		}
 		// The word may be spelled as two, as in secrets_manager.
 		if rest, ok := strings.CutPrefix(word, w); ok && (rest == "" || i+1 < len(s.context) && strings.TrimPrefix(rest, "s") == s.context[i+1]) {
 			return i < s.named, true
@@ -193,11 +202,19 @@ func (s *site) around(word string) (inNames, anywhere bool) {
 	return false, false
 }
 
+// phrase parses a name once. The largest schemas repeat a few a great many times.
+func (c *catalogue) phrase(name string) phrase {
+	p, ok := c.phrases[name]
+	if !ok {
+		p = parse(name)
+		c.phrases[name] = p
+	}
+	return p
+}
+
 // sites lists the inputs that hold text and have some chance of a match.
 func (c *catalogue) sites() []*site {
 	var all []*site
-	// The largest schemas repeat a few names a great many times.
-	phrases := map[string]phrase{}
 	var walk func(owner *resource, parents []*schema.Field, fields schema.Fields)
 	walk = func(owner *resource, parents []*schema.Field, fields schema.Fields) {
 		for _, f := range fields {
@@ -208,11 +225,7 @@ func (c *catalogue) sites() []*site {
 				walk(owner, append(parents, f), f.Type.Innermost().Fields)
 				continue
 			}
-			p, ok := phrases[f.Name]
-			if !ok {
-				p = parse(f.Name)
-				phrases[f.Name] = p
-			}
+			p := c.phrase(f.Name)
 			if c.promising(p, len(parents), len(fields)) || f.Description != "" && len(p.noun) > 0 {
 				all = append(all, &site{owner: owner, parents: slices.Clone(parents), field: f, phrase: p})
 			}

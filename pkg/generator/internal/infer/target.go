@@ -27,14 +27,22 @@ const (
 	maxCandidates = 64
 )
 
-// match finds the targets of a site. Without habits it gives only the answers
-// that need none, and marks the site as open if habits could add one.
+// match finds the targets of a site. Without habits it gives the answers that
+// need none, or marks the site as open. With them it gives the others.
 func (c *catalogue) match(s *site, h *habits) []match {
+	found := c.search(s, h)
+	if len(found) > 0 && s.phrase.form != byARN && literal(s.field.Description) {
+		return nil
+	}
+	return found
+}
+
+func (c *catalogue) search(s *site, h *habits) []match {
 	p := s.phrase
 	if s.ownIdentity() {
 		return c.extended(s)
 	}
-	if len(p.noun) > 0 && unborn[p.noun[0]] || s.namesOwnBlock() || p.borrowed && len(s.parents) > 0 || p.form != byARN && literal(s.field.Description) {
+	if len(p.noun) > 0 && unborn[p.noun[0]] || s.namesOwnBlock() || p.borrowed && len(s.parents) > 0 {
 		return nil
 	}
 	phrases := []phrase{p}
@@ -57,13 +65,13 @@ func (c *catalogue) match(s *site, h *habits) []match {
 		if len(p.noun) == 0 {
 			continue
 		}
-		if found := c.byContext(s, p); found != nil {
-			return found
-		}
+		var found []match
 		if h == nil {
-			continue
+			found = c.byContext(s, p)
+		} else {
+			found = c.byHabit(s, p, h)
 		}
-		if found := c.byHabit(s, p, h); found != nil {
+		if found != nil {
 			return found
 		}
 	}
@@ -174,7 +182,7 @@ func (c *catalogue) byContext(s *site, p phrase) []match {
 				continue
 			}
 			for _, word := range r.words[min(r.shared, r.lead):r.lead] {
-				if _, ok := s.around(word); !ok {
+				if _, ok := c.around(s, word); !ok {
 					r.strange++
 				}
 			}
@@ -210,7 +218,7 @@ func (c *catalogue) serviceNamed(s *site, p phrase, r ranking) bool {
 		// A service may be named after its main resource, as in budgets_budget.
 		return r.lead == 1 && r.words[1] == service && p.form != bare
 	}
-	inNames, anywhere := s.around(service)
+	inNames, anywhere := c.around(s, service)
 	return inNames || anywhere && c.isService(service)
 }
 
