@@ -43,7 +43,8 @@ type example struct {
 func needed(t *model.Type) []*model.Field {
 	var fields []*model.Field
 	for _, f := range t.Fields {
-		if !f.Omitted() && (f.Required || firstChoice(f)) {
+		// A group block is always there, and so what it requires is always required.
+		if !f.Omitted() && (f.Required || firstChoice(f) || f.Source.Form == schema.GroupBlock && len(needed(f.Type)) > 0) {
 			fields = append(fields, f)
 		}
 	}
@@ -66,7 +67,7 @@ func firstChoice(f *model.Field) bool {
 // inline returns a value that fits on one line, or "". n tells the items of a
 // list apart.
 func inline(t *model.Type, n int) string {
-	switch t.Kind {
+	switch t.APIKind() {
 	case schema.String:
 		if n > 1 {
 			return "example-" + strconv.Itoa(n)
