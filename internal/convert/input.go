@@ -33,6 +33,12 @@ type Resolver interface {
 	Reference(s Site, literal any) (any, error)
 }
 
+// A Witness is a Resolver that is told the API path of each field which a spec
+// sets, and which Terraform no longer takes.
+type Witness interface {
+	Ignoring(at string)
+}
+
 // FromAPI converts parameters as they stand in a spec at the path at. It checks
 // names and types, since the API server does not check free-form parts, and
 // reports all faults together.
@@ -50,7 +56,7 @@ func FromAPI(root *descriptor.Type, spec any, at string, r Resolver) (Object, er
 // is read as JSON where a collection is needed, and sensitive members stand
 // under their own names.
 func FromValue(t *descriptor.Type, v any, at string) (any, error) {
-	if text, ok := v.(string); ok && !t.Scalar() {
+	if text, ok := v.(string); ok && !t.Scalar() && (!t.Single || !t.Elem.Scalar()) {
 		parsed, err := DecodeJSON([]byte(text))
 		switch {
 		case t.Kind == descriptor.Dynamic:
@@ -85,6 +91,8 @@ func apiKind(t *descriptor.Type) string {
 	switch {
 	case t.Single:
 		return apiKind(t.Elem)
+	case t.Listed:
+		return "list"
 	case t.Kind == descriptor.Object:
 		return "map of fields"
 	case t.Kind == descriptor.Set, t.Kind == descriptor.Tuple:
@@ -102,6 +110,12 @@ func (d *decoder) value(t *descriptor.Type, v any, p Path, at string) any {
 	}
 	if t.Scalar() {
 		return d.scalar(t, v, at)
+	}
+	if list, isList := v.([]any); t.Listed && isList {
+		if len(list) > 1 {
+			return d.fail(at, "takes one item, since the Terraform provider no longer takes more")
+		}
+		return d.value(unlisted(t), Get(list, Path{}.Element(0)), p, joinIndex(at, 0))
 	}
 	switch c := v.(type) {
 	case Object:
@@ -131,8 +145,15 @@ func (d *decoder) value(t *descriptor.Type, v any, p Path, at string) any {
 	return d.fail(at, "needs a %s", apiKind(t))
 }
 
+// unlisted returns the type of the one item of a Listed object.
+func unlisted(t *descriptor.Type) *descriptor.Type {
+	item := *t
+	item.Listed = false
+	return &item
+}
+
 func (d *decoder) scalar(t *descriptor.Type, v any, at string) any {
-	if text, ok := Text(v); ok && d.foreign {
+	if text, ok := Text(v); ok && (d.foreign || t.ShownAs != "") {
 		v = parseScalar(t.Kind, text)
 	}
 	var ok bool
@@ -206,6 +227,11 @@ func (d *decoder) object(t *descriptor.Type, in Object, p Path, at string) Objec
 		}
 		if v != nil {
 			out[f.Name] = v
+		}
+	}
+	for _, name := range t.Ignored {
+		if witness, listens := d.resolver.(Witness); present(name) && listens {
+			witness.Ignoring(joinMember(at, name))
 		}
 	}
 	if len(known) < len(in) {

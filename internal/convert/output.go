@@ -63,7 +63,10 @@ func toAPI(n Node, s Secrecy) any {
 	if n.Value == nil || s.hides(n) {
 		return nil
 	}
-	if _, scalar := Text(n.Value); scalar {
+	if text, scalar := Text(n.Value); scalar && n.Type.ShownAs != "" {
+		// A value that the published type cannot hold is left out.
+		return new(decoder{foreign: true}).scalar(&descriptor.Type{Kind: n.Type.ShownAs}, text, "")
+	} else if scalar {
 		return n.Value
 	}
 	// Free-form JSON may hold nulls, and a tuple needs them to keep its positions.
@@ -85,7 +88,9 @@ func toAPI(n Node, s Secrecy) any {
 			object[next.Field.JSON] = out
 		}
 	}
-	if _, isObject := n.Value.(Object); isObject {
+	if _, isObject := n.Value.(Object); isObject && n.Type.Listed {
+		return []any{object}
+	} else if isObject {
 		return object
 	}
 	if n.Type.Single {

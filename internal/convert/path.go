@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -73,6 +74,9 @@ func (p Path) API(root *descriptor.Type, prefix string) string {
 	out, t := prefix, root
 	for _, s := range p {
 		next, f := child(t, s)
+		if t.Listed {
+			out = joinIndex(out, 0)
+		}
 		switch {
 		case f != nil && f.JSON != "":
 			out = joinMember(out, f.JSON)
@@ -103,6 +107,9 @@ func joinKey(prefix, key string) string { return prefix + "[" + key + "]" }
 // maxIndex bounds the list that a path can make [Set] allocate.
 const maxIndex = 1023
 
+// ErrIgnored is returned for the path of a field that Terraform no longer takes.
+var ErrIgnored = errors.New("the field is ignored")
+
 // ParsePath reads the path of an input in the API's spelling, such as
 // rule[0].name, tags.team or tags[example.org/team], and returns its type too.
 // at is where the text stands in the spec.
@@ -120,6 +127,13 @@ func ParsePath(root *descriptor.Type, text, at string) (Path, *descriptor.Type, 
 		index, err := strconv.Atoi(part.text)
 		isIndex := err == nil && part.bracketed && index >= 0 && index <= maxIndex
 		switch {
+		case t.Listed && isIndex && index == 0:
+			t = unlisted(t)
+			continue
+		case t.Listed:
+			return nil, nil, fieldErrorf(at, "%q needs the index [0] in place of %q", text, part.text)
+		case slices.Contains(t.Ignored, part.text):
+			return nil, nil, ErrIgnored
 		case t.Kind == descriptor.Object:
 			f := t.APIField(part.text)
 			if f == nil || !f.Input() {
@@ -234,6 +248,9 @@ func GetAPI(root *descriptor.Type, v any, p Path) any {
 		next, f := child(t, s)
 		if f != nil {
 			s.Name = f.JSON
+		}
+		if t.Listed {
+			v = Get(v, Path{}.Element(0))
 		}
 		if !t.Single {
 			v = Get(v, Path{s})

@@ -72,6 +72,16 @@ type Type struct {
 
 	// Single marks a List or Set that the API shows as its only element.
 	Single bool `json:"single,omitempty"`
+
+	// The rest keep a published API as it was after Terraform's side has changed.
+
+	// Listed marks an Object that the API shows as a list of one.
+	Listed bool `json:"listed,omitempty"`
+	// ShownAs, if set, is the kind that the API has in place of a scalar's.
+	ShownAs Kind `json:"shownAs,omitempty"`
+	// Ignored lists the API names that a spec may hold in an Object, and that
+	// Terraform no longer takes.
+	Ignored []string `json:"ignored,omitempty"`
 }
 
 // A Field is an attribute, a block, or a member of an object.

@@ -11,6 +11,9 @@ import "slices"
 // FileName is the name of the file that marks a provider project.
 const FileName = "jetway.yaml"
 
+// LockName is the name of the file, beside it, that records the published API.
+const LockName = "jetway.lock"
+
 // Config is the content of jetway.yaml, with defaults filled in.
 type Config struct {
 	// Name is the provider's short name, such as aws.
@@ -35,6 +38,10 @@ type Config struct {
 
 	// ConnectionStores are the stores of Jetway's to link into the provider.
 	ConnectionStores []ConnectionStore
+
+	// Lock is the content of jetway.lock, which the generator keeps to. It is nil
+	// if there is none, and after Parse.
+	Lock []byte
 }
 
 // ConnectionStore names a place for connection details other than Secrets.
@@ -118,6 +125,8 @@ type Rule struct {
 	Group  string
 	Kind   string
 	Plural string
+	// Version takes the place of api.version.
+	Version string
 
 	ExternalName *ExternalName
 

@@ -41,7 +41,8 @@ var (
 	}
 )
 
-// Load reads the jetway.yaml in dir. Mistakes in it are returned as [*Errors].
+// Load reads the jetway.yaml and any jetway.lock in dir. Mistakes in jetway.yaml
+// are returned as [*Errors].
 //
 // If the file is YAML and names a provider, the mistakes come with the rest of
 // the Config. That is fit only for finding more mistakes, against the schema.
@@ -57,7 +58,14 @@ func Load(dir string) (*Config, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return read(filename, file)
+	cfg, err := read(filename, file)
+	if cfg != nil {
+		var lockErr error
+		if cfg.Lock, lockErr = os.ReadFile(filepath.Join(dir, LockName)); lockErr != nil && !errors.Is(lockErr, fs.ErrNotExist) {
+			return nil, lockErr
+		}
+	}
+	return cfg, err
 }
 
 // Parse is [Load] for content in memory. The filename appears in errors, and

@@ -51,10 +51,11 @@ func (d *decoder) rules(key string, n *yaml.Node, s subject) []Rule {
 	for _, e := range d.entries(key, n) {
 		r := Rule{Pattern: d.pattern(key, e.key)}
 		known := keys{
-			"group":  func(k string, n *yaml.Node) { r.Group = d.formatted(k, n, labelFormat) },
-			"kind":   func(k string, n *yaml.Node) { r.Kind = d.kind(k, n) },
-			"plural": func(k string, n *yaml.Node) { r.Plural = d.formatted(k, n, labelFormat) },
-			"fields": func(k string, n *yaml.Node) { r.Fields = d.fieldRules(k, n, s) },
+			"group":   func(k string, n *yaml.Node) { r.Group = d.formatted(k, n, labelFormat) },
+			"kind":    func(k string, n *yaml.Node) { r.Kind = d.kind(k, n) },
+			"plural":  func(k string, n *yaml.Node) { r.Plural = d.formatted(k, n, labelFormat) },
+			"version": func(k string, n *yaml.Node) { r.Version = d.formatted(k, n, versionFormat) },
+			"fields":  func(k string, n *yaml.Node) { r.Fields = d.fieldRules(k, n, s) },
 		}
 		if s == forResource {
 			known["externalName"] = func(k string, n *yaml.Node) { r.ExternalName = d.externalName(k, n) }

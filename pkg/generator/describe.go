@@ -148,10 +148,12 @@ func freeFormFields(r *model.Resource) []string {
 }
 
 func summarize(p *model.Provider, d *Description, files int) Summary {
-	s := Summary{Groups: len(p.Groups), Files: files}
+	s, services := Summary{Files: files}, map[string]bool{}
 	for _, r := range p.All() {
 		s.CRDs += len(r.Kinds)
+		services[r.Group.Service] = true
 	}
+	s.Groups = len(services)
 	for _, r := range d.Resources {
 		if r.Mode == string(descriptor.Data) {
 			s.DataSources++

@@ -1,7 +1,7 @@
 // Package generator turns a Terraform provider's schema and a jetway.yaml into
 // the files of a Crossplane provider.
 //
-//	schema + jetway.yaml -> model -> passes -> emitters -> files
+//	schema + jetway.yaml + jetway.lock -> model -> passes -> emitters -> files
 //
 // The passes settle every name, shape and rule. The emitters only print, in
 // parallel and into memory, so a run that fails has touched no file. The same
@@ -29,19 +29,24 @@ import (
 // pipeline is the whole story. Each pass may rely on those before it.
 var pipeline = []func(*model.Provider) error{
 	// What to generate, and what to call it.
+	passes.ReadLock,
 	passes.CheckPatterns,
 	passes.SelectResources,
 	passes.NameKinds,
+	passes.KeepVersions,
 	passes.FillDescriptions,
 
 	// What each field is.
 	passes.BindExternalNames,
 	passes.ApplyFieldRules,
+	passes.KeepFields,
 	passes.FindSecrets,
+	passes.KeepSecrets,
 	passes.GuardExternalNames,
 	passes.RestrictProviderBlock,
 	passes.MarkVolatile,
 	passes.InferReferences,
+	passes.KeepReferences,
 	passes.DeclareReferences,
 	passes.NameFields,
 	passes.ReportMistakes,
@@ -81,7 +86,7 @@ func Generate(ctx context.Context, in Input) (*Output, error) {
 		return nil, err
 	}
 	d := describe(p)
-	return &Output{Description: *d, Summary: summarize(p, d, len(printed)), files: printed}, nil
+	return &Output{Description: *d, Summary: summarize(p, d, len(printed)), Lock: manifest.Lock(p), files: printed}, nil
 }
 
 // Describe tells what Generate would make, without making it.

@@ -16,6 +16,10 @@ type Output struct {
 	Description Description
 	Summary     Summary
 
+	// Lock is the new content of jetway.lock. That file belongs beside jetway.yaml,
+	// so Write and Check leave it to the caller.
+	Lock []byte
+
 	files []files.File
 }
 

@@ -92,10 +92,17 @@ func (p printer) definition(k *model.Kind) {
 	}
 
 	p.Key(2, "versions")
+	for _, version := range k.Resource.Versions() {
+		p.version(k, version)
+	}
+}
+
+// version prints the same schema for every version, so that none needs a webhook.
+func (p printer) version(k *model.Kind, version string) {
 	p.Item()
-	p.String(4, "name", k.Version())
+	p.String(4, "name", version)
 	p.Line(4, "served: true")
-	p.Line(4, "storage: true")
+	p.Raw(4, "storage", strconv.FormatBool(version == k.Version()))
 	p.Key(4, "subresources")
 	p.Line(6, "status: {}")
 	p.Key(4, "additionalPrinterColumns")

@@ -122,10 +122,14 @@ func (e groupEmitter) newFile(under string, unless ...string) *jen.File {
 // groupStem tells groups apart in file names and identifiers. No service has an
 // underscore, so none can spell the stem of another group.
 func groupStem(g *model.Group) string {
-	if g.Folder == "" {
-		return "root"
+	stem := "root"
+	if g.Folder != "" {
+		stem = "service_" + strings.ReplaceAll(g.Folder, "-", "_")
 	}
-	return "service_" + strings.ReplaceAll(g.Folder, "-", "_")
+	if g.OwnVersion {
+		return g.Version + "_" + stem
+	}
+	return stem
 }
 
 // comment returns a line comment, whatever text starts with.

@@ -39,9 +39,12 @@ var containers = map[schema.Kind]descriptor.Kind{
 
 func describeType(t *model.Type) *descriptor.Type {
 	if leaf, ok := leaves[t.Kind]; ok {
+		if shown := leaves[t.APIKind()]; shown.Kind != leaf.Kind {
+			return &descriptor.Type{Kind: leaf.Kind, ShownAs: shown.Kind}
+		}
 		return leaf
 	}
-	d := &descriptor.Type{Kind: containers[t.Kind], Single: t.Single}
+	d := &descriptor.Type{Kind: containers[t.Kind], Single: t.Single, Listed: t.Listed}
 	if t.Elem != nil {
 		d.Elem = describeType(t.Elem)
 	}
@@ -50,6 +53,11 @@ func describeType(t *model.Type) *descriptor.Type {
 	}
 	for _, f := range t.Fields {
 		d.Fields = append(d.Fields, describeField(f))
+	}
+	for _, f := range t.Members() {
+		if f.Ignored {
+			d.Ignored = append(d.Ignored, f.IgnoredNames()...)
+		}
 	}
 	return d
 }

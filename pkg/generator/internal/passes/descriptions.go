@@ -70,6 +70,8 @@ func AddRemarks(p *model.Provider) error {
 		r.Root.Walk(func(f *model.Field) bool {
 			if f.Input() {
 				f.Remarks = strings.Join(remarks(r, f), " ")
+			} else if f.Ignored {
+				f.Remarks = ignoredDescription
 			}
 			return f.Visible()
 		})

@@ -9,7 +9,8 @@ import (
 
 // NameFields gives each field its name in the API, and names the siblings that
 // supply it from a Secret or another resource. In each object, names from
-// jetway.yaml come first, then Terraform's fields, and generated siblings last.
+// jetway.yaml come first, then published ones, then Terraform's fields, and
+// generated siblings last.
 func NameFields(p *model.Provider) error {
 	for _, r := range p.All() {
 		fieldNamer{p, r}.object(r.Root, true)
@@ -41,6 +42,7 @@ func (n fieldNamer) object(t *model.Type, typed bool) {
 			}
 		}
 	}
+	keepNames(&names, t, typed)
 	var displaced []*model.Field
 	for _, f := range t.Fields {
 		if f.JSON == "" && !f.Omitted() {
@@ -54,7 +56,7 @@ func (n fieldNamer) object(t *model.Type, typed bool) {
 	}
 
 	for _, f := range t.Fields {
-		if typed && !f.Omitted() && f.Input() && (f.Sensitive() || n.r.Mode == descriptor.Provider && fitsInSecret(f.Type)) {
+		if typed && f.SecretRef == "" && !f.Omitted() && f.Input() && (f.Sensitive() || n.r.Mode == descriptor.Provider && fitsInSecret(f.Type)) {
 			f.SecretRef = n.allocate(&names, f, f.JSON+"SecretRef", f.JSON+"ValueSecretRef")
 		}
 		n.object(f.Type, typed && f.Visible())
@@ -62,17 +64,43 @@ func (n fieldNamer) object(t *model.Type, typed bool) {
 	n.references(&names, t.Fields)
 }
 
+// keepNames gives the published fields of an object, and their siblings, the names
+// that they have in the lock.
+func keepNames(names *naming.Space, t *model.Type, typed bool) {
+	for _, f := range t.Members() {
+		old := f.Published
+		if old == nil {
+			continue
+		}
+		if (f.JSON == "" || f.Removed) && names.Take(old.JSON) {
+			f.JSON = old.JSON
+		}
+		if f.Ignored {
+			for _, name := range old.Siblings() {
+				names.Take(name)
+			}
+			continue
+		}
+		if typed && f.Input() && old.SecretRef != "" && f.Sensitive() == old.Sensitive && names.Take(old.SecretRef) {
+			f.SecretRef = old.SecretRef
+		}
+		if f.Reference != nil && old.Ref != "" && names.Take(old.Ref) && names.Take(old.Selector) {
+			f.Reference.Ref, f.Reference.Selector = old.Ref, old.Selector
+		}
+	}
+}
+
 // references serves scalars first: subnetIdSelector belongs to subnetId, if
 // there is one, and otherwise to subnetIds.
 func (n fieldNamer) references(names *naming.Space, fields []*model.Field) {
 	for _, f := range fields {
-		if f.Reference != nil && f.Type.Scalar() {
+		if f.Reference != nil && f.Reference.Ref == "" && f.Type.Shown().Scalar() {
 			f.Reference.Ref = n.allocate(names, f, f.JSON+"Ref", f.JSON+"ResourceRef")
 			f.Reference.Selector = n.allocate(names, f, f.JSON+"Selector", f.JSON+"ResourceSelector")
 		}
 	}
 	for _, f := range fields {
-		if f.Reference != nil && !f.Type.Scalar() {
+		if f.Reference != nil && f.Reference.Ref == "" {
 			one := naming.Singular(f.JSON)
 			f.Reference.Ref = n.allocate(names, f, one+"Refs", f.JSON+"Refs", f.JSON+"ResourceRefs")
 			f.Reference.Selector = n.allocate(names, f, one+"Selector", f.JSON+"Selector", f.JSON+"ResourceSelector")

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/jetway-io/jetway/internal/descriptor"
+	"github.com/jetway-io/jetway/internal/lock"
 	"github.com/jetway-io/jetway/pkg/config"
 	"github.com/jetway-io/jetway/pkg/generator/internal/model"
 	"github.com/jetway-io/jetway/pkg/generator/internal/naming"
@@ -21,10 +22,16 @@ func NameKinds(p *model.Provider) error {
 	for _, r := range p.Resources {
 		selected[typeKey{r.Mode, r.Type}] = r
 	}
+	published := map[typeKey]*lock.Resource{}
+	if p.Lock != nil && p.Lock.Grouping == string(p.Config.API.Grouping) {
+		for _, r := range p.Lock.Resources {
+			published[typeKey{r.Mode, r.Type}] = r
+		}
+	}
 	byService := map[string][]*claim{"": nil}
 	for _, c := range catalogues(p) {
 		for _, name := range c.names() {
-			cl := newClaim(p.Config, c.mode, name)
+			cl := newClaim(p.Config, c.mode, name, published[typeKey{c.mode, name}])
 			byService[cl.service] = append(byService[cl.service], cl)
 		}
 	}
@@ -44,18 +51,30 @@ func NameKinds(p *model.Provider) error {
 		claims := byService[service]
 		allocateKinds(p, claims)
 		allocatePlurals(p, claims)
-		for _, cl := range claims {
-			if r := selected[cl.typeKey]; r != nil {
-				r.Group, r.Names = group, cl.Names
-				r.Notes = append(r.Notes, cl.notes...)
-				group.Resources = append(group.Resources, r)
-			}
-		}
 		if len(group.Resources) > 0 {
 			p.Groups = append(p.Groups, group)
 		}
+		for _, cl := range claims {
+			if r := selected[cl.typeKey]; r != nil {
+				r.Group, r.Names = groupAt(p, group, cl.version), cl.Names
+				r.Notes = append(r.Notes, cl.notes...)
+				r.Group.Resources = append(r.Group.Resources, r)
+			}
+		}
 	}
 	return nil
+}
+
+// groupAt returns a service's group at a version, and adds it if it is new.
+func groupAt(p *model.Provider, base *model.Group, version string) *model.Group {
+	for _, g := range slices.Backward(p.Groups) {
+		if g.Service == base.Service && g.Version == version {
+			return g
+		}
+	}
+	g := &model.Group{Service: base.Service, Folder: base.Folder, Root: base.Root, Version: version, OwnVersion: version != base.Version}
+	p.Groups = append(p.Groups, g)
+	return g
 }
 
 type typeKey struct {
@@ -67,19 +86,24 @@ type typeKey struct {
 type claim struct {
 	typeKey
 	service      string
+	version      string
 	stem, suffix string
 
 	// kindRule and pluralRule are set where jetway.yaml chose the name, which is
 	// then used as written or not at all.
 	kindRule, pluralRule *config.Rule
+	// published is the type in the lock, unless jetway.yaml has renamed it.
+	published *lock.Resource
 
 	model.Names
 	notes []string
 }
 
-func newClaim(cfg *config.Config, mode descriptor.Mode, name string) *claim {
-	cl := &claim{typeKey: typeKey{mode, name}}
-	if cfg.API.Grouping == config.GroupingService {
+func newClaim(cfg *config.Config, mode descriptor.Mode, name string, published *lock.Resource) *claim {
+	cl := &claim{typeKey: typeKey{mode, name}, version: cfg.API.Version}
+	if published != nil {
+		cl.service = published.Service
+	} else if cfg.API.Grouping == config.GroupingService {
 		cl.service = naming.Service(name)
 	}
 	own := matchingRules(&cfg.Resources, name)
@@ -91,7 +115,7 @@ func newClaim(cfg *config.Config, mode descriptor.Mode, name string) *claim {
 		own, cl.suffix = matchingRules(&cfg.DataSources, name), naming.LookupSuffix
 	}
 	for _, rule := range own {
-		cl.service = cmp.Or(rule.Group, cl.service)
+		cl.service, cl.version = cmp.Or(rule.Group, cl.service), cmp.Or(rule.Version, cl.version)
 		if rule.Kind != "" {
 			cl.stem, cl.kindRule = strings.TrimSuffix(rule.Kind, cl.suffix), &rule
 		}
@@ -99,14 +123,17 @@ func newClaim(cfg *config.Config, mode descriptor.Mode, name string) *claim {
 			cl.pluralRule = &rule
 		}
 	}
+	if published != nil && published.Service == cl.service && (cl.stem == "" || cl.stem+cl.suffix == published.Kind) {
+		cl.published, cl.stem = published, strings.TrimSuffix(published.Kind, cl.suffix)
+	}
 	if cl.stem == "" {
 		cl.stem = naming.Kind(name, cl.service)
 	}
 	return cl
 }
 
-// allocateKinds serves the kinds that jetway.yaml asks for, then those that can
-// have their natural name, then the rest.
+// allocateKinds serves the kinds that jetway.yaml asks for, then the published
+// ones, then those that can have their natural name, then the rest.
 func allocateKinds(p *model.Provider, claims []*claim) {
 	kinds := naming.Space{Fold: true}
 	owners := map[string]string{}
@@ -126,6 +153,11 @@ func allocateKinds(p *model.Provider, claims []*claim) {
 		if cl.kindRule != nil && !take(cl) {
 			kind := cl.stem + cl.suffix
 			p.Mistakes.Addf(cl.kindRule.Pattern.Pos, "the kind %s for %s %s", kind, cl.name, fault(kind))
+		}
+	}
+	for _, cl := range claims {
+		if cl.Kind == "" && cl.published != nil && !take(cl) {
+			cl.published = nil
 		}
 	}
 	for _, cl := range claims {
@@ -163,14 +195,31 @@ func allocatePlurals(p *model.Provider, claims []*claim) {
 			regular = append(regular, cl)
 		}
 	}
+	for _, cl := range claims {
+		if cl.published == nil {
+			continue
+		}
+		if cl.Plural == "" && resources.Take(cl.published.Plural) {
+			cl.Plural = cl.published.Plural
+		}
+		if singular := cl.published.Singular; singular == cl.Plural || resources.Take(singular) {
+			cl.Singular = singular
+		}
+	}
 	// Registry has a better claim to "registries" than Registries has.
 	for _, cl := range slices.Concat(regular, alreadyPlural) {
+		if cl.Plural != "" {
+			continue
+		}
 		candidates := naming.PluralCandidates(cl.Kind)
 		if cl.Plural = resources.Allocate(candidates...); cl.Plural != candidates[0] {
 			cl.notes = append(cl.notes, "The plural is "+cl.Plural+", because "+candidates[0]+" is taken in its group.")
 		}
 	}
 	for _, cl := range claims {
+		if cl.Singular != "" {
+			continue
+		}
 		if cl.Singular = strings.ToLower(cl.Kind); !resources.Take(cl.Singular) {
 			cl.Singular = cl.Plural
 		}

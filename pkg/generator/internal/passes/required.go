@@ -149,8 +149,8 @@ func (w *ruleWriter) inside(f *model.Field) (place, bool) {
 		if n < len(w.reach) {
 			count = w.reach[n]
 		}
-		if t == f.Type && f.Source.MaxItems > 0 {
-			count = min(count, f.Source.MaxItems)
+		if t == f.Type && f.MaxItems > 0 {
+			count = min(count, f.MaxItems)
 		}
 		if count == 1 {
 			p.selector += "[?0]"
@@ -243,7 +243,8 @@ func indexes(count int) string {
 // forbidConflicts covers top-level arguments, and only forProvider, since that
 // may override what initProvider says.
 func (w *ruleWriter) forbidConflicts(f *model.Field) {
-	for _, other := range conflicts(w.r, f) {
+	f.Conflicts = conflicts(w.r, f)
+	for _, other := range f.Conflicts {
 		if other.Name < f.Name && slices.Contains(conflicts(w.r, other), f) {
 			continue // The pair has its rule.
 		}

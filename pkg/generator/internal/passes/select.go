@@ -108,6 +108,7 @@ func newField(s *schema.Field, parent *model.Field) *model.Field {
 		Required:    s.Required,
 		Optional:    s.Optional,
 		Computed:    s.Computed,
+		MaxItems:    s.MaxItems,
 		Rule:        noRule,
 	}
 	switch {

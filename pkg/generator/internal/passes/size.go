@@ -49,7 +49,7 @@ func mostDetail(p *model.Provider, r *model.Resource) (detail, error) {
 		buildStructs(r, d)
 		var ok bool
 		if err == nil {
-			ok, err = crd.Fits(newKinds(p, r, model.Namespaced)[0], schemaBudget)
+			ok, err = crd.Fits(newKinds(p, r, model.Namespaced)[0], schemaBudget-len(r.AlsoServed)*ruleBytesBudget)
 		}
 		return ok
 	}
@@ -85,7 +85,7 @@ func mostDetail(p *model.Provider, r *model.Resource) (detail, error) {
 
 func depth(t *model.Type) int {
 	deepest := 0
-	for _, f := range t.Innermost().Fields {
+	for _, f := range t.Innermost().Members() {
 		deepest = max(deepest, 1+depth(f.Type))
 	}
 	return deepest
@@ -102,14 +102,14 @@ func buildStructs(r *model.Resource, d detail) {
 // markFreeForm leaves the given number of levels typed, and with them every
 // object on the way to a sensitive field. It reports whether t holds one.
 func markFreeForm(t *model.Type, levels int) (sensitive bool) {
-	for _, f := range t.Innermost().Fields {
+	for _, f := range t.Innermost().Members() {
 		if !f.Visible() {
 			sensitive = sensitive || !f.Omitted()
 			continue
 		}
 		inner := f.Type.Innermost()
 		holdsSecret := markFreeForm(inner, levels-1)
-		f.FreeForm = levels <= 1 && !holdsSecret && inner.Kind == schema.Object && len(inner.Fields) > 0
+		f.FreeForm = levels <= 1 && !holdsSecret && inner.Kind == schema.Object && len(inner.Members()) > 0
 		sensitive = sensitive || holdsSecret
 	}
 	return sensitive

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jetway-io/jetway/internal/lock"
 	"github.com/jetway-io/jetway/pkg/generator/internal/model"
 	"github.com/jetway-io/jetway/pkg/schema"
 )
@@ -18,8 +19,8 @@ type structBuilder struct {
 
 func (b structBuilder) object(t *model.Type, level int) *model.Struct {
 	s := &model.Struct{Shared: true, Properties: make([]model.Property, 0, len(t.Fields))}
-	for _, f := range t.Fields {
-		if f.Omitted() || b.inputs && !f.Input() {
+	for _, f := range t.Members() {
+		if f.Omitted() || b.inputs && !f.Input() && !f.Ignored {
 			continue
 		}
 		first := len(s.Properties)
@@ -43,14 +44,19 @@ func (b structBuilder) property(f *model.Field, level int) model.Property {
 	if b.inputs {
 		p.Description = inputDescription(f)
 		if f.Type.Shown().Sequence() {
-			p.MaxItems = f.Source.MaxItems
+			p.MaxItems = f.MaxItems
 		}
 	}
 	return p
 }
 
+const ignoredDescription = "Deprecated: the Terraform provider no longer takes this field, so it is ignored."
+
 // inputDescription says if a field is required, since the schema of a CRD does not.
 func inputDescription(f *model.Field) string {
+	if f.Ignored {
+		return ignoredDescription
+	}
 	if f.Demanded() {
 		return model.Sentences(f.Description, "Required.", f.Remarks)
 	}
@@ -58,7 +64,7 @@ func inputDescription(f *model.Field) string {
 }
 
 func (b structBuilder) value(t *model.Type, freeForm bool, level int) model.Value {
-	switch t.Kind {
+	switch t.APIKind() {
 	case schema.List, schema.Set, schema.Map:
 		v := b.value(t.Elem, freeForm, level)
 		if t.Kind == schema.Map {
@@ -87,6 +93,9 @@ func (b structBuilder) value(t *model.Type, freeForm bool, level int) model.Valu
 
 // siblings returns the properties that supply f from a Secret or a resource.
 func siblings(f *model.Field) []model.Property {
+	if f.Ignored {
+		return ignoredSiblings(f.Published)
+	}
 	var all []model.Property
 	if f.SecretRef != "" {
 		description := "Takes " + f.JSON + " from a Secret."
@@ -102,7 +111,7 @@ func siblings(f *model.Field) []model.Property {
 		}
 		lead := "Takes " + f.JSON + " from " + strings.Join(slices.Compact(kinds), " or ") + " objects, chosen by "
 		byName := model.Value{External: model.ResourceReference}
-		if f.Type.Sequence() {
+		if f.Type.Shown().Sequence() {
 			byName.Collections = string(model.ListOf)
 		}
 		all = append(all,
@@ -111,4 +120,17 @@ func siblings(f *model.Field) []model.Property {
 		)
 	}
 	return all
+}
+
+// ignoredSiblings returns the siblings as they were published.
+func ignoredSiblings(old *lock.Field) []model.Property {
+	byName := model.Value{External: model.ResourceReference}
+	if old.Type.IsList() {
+		byName.Collections = string(model.ListOf)
+	}
+	return slices.DeleteFunc([]model.Property{
+		{JSON: old.SecretRef, Description: ignoredDescription, Value: model.Value{External: model.SecretReference}},
+		{JSON: old.Ref, Description: ignoredDescription, Value: byName},
+		{JSON: old.Selector, Description: ignoredDescription, Value: model.Value{External: model.ResourceSelector}},
+	}, func(p model.Property) bool { return p.JSON == "" })
 }

@@ -51,7 +51,7 @@ func (b *sectionBuilder) table(t *model.Type) *section {
 			rows.WriteString(part)
 		}
 	}
-	for _, f := range t.Fields {
+	for _, f := range t.Members() {
 		switch {
 		case f.Visible():
 			row(f.JSON, b.typeName(s, f, f.Type.Shown()), use(f), model.Sentences(f.Description, f.Remarks))
@@ -60,6 +60,8 @@ func (b *sectionBuilder) table(t *model.Type) *section {
 			}
 		case f.SecretRef != "":
 			row(f.SecretRef, "Secret reference", use(f), model.Sentences(f.Description, f.Remarks))
+		case f.Ignored && f.Published.SecretRef != "":
+			row(f.Published.SecretRef, "Secret reference", use(f), model.Sentences(f.Description, f.Remarks))
 		}
 		if ref := f.Reference; ref != nil {
 			var targets []string
@@ -67,7 +69,7 @@ func (b *sectionBuilder) table(t *model.Type) *section {
 				targets = append(targets, "`"+target.Attribute+"` of "+target.Resource.Kind)
 			}
 			kind, lead := "reference", "Takes `"+f.JSON+"` from "+strings.Join(targets, ", or ")
-			if f.Type.Sequence() {
+			if f.Type.Shown().Sequence() {
 				kind = "list of references"
 			}
 			row(ref.Ref, kind, "optional", lead+", chosen by name.")
@@ -84,6 +86,8 @@ func use(f *model.Field) string {
 		return "required"
 	case f.Input():
 		return "optional"
+	case f.Ignored:
+		return "ignored"
 	default:
 		return "read-only"
 	}
@@ -92,14 +96,14 @@ func use(f *model.Field) string {
 // typeName describes a type, and adds the section of an object to parent's.
 func (b *sectionBuilder) typeName(parent *section, f *model.Field, t *model.Type) string {
 	switch {
-	case t.Sequence() && t == f.Type && f.Source.MaxItems > 0:
-		return t.Kind.String() + " of " + b.typeName(parent, f, t.Elem) + ", at most " + strconv.Itoa(f.Source.MaxItems)
+	case t.Sequence() && t == f.Type && f.MaxItems > 0:
+		return t.Kind.String() + " of " + b.typeName(parent, f, t.Elem) + ", at most " + strconv.Itoa(f.MaxItems)
 	case t.Elem != nil:
 		return t.Kind.String() + " of " + b.typeName(parent, f, t.Elem)
 	case t.Kind == schema.Dynamic:
 		return "any value"
 	case t.Kind != schema.Object:
-		return t.Kind.String()
+		return t.APIKind().String()
 	}
 
 	s := b.table(t)

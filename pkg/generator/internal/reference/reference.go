@@ -54,6 +54,9 @@ func Index(p *model.Provider) ([]byte, error) {
 	var groups []group
 	for _, g := range p.Groups {
 		listed := group{Name: g.Name(p.Scopes()[0])}
+		if g.OwnVersion {
+			listed.Name += "/" + g.Version
+		}
 		for _, r := range g.Resources {
 			listed.Entries = append(listed.Entries, entry{r.Kind, link(r), nouns[r.Mode] + " `" + cell(r.Type) + "`"})
 		}
@@ -81,6 +84,9 @@ func Page(p *model.Provider, r *model.Resource) ([]byte, error) {
 	}
 	if r.ImportID != "" {
 		notes = append(notes, "The import ID is `"+r.ImportID+"`.")
+	}
+	for _, version := range r.AlsoServed {
+		notes = append(notes, "The version `"+version+"` is served too, with the same fields.")
 	}
 	var details []string
 	if r.Mode != descriptor.Provider {

@@ -42,6 +42,7 @@ func (p *pass) resolveInputs(ctx context.Context) error {
 		return err
 	}
 	p.affirm(apis.TypeResolvedRefs, apis.ReasonResolvedRefs)
+	p.mentionIgnored()
 	if p.state != nil {
 		p.bindName()
 		p.versionWriteOnly()

@@ -130,6 +130,7 @@ func (p *pass) report(ctx context.Context, err error) error {
 			p.warn(string(fault.Reason), synced.Message)
 		}
 	}
+	p.warnOfIgnored()
 	p.measure()
 	return nil
 }

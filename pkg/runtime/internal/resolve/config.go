@@ -25,6 +25,8 @@ type Config struct {
 	Secrets []string
 	// Deleting is set for a config that only waits for its users to go.
 	Deleting bool
+	// Ignored is as in [Found].
+	Ignored []string
 }
 
 // ConfigFor resolves a config for a resource in the given namespace.
@@ -75,7 +77,7 @@ func (r *Resolver) Config(ctx context.Context, reader *cluster.Reader, key clust
 	}
 	store, err := s.store(r.Stores, c.Spec.ConnectionStore)
 	errs = append(errs, err)
-	config := Config{Secrets: s.Secrets}
+	config := Config{Secrets: s.Secrets, Ignored: s.Ignored}
 	if err := summarize(errors.Join(errs...)); err != nil {
 		p, ok := errors.AsType[*problem.Problem](err)
 		switch {

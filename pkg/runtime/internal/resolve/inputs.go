@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/jetway-io/jetway/internal/convert"
 	"github.com/jetway-io/jetway/pkg/apis"
@@ -33,8 +34,15 @@ func (r *Resolver) Inputs(ctx context.Context, reader *cluster.Reader, kind *clu
 	ignore := convert.Merge(d.Root, values, initial)
 	for i, text := range m.Spec.Lifecycle.IgnoreChanges {
 		path, _, err := convert.ParsePath(d.Root, text, fmt.Sprintf("spec.lifecycle.ignoreChanges[%d]", i))
-		ignore, errs = append(ignore, path), append(errs, err)
+		if !errors.Is(err, convert.ErrIgnored) {
+			ignore, errs = append(ignore, path), append(errs, err)
+		}
 	}
 	applyDefaults(kind, d.Root, values, defaults)
+	for _, name := range d.Root.Ignored {
+		if slices.ContainsFunc(defaults, func(d apis.Default) bool { return appliesTo(d, kind) && defaultFields(d)[name] != nil }) {
+			s.Ignoring("the config's default for " + name)
+		}
+	}
 	return Inputs{Found: s.Found, Values: values, Ignore: ignore}, summarize(errors.Join(errs...))
 }

@@ -156,7 +156,7 @@ func (s *session) selected(r *descriptor.Reference, selector apis.Selector, list
 			matches = append(matches, link{t, name, selector.Policy, at})
 		}
 		for _, old := range s.managed.Status.References {
-			if old.Path == path && old.Kind == t.Kind.Kind && old.APIVersion == t.GroupVersion().String() {
+			if old.Path == path && old.Kind == t.Kind.Kind && strings.HasPrefix(old.APIVersion, t.Group+"/") {
 				chosen = append(chosen, link{t, old.Name, selector.Policy, at})
 				stands = stands && old.Value != "" && slices.Contains(names, old.Name)
 			}

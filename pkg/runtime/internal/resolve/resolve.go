@@ -62,7 +62,12 @@ type Found struct {
 	SecretPatterns []string
 	// References are the resources that the spec refers to.
 	References []apis.ResolvedReference
+	// Ignored are the places in the spec that set what Terraform no longer takes.
+	Ignored []string
 }
+
+// Ignoring makes a session a [convert.Witness].
+func (s *session) Ignoring(at string) { s.Ignored = append(s.Ignored, at) }
 
 // parameters converts a part of the spec.
 func (s *session) parameters(raw json.RawMessage, at string) (convert.Object, error) {

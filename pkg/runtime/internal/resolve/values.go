@@ -144,6 +144,10 @@ func (s *session) fill(values convert.Object, entries []apis.ValueFrom) error {
 	for i, entry := range entries {
 		at := fmt.Sprintf("spec.valuesFrom[%d]", i)
 		path, t, err := convert.ParsePath(s.root, entry.ToFieldPath, at+".toFieldPath")
+		if errors.Is(err, convert.ErrIgnored) {
+			s.Ignoring(at)
+			continue
+		}
 		var v any
 		if err == nil {
 			v, err = s.valueFrom(entry, path, t, at)
