@@ -65,7 +65,8 @@ func TestLoadReadsEveryKey(t *testing.T) {
 			Include: []Pattern{{Text: "aws_vpc"}},
 			Rules:   []Rule{{Pattern: Pattern{Text: "aws_vpc"}, Group: "ec2"}},
 		},
-		ProviderFields: FieldRules{{Path: Pattern{Text: "profile"}, Restricted: new(true)}},
+		ProviderFields:   FieldRules{{Path: Pattern{Text: "profile"}, Restricted: new(true)}},
+		ConnectionStores: []ConnectionStore{StoreVault},
 	}
 	if diff := cmp.Diff(want, got, byValue); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

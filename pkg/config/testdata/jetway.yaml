@@ -34,6 +34,7 @@ dataSources:
   include: [aws_vpc]
   rules:
     aws_vpc: {group: ec2}
+connectionStores: [vault, vault]
 provider:
   fields:
     profile: {restricted: true}
