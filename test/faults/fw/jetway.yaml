@@ -6,3 +6,7 @@ api: {grouping: Flat}
 resources:
   fw_account:
     externalName: {field: name}
+  fw_shape:
+    fields:
+      "*.item_name": {references: {resource: fw_thing}}
+      whole: {references: {resource: fw_shape}}

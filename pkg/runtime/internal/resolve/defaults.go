@@ -86,7 +86,7 @@ func (r *Resolver) checkDefaults(key cluster.Key, c *cluster.Config) error {
 		}
 		fields := defaultFields(d)
 		for _, name := range slices.Sorted(maps.Keys(fields)) {
-			errs = append(errs, fitsSome(kinds, name, fields[name], at+".forProvider"))
+			errs = append(errs, fitsSome(kinds, d.Kind != "", name, fields[name], at+".forProvider"))
 		}
 	}
 	err := errors.Join(errs...)
@@ -102,10 +102,11 @@ func (r *Resolver) kindHint(kind string) string {
 	return suggest.Hint(kind, names)
 }
 
-func fitsSome(kinds []*cluster.ManagedKind, name string, v any, at string) error {
+// fitsSome explains a misfit in terms of a kind that the default names, or that has the field.
+func fitsSome(kinds []*cluster.ManagedKind, named bool, name string, v any, at string) error {
 	var misfit error = &convert.FieldError{Path: at + "." + name, Problem: "is not a field of any kind that the default applies to"}
 	for _, k := range kinds {
-		if !k.MayHaveField(name) {
+		if !named && !k.MayHaveField(name) {
 			continue
 		}
 		d, err := k.Descriptor()
@@ -115,7 +116,7 @@ func fitsSome(kinds []*cluster.ManagedKind, name string, v any, at string) error
 		if _, err = defaultValue(d.Root, name, v, at); err == nil {
 			return nil
 		}
-		if len(kinds) == 1 || d.Root.APIField(name) != nil {
+		if named || d.Root.APIField(name) != nil {
 			misfit = err
 		}
 	}
