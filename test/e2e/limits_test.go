@@ -101,6 +101,14 @@ func TestAFullPoolStarvesNoOtherConfig(t *testing.T) {
 	other.expectWrites(waiting.AwaitReady(), writes{Creates: 1})
 }
 
+func TestADeletedConfigsPluginStops(t *testing.T) {
+	e := private(t, sdk, "--plugin-idle-timeout=1h").env(t)
+	e.destroy(e.apply("Note", "a", "forProvider: {name: a}").AwaitReady())
+	equal(e, "the number of plugins", len(e.provider.Plugins()), 1)
+	e.object("ProviderConfig", "default").Delete()
+	e.awaitNoChildren()
+}
+
 func TestEachShardHasALease(t *testing.T) {
 	e := private(t, sdk, "--leader-election", "--shard=0/2").env(t)
 	start := func(shard string) *testbed.Provider {

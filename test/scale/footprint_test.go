@@ -35,6 +35,8 @@ func TestAllOfAWS(t *testing.T) {
 	start := time.Now()
 	s.restart()
 	atMost(t, "start until ready to reconcile, s", time.Since(start).Seconds(), 5)
+	ready, _ := processCPU(s.provider.PID())
+	figure(t, "start until ready to reconcile, CPU s", ready/1000)
 	testbed.Eventually(t, "the first poll", func() error { return reached(s.tally().polls, 1) })
 	figure(t, "start until the first poll has ended, s", time.Since(start).Seconds())
 	figure(t, "start until the first poll has ended, CPU s", s.tally().cpu/1000)

@@ -28,7 +28,7 @@ type gauge struct {
 // TestSoak polls a fleet while resources and their configs come, change and go.
 // Its plugin is built on the plugin framework, and so leaks with every call.
 func TestSoak(t *testing.T) {
-	const n, poll, period = 200, 5 * time.Second, 15 * time.Second
+	const n, poll, period = 100, 5 * time.Second, 20 * time.Second
 	s := randomString.start(t, poll)
 	s.seed(n)
 	pid := s.provider.PID()

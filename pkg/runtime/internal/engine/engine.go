@@ -68,6 +68,9 @@ func (e *Engine) Interrupt(ctx context.Context) {
 	e.pool.Interrupt(ctx)
 }
 
+// Forget stops the plugin of a config that is gone. owner is its [plugin.Config.Owner].
+func (e *Engine) Forget(owner string) { e.pool.Forget(owner) }
+
 // Close stops the plugins and removes the engine's files.
 func (e *Engine) Close() error {
 	e.pool.Close()

@@ -184,6 +184,13 @@ func (e *entry) worn() bool {
 		(e.process.calls.Load() > maxCalls || memory(e.process.cmd) > 2*e.baseMemory+allowedGrowth)
 }
 
+// Forget stops the process that only this owner used, once its leases have ended.
+func (p *Pool) Forget(owner string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.disown(owner)
+}
+
 // disown retires the process that only this owner's former configuration used.
 func (p *Pool) disown(owner string) {
 	for _, e := range p.current {

@@ -98,11 +98,13 @@ func (r *Reconciler) wakeIfDeleting(key cluster.Key) {
 	}
 }
 
-// ConfigChanged queues the config, and its users if its spec changed.
+// ConfigChanged queues the config, and its users if its spec changed. A deleted
+// config's plugin is stopped, since it holds credentials.
 func (r *Reconciler) ConfigChanged(k *cluster.Collection[*cluster.Config], before, after *cluster.Config) {
 	c := after
 	if c == nil {
 		c = before
+		r.Engine.Forget(k.KeyOf(c).ID())
 	}
 	if before == nil || after == nil || before.UID != after.UID || before.Generation != after.Generation {
 		r.wake(k.KeyOf(c), priorityChange)
