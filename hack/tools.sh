@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
 # Fetches the pinned programs that the demo, the tests and the linter need.
 #
-#   hack/tools.sh SET...     SET is one of: demo test lint aws corpus
+#   hack/tools.sh SET...     SET is one of: demo test lint aws corpus upgrade
 #
 # Programs are linked into .tools/bin. Terraform providers go to the filesystem
-# mirror .tools/plugins. Each comes from the first route that has it:
+# mirror .tools/plugins, and their older releases to .tools/older-plugins. Each comes
+# from the first route that has it:
 #
 #   1. PATH, if the version there is the pinned one
 #   2. conda-forge, if micromamba, mamba or conda is installed
@@ -17,6 +18,7 @@ export CHECKPOINT_DISABLE=1
 
 # The columns are: conda-forge package, version, the programs we use from it.
 packages='
+actionlint         1.7.12  actionlint
 opentofu           1.11.5  tofu
 terraform          1.15.5  terraform
 etcd               3.4.16  etcd
@@ -51,16 +53,21 @@ kreuzwerker/docker    4.2.0
 mastercard/restapi    3.0.0
 '
 
-# members SET prints the packages and the providers (owner/name) in a set.
+# members SET prints the packages and the providers (owner/name, or
+# owner/name@version for an older release) in a set.
 members() {
 	local cluster='opentofu etcd kubernetes-server kubernetes-client'
 	case $1 in
 	demo) echo "$cluster postgresql cyrilgdn/postgresql" ;;
-	test) echo "$(members demo) terraform vault hashicorp/random hashicorp/kubernetes" ;;
+	test) echo "$(members demo) terraform vault actionlint hashicorp/random hashicorp/kubernetes" ;;
 	lint) echo golangci-lint ;;
 	aws) echo "$cluster moto hashicorp/aws" ;;
 	corpus) echo "$cluster kustomize $(awk '{print $1}' <<<"$providers")" ;;
-	*) die "there is no set named '$1'; the sets are demo, test, lint, aws and corpus" ;;
+	upgrade)
+		echo "$(members aws) hashicorp/helm hashicorp/random"
+		echo hashicorp/aws@5.100.0 hashicorp/aws@6.42.0 hashicorp/helm@2.17.0 hashicorp/random@3.4.3
+		;;
+	*) die "there is no set named '$1'; the sets are demo, test, lint, aws, corpus and upgrade" ;;
 	esac
 }
 
@@ -149,6 +156,7 @@ from_maker() {
 			chmod +x "$bin/$program"
 		done
 		;;
+	actionlint) GOBIN=$bin go install "github.com/rhysd/actionlint/cmd/actionlint@v$v" ;;
 	golangci-lint) GOBIN=$bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$v" ;;
 	kustomize) GOBIN=$bin go install "sigs.k8s.io/kustomize/kustomize/v5@v$v" ;;
 	moto)
@@ -180,9 +188,13 @@ fetch_package() {
 }
 
 fetch_provider() {
-	local source=$1 name=${1#*/} version target work=$tools/work binary
-	read -r version <<<"$(row "$providers" "$source")"
-	target=$tools/plugins/registry.terraform.io/$source/$version/${os}_$arch
+	local source=${1%@*} name version=${1#*@} mirror=older-plugins target work=$tools/work binary
+	name=${source#*/}
+	if [[ $1 != *@* ]]; then
+		read -r version <<<"$(row "$providers" "$source")"
+		mirror=plugins
+	fi
+	target=$tools/$mirror/registry.terraform.io/$source/$version/${os}_$arch
 	[[ ! -d $target ]] || return 0
 
 	say "$source $version"
@@ -201,7 +213,7 @@ fetch_provider() {
 	rm -rf "$work"
 }
 
-(($#)) || die "usage: hack/tools.sh SET...  (demo, test, lint, aws, corpus)"
+(($#)) || die "usage: hack/tools.sh SET...  (demo, test, lint, aws, corpus, upgrade)"
 wanted=
 for set; do wanted+=" $(members "$set")"; done
 

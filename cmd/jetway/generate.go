@@ -11,7 +11,8 @@ func newGenerateCommand() *cobra.Command {
 		Use:   "generate [DIR]",
 		Short: "Regenerate a provider from jetway.yaml and the schema snapshot",
 		Long: `Generate rewrites the files that Jetway owns, and removes those that it no longer
-generates. It runs no plugin and needs no network.
+generates. It runs no plugin and needs no network. If the result would break the API
+that jetway.lock records, it changes no file, and exits 1.
 
 DIR holds jetway.yaml, and defaults to the current folder.`,
 		Example: `  jetway generate
@@ -19,37 +20,36 @@ DIR holds jetway.yaml, and defaults to the current folder.`,
 		Args: argCount(0, 1),
 	}
 	check := cmd.Flags().Bool("check", false, "change nothing; name the stale files, and exit 1 if there are any")
+	var opts project.Options
+	addAcceptFlag(cmd, &opts.AcceptBreaking)
 	format := addOutputFlag(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		dir := "."
-		if len(args) > 0 {
-			dir = args[0]
-		}
-		p, err := project.Open(cmd.Context(), dir)
+		p, err := project.Open(cmd.Context(), dirArgument(args))
 		if err != nil {
 			return err
 		}
-		generate, printText := p.Generate, printSummary
+		generate := p.Generate
 		if *check {
-			generate, printText = p.Check, printStale
+			generate = p.Check
 		}
 		bar := newProgressBar("Generating")
-		report, err := generate(cmd.Context(), bar.update)
+		opts.Progress = bar.update
+		report, err := generate(cmd.Context(), opts)
 		bar.clear()
 		if err != nil {
 			return err
 		}
 
-		if *format == formatText {
-			printText(cmd.OutOrStdout(), report)
-		} else if err := printReportJSON(cmd.OutOrStdout(), report); err != nil {
-			return err
+		switch out := cmd.OutOrStdout(); {
+		case *format == formatJSON:
+			err = printReportJSON(out, report)
+		case *check:
+			printStale(out, report)
+		default:
+			printOutcome(out, report, notable(report.API), "generate")
 		}
-		if *check && len(report.Changes.Stale()) > 0 {
-			return errFinding
-		}
-		return nil
+		return finding(report.Refused || *check && len(report.Changes.Stale()) > 0, err)
 	}
 	return cmd
 }

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -29,21 +27,14 @@ file, takes a new snapshot, and adds what is missing.`,
 	flags := cmd.Flags()
 	flags.StringVar(&opts.Source, "source", "", "the Terraform provider's `address`, such as hashicorp/aws")
 	flags.StringVar(&opts.Version, "version", "", "the Terraform provider's `version` (default: the newest)")
-	flags.StringVar(&opts.SchemaFile, "schema", "", "read the output of 'tofu providers schema -json' from this `file`, and run no plugin")
 	flags.StringVar(&opts.Module, "module", "", "the Go module's `path` (default: example.com/provider-NAME)")
 	flags.StringVar(&opts.APIGroup, "api-group", "", "the root API `group` (default: NAME.jetway.io)")
 	flags.StringSliceVar(&opts.Include, "include", nil, "generate only the types that match this `glob`; may be repeated")
-	flags.StringVar(&opts.TerraformBinary, "terraform-binary", "",
-		"the CLI's `path` (default: $JETWAY_TERRAFORM_BINARY, then tofu or terraform on PATH)")
-	flags.StringVar(&opts.PluginDir, "plugin-dir", "",
-		"take the plugin from the filesystem mirror in this `folder`, not the registry (default: $JETWAY_PLUGIN_DIR)")
+	addSchemaFlags(cmd, &opts.SchemaFile, &opts.TerraformBinary, &opts.PluginDir)
 	format := addOutputFlag(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		opts.Dir = filepath.Clean(args[0])
-		opts.TerraformBinary = cmp.Or(opts.TerraformBinary, os.Getenv("JETWAY_TERRAFORM_BINARY"))
-		opts.PluginDir = cmp.Or(opts.PluginDir, os.Getenv("JETWAY_PLUGIN_DIR"))
-
 		bar := newProgressBar("Reading the provider's schema")
 		opts.Progress = bar.update
 		report, err := project.Init(cmd.Context(), opts)
@@ -53,9 +44,11 @@ file, takes a new snapshot, and adds what is missing.`,
 		}
 		out := cmd.OutOrStdout()
 		if *format == formatJSON {
-			return printReportJSON(out, report)
+			return finding(report.Refused, printReportJSON(out, report))
 		}
-		printSummary(out, report)
+		if printOutcome(out, report, notable(report.API), "upgrade --version "+report.Config.Terraform.Version); report.Refused {
+			return errFinding
+		}
 		fmt.Fprintf(out, "\nNext: `jetway describe %s` lists the kinds, and %s says how to run them.\n",
 			opts.Dir, filepath.Join(opts.Dir, "README.md"))
 		return nil

@@ -35,10 +35,15 @@ func TestAProjectNeedsNothingButGo(t *testing.T) {
 	// It builds as it is, and generates the same files as the installed binary did.
 	testbed.Run(t, project, "go", "vet", "./...")
 	testbed.Run(t, project, "go", "tool", "jetway", "generate", "--check")
+	testbed.Run(t, project, testbed.Program(t, "actionlint"), filepath.Join(".github", "workflows", "jetway.yml"))
 
 	config := filepath.Join(project, "jetway.yaml")
 	text, err := os.ReadFile(config)
 	if err := errors.Join(err, os.WriteFile(config, append(text, "resources: {random_pet: {kind: Mascot}}\n"...), 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	// Nothing is published yet, so the API may start afresh.
+	if err := os.Remove(filepath.Join(project, "jetway.lock")); err != nil {
 		t.Fatal(err)
 	}
 	testbed.Run(t, project, "go", "mod", "tidy")

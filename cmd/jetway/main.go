@@ -23,6 +23,14 @@ const (
 // errFinding ends a command that worked, and has reported something wrong.
 var errFinding = errors.New("a check failed")
 
+// finding returns err, or else errFinding if something was found.
+func finding(found bool, err error) error {
+	if err == nil && found {
+		return errFinding
+	}
+	return err
+}
+
 func main() {
 	os.Exit(run())
 }
@@ -58,7 +66,8 @@ func newRootCommand() *cobra.Command {
 		Long: `Jetway turns a Terraform provider into a Crossplane provider: Go API types, CRDs,
 controllers, examples and reference docs.
 
-The exit status is 0 for success, 1 for a finding such as stale output, and 2 for an error.`,
+The exit status is 0 for success, 1 for a finding such as stale output or a breaking change,
+and 2 for an error.`,
 		Example: `  jetway init provider-random --source hashicorp/random
   jetway describe provider-random random_password`,
 		Version:       version(),
@@ -66,7 +75,7 @@ The exit status is 0 for success, 1 for a finding such as stale output, and 2 fo
 		SilenceErrors: true,
 	}
 	root.SetFlagErrorFunc(withUsage)
-	root.AddCommand(newInitCommand(), newGenerateCommand(), newDescribeCommand())
+	root.AddCommand(newInitCommand(), newGenerateCommand(), newDescribeCommand(), newUpgradeCommand(), newDiffCommand(), newCRDsCommand())
 	return root
 }
 

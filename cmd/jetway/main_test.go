@@ -1,7 +1,11 @@
 package main
 
 import (
+	"crypto/sha256"
 	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,11 +18,14 @@ import (
 	"github.com/jetway-io/jetway/test/testbed"
 )
 
+var update = flag.Bool("update", false, "rewrite the expected files in the scripts")
+
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"jetway": main})
 }
 
-// TestScripts runs testdata/*.txtar. In them, jetway is the only program on PATH.
+// TestScripts runs testdata/*.txtar. In them, jetway is the only program on PATH,
+// and $GIT and $MAKE are those programs.
 func TestScripts(t *testing.T) {
 	schema, err := filepath.Abs("testdata/acme.json")
 	if err != nil {
@@ -31,14 +38,22 @@ func TestScripts(t *testing.T) {
 		"TERRAFORM=" + testbed.Program(t, "terraform"),
 		"MIRROR=" + testbed.PluginDir(t, "hashicorp/random"),
 	}
+	for _, name := range []string{"git", "make"} {
+		path, err := exec.LookPath(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		variables = append(variables, strings.ToUpper(name)+"="+path)
+	}
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
+		UpdateScripts:       *update,
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, variables...)
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "replace": replace},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "replace": replace, "digest": digest},
 	})
 }
 
@@ -57,6 +72,19 @@ func replace(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Fatalf("%s has no %q", args[0], args[1])
 	}
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(before+strings.ReplaceAll(args[2], `\n`, "\n")+after), 0o644))
+}
+
+// digest is `digest DIR`, which prints the name and a hash of every file in it.
+func digest(ts *testscript.TestScript, _ bool, args []string) {
+	dir := os.DirFS(ts.MkAbs(args[0]))
+	ts.Check(fs.WalkDir(dir, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := fs.ReadFile(dir, name)
+		fmt.Fprintf(ts.Stdout(), "%s %x\n", name, sha256.Sum256(content))
+		return err
+	}))
 }
 
 func TestProgressBarOnlyMovesForward(t *testing.T) {

@@ -2,44 +2,28 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 
-	"github.com/spf13/cobra"
-
+	"github.com/jetway-io/jetway/internal/compat"
 	"github.com/jetway-io/jetway/internal/project"
 )
-
-// format is the value of --output.
-type format string
-
-const (
-	formatText format = "text"
-	formatJSON format = "json"
-)
-
-func addOutputFlag(cmd *cobra.Command) *format {
-	f := new(formatText)
-	cmd.Flags().VarP(f, "output", "o", "text or json")
-	return f
-}
-
-func (f *format) String() string { return string(*f) }
-func (f *format) Type() string   { return "format" }
-
-func (f *format) Set(value string) error {
-	if *f = format(value); *f != formatText && *f != formatJSON {
-		return errors.New("it must be text or json")
-	}
-	return nil
-}
 
 func printJSON[T any](w io.Writer, value T) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
+}
+
+// apiReport is the JSON form of a comparison.
+type apiReport struct {
+	Breaking bool           `json:"breaking"`
+	Changes  compat.Changes `json:"changes"`
+}
+
+func newAPIReport(changes compat.Changes) apiReport {
+	return apiReport{changes.Break(), append(compat.Changes{}, changes...)}
 }
 
 func printReportJSON(w io.Writer, r *project.Report) error {
@@ -52,10 +36,50 @@ func printReportJSON(w io.Writer, r *project.Report) error {
 		Changed     []string `json:"changed"`
 		Removed     []string `json:"removed"`
 		Notes       []string `json:"notes"`
+		From        string   `json:"from"`
+		Version     string   `json:"version"`
+		Refused     bool     `json:"refused"`
+		apiReport
 	}{
 		r.Summary.Resources, r.Summary.DataSources, r.Summary.CRDs,
 		list(r.Changes.Added), list(r.Changes.Changed), list(r.Changes.Removed), list(r.Notes),
+		r.From, r.Config.Terraform.Version, r.Refused, newAPIReport(r.API),
 	})
+}
+
+// notable leaves out the changes that an author expects after editing jetway.yaml.
+func notable(changes compat.Changes) compat.Changes {
+	return append(changes.Of(compat.Breaking), changes.Of(compat.Absorbed)...)
+}
+
+// printOutcome lists some of the API's changes, and says how a run of the command ended.
+func printOutcome(w io.Writer, r *project.Report, listed compat.Changes, command string) {
+	if len(r.API) > 0 || r.From != r.Config.Terraform.Version {
+		fmt.Fprintf(w, "%s%s\n", listed.Text(), r.API.Summary())
+	}
+	if r.Refused {
+		printChoices(w, command)
+	} else {
+		printSummary(w, r)
+	}
+}
+
+func printChoices(w io.Writer, command string) {
+	fmt.Fprintf(w, `No file was changed, because this would break the API that jetway.lock records. You can:
+- avoid each break with its override in jetway.yaml, where it has one;
+- or run %s, and release the result as a breaking change.
+`, "`jetway "+command+" --accept-breaking`")
+}
+
+// printUpgradeMarkdown starts with a heading that is fit to be a pull request's title.
+func printUpgradeMarkdown(w io.Writer, r *project.Report) {
+	fmt.Fprintf(w, "## Upgrade %s from %s to %s\n\n%s\n\n", r.Config.Terraform.Source, r.From, r.Config.Terraform.Version, r.API.Summary())
+	if r.Refused {
+		printChoices(w, "upgrade --version "+r.Config.Terraform.Version)
+	} else {
+		printSummary(w, r)
+	}
+	fmt.Fprintf(w, "\n%s", r.API.Markdown())
 }
 
 func printSummary(w io.Writer, r *project.Report) {
@@ -90,7 +114,12 @@ func printStale(w io.Writer, r *project.Report) {
 	list("missing", r.Changes.Added)
 	list("outdated", r.Changes.Changed)
 	list("obsolete", r.Changes.Removed)
-	fmt.Fprintf(w, "Found %s. Run `jetway generate`.\n", count(stale, "stale file"))
+	if r.Refused {
+		fmt.Fprintf(w, "Found %s.\n\n", count(stale, "stale file"))
+		printOutcome(w, r, notable(r.API), "generate")
+	} else {
+		fmt.Fprintf(w, "Found %s. Run `jetway generate`.\n", count(stale, "stale file"))
+	}
 }
 
 func count(n int, noun string) string {

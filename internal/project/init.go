@@ -206,9 +206,9 @@ func (in *initializer) generate(ctx context.Context) (*Report, error) {
 	}
 
 	// Nothing is on disk before this point.
-	report, err := (&Project{config: cfg, schema: in.schema}).write(ctx, mod, in.opts.Progress)
-	if err != nil {
-		return nil, err
+	report, err := (&Project{dir: in.opts.Dir, config: cfg, schema: in.schema}).write(ctx, mod, Options{Progress: in.opts.Progress})
+	if err != nil || report.Refused {
+		return report, err
 	}
 	if err := replaceFile(filepath.Join(in.opts.Dir, snapshotName), snapshot); err != nil {
 		return nil, err

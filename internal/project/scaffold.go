@@ -100,11 +100,12 @@ func renderStarters(dir string, cfg *config.Config, mod *module) (map[string][]b
 		data.Package = existing.Name
 	}
 	files := map[string][]byte{}
-	for _, path := range []string{
-		filepath.Join(dir, "generate.go"),
-		filepath.Join(dir, "README.md"),
-		filepath.Join(cfg.Output, "cmd", "provider", "main.go"),
-	} {
+	paths := []string{filepath.Join(dir, "generate.go"), filepath.Join(dir, "README.md"), filepath.Join(cfg.Output, "cmd", "provider", "main.go")}
+	if data.OwnModule {
+		// A project inside a larger module is not the top of its repository.
+		paths = append(paths, filepath.Join(dir, "Makefile"), filepath.Join(dir, ".github", "workflows", "jetway.yml"))
+	}
+	for _, path := range paths {
 		if files[path], err = render(filepath.Base(path), data); err != nil {
 			return nil, err
 		}

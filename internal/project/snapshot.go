@@ -23,8 +23,8 @@ func loadSnapshot(dir string, cfg *config.Config) (*schema.Provider, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("the schema snapshot %s does not exist", path)
 	} else if err == nil && provider.Version != "" && provider.Version != cfg.Terraform.Version {
-		err = fmt.Errorf("%s asks for version %s, but the schema snapshot %s is of %s",
-			config.FileName, cfg.Terraform.Version, path, provider.Version)
+		return nil, fmt.Errorf("%s asks for version %s, but the schema snapshot %s is of %s\nRun `jetway upgrade %s --version %[2]s`",
+			config.FileName, cfg.Terraform.Version, path, provider.Version, dir)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w\nRun `jetway init %s` to take a new snapshot. It keeps your files", err, dir)

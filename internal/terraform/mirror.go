@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -96,8 +97,14 @@ func findInMirror(mirror string, addr Address, version, cacheDir string) (Plugin
 			return Plugin{}, fmt.Errorf("cannot unpack %s: %w", releases[version].path, err)
 		}
 	}
+	if own := namedVersion.FindStringSubmatch(filepath.Base(found.path)); own != nil && own[1] != version {
+		return Plugin{}, fmt.Errorf("the plugin %s is version %s by its name, but is filed as %s", found.path, own[1], version)
+	}
 	return Plugin{Address: addr, Version: version, Executable: found.path}, nil
 }
+
+// namedVersion finds the version in the name of an executable, where releases carry it.
+var namedVersion = regexp.MustCompile(`_v(\d+\.\d+\.\d+[^_]*?)(_x\d+)?(\.exe)?$`)
 
 // newest takes sorted versions, and passes over prereleases if it can.
 func newest(versions []string) string {

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/jetway-io/jetway/internal/crds"
+)
+
+// format is the value of --output.
+type format string
+
+const (
+	formatText     format = "text"
+	formatJSON     format = "json"
+	formatMarkdown format = "markdown"
+)
+
+type formatFlag struct {
+	value   format
+	choices []string
+}
+
+// addOutputFlag offers text, JSON and any further formats.
+func addOutputFlag(cmd *cobra.Command, more ...format) *format {
+	f := &formatFlag{value: formatText}
+	for _, choice := range append([]format{formatText, formatJSON}, more...) {
+		f.choices = append(f.choices, string(choice))
+	}
+	cmd.Flags().VarP(f, "output", "o", strings.Join(f.choices, " or "))
+	return &f.value
+}
+
+func (f *formatFlag) String() string { return string(f.value) }
+func (f *formatFlag) Type() string   { return "format" }
+
+func (f *formatFlag) Set(value string) error {
+	if f.value = format(value); !slices.Contains(f.choices, value) {
+		return fmt.Errorf("it must be %s", strings.Join(f.choices, " or "))
+	}
+	return nil
+}
+
+// addSchemaFlags adds the flags that say where a provider's schema comes from.
+func addSchemaFlags(cmd *cobra.Command, schemaFile, terraformBinary, pluginDir *string) {
+	flags := cmd.Flags()
+	flags.StringVar(schemaFile, "schema", "", "read the output of 'tofu providers schema -json' from this `file`, and run no plugin")
+	flags.StringVar(terraformBinary, "terraform-binary", "",
+		"the CLI's `path` (default: $JETWAY_TERRAFORM_BINARY, then tofu or terraform on PATH)")
+	flags.StringVar(pluginDir, "plugin-dir", "",
+		"take the plugin from the filesystem mirror in this `folder`, not the registry (default: $JETWAY_PLUGIN_DIR)")
+	cmd.PreRun = func(*cobra.Command, []string) {
+		*terraformBinary = cmp.Or(*terraformBinary, os.Getenv("JETWAY_TERRAFORM_BINARY"))
+		*pluginDir = cmp.Or(*pluginDir, os.Getenv("JETWAY_PLUGIN_DIR"))
+	}
+}
+
+func addAcceptFlag(cmd *cobra.Command, accept *bool) {
+	cmd.Flags().BoolVar(accept, "accept-breaking", false, "go ahead even if that breaks the API in jetway.lock")
+}
+
+func addClusterFlags(cmd *cobra.Command) *crds.Access {
+	access := &crds.Access{}
+	cmd.Flags().StringVar(&access.Kubeconfig, "kubeconfig", "", "the kubeconfig `file` (default: $KUBECONFIG, then ~/.kube/config)")
+	cmd.Flags().StringVar(&access.Context, "context", "", "the `name` of a context in the kubeconfig (default: the current one)")
+	return access
+}
+
+// dirArgument returns the optional argument DIR.
+func dirArgument(args []string) string {
+	if len(args) > 0 {
+		return args[0]
+	}
+	return "."
+}

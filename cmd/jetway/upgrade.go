@@ -1,0 +1,47 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/jetway-io/jetway/internal/project"
+)
+
+func newUpgradeCommand() *cobra.Command {
+	var opts project.UpgradeOptions
+	cmd := &cobra.Command{
+		Use:   "upgrade [DIR]",
+		Short: "Move a provider to another release of its Terraform provider",
+		Long: `Upgrade fetches the schema of a release, regenerates, and reports how the API changes.
+
+It keeps to jetway.lock, and absorbs what it can. If something would still break, it
+changes no file, says how to resolve each break, and exits 1.`,
+		Example: `  jetway upgrade --version 6.46.0
+  jetway upgrade provider-aws --output markdown`,
+		Args: argCount(0, 1),
+	}
+	cmd.Flags().StringVar(&opts.Version, "version", "", "the Terraform provider's `version` (default: the newest)")
+	addSchemaFlags(cmd, &opts.SchemaFile, &opts.TerraformBinary, &opts.PluginDir)
+	addAcceptFlag(cmd, &opts.AcceptBreaking)
+	format := addOutputFlag(cmd, formatMarkdown)
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		opts.Dir = dirArgument(args)
+		bar := newProgressBar("Reading the provider's schema")
+		opts.Progress = bar.update
+		report, err := project.Upgrade(cmd.Context(), opts)
+		bar.clear()
+		if err != nil {
+			return err
+		}
+		switch out := cmd.OutOrStdout(); *format {
+		case formatJSON:
+			err = printReportJSON(out, report)
+		case formatMarkdown:
+			printUpgradeMarkdown(out, report)
+		default:
+			printOutcome(out, report, report.API, "upgrade --version "+report.Config.Terraform.Version)
+		}
+		return finding(report.Refused, err)
+	}
+	return cmd
+}

@@ -1,0 +1,94 @@
+package compat
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+)
+
+// Whether one CEL rule implies another cannot be decided in general, so a new or
+// changed rule is a break. The exceptions are the two forms that the generator
+// writes, whose text changes whenever a field gains a way to be supplied.
+var (
+	requiredMessage = regexp.MustCompile(`^spec\.(\S+) is a required parameter$`)
+	conflictMessage = regexp.MustCompile(`^spec\.(\S+) conflicts with spec\.(\S+)$`)
+
+	presenceTest = regexp.MustCompile(`\.\?(?:for|init)Provider[^ ()]*\.hasValue\(\)`)
+	itemIndex    = regexp.MustCompile(`\[\?[0ijk]\]`)
+)
+
+func compareRules(p place, old, now *props) {
+	for _, rule := range now.XValidations {
+		if slices.ContainsFunc(old.XValidations, func(before extv1.ValidationRule) bool { return asksNoMore(before, rule) }) {
+			continue
+		}
+		required, conflict := requiredMessage.FindStringSubmatch(rule.Message), conflictMessage.FindStringSubmatch(rule.Message)
+		isOurs := p.at.Field == "spec" && presenceTest.MatchString(rule.Rule)
+		switch {
+		case isOurs && required != nil:
+			// No stored object has a parent that is new.
+			if parent := required[1][:max(strings.LastIndexByte(required[1], '.'), 0)]; hasPath(old, parent) {
+				p.property(required[1]).add(Breaking, FieldRequired, "is now required")
+			}
+		case isOurs && conflict != nil:
+			if hasPath(old, conflict[1]) && hasPath(old, conflict[2]) {
+				p.property(conflict[1]).add(Breaking, Tightened, "can no longer be set together with spec.%s", conflict[2])
+			}
+		default:
+			p.add(Breaking, Tightened, "has a new or different CEL rule: %s", cmp.Or(rule.Message, rule.Rule))
+		}
+	}
+	for _, rule := range old.XValidations {
+		if slices.ContainsFunc(now.XValidations, func(after extv1.ValidationRule) bool {
+			return after.Rule == rule.Rule || after.Message == rule.Message && rule.Message != ""
+		}) {
+			continue
+		}
+		if required := requiredMessage.FindStringSubmatch(rule.Message); required == nil {
+			p.add(Compatible, Loosened, "no longer has the CEL rule: %s", cmp.Or(rule.Message, rule.Rule))
+		} else if hasPath(now, required[1]) {
+			p.property(required[1]).add(Compatible, Loosened, "is no longer required")
+		}
+	}
+}
+
+// asksNoMore reports whether now is the same rule as old, or the generator's
+// rewording of it with more fields that can supply a value.
+func asksNoMore(old, now extv1.ValidationRule) bool {
+	if strings.TrimSpace(old.Rule) == strings.TrimSpace(now.Rule) {
+		return true
+	}
+	if old.Message != now.Message || !requiredMessage.MatchString(now.Message) && !conflictMessage.MatchString(now.Message) {
+		return false
+	}
+	// The tests of presence come first. What follows them excuses a missing field.
+	const last = ".hasValue()"
+	excuses := func(rule string) string {
+		_, rest, _ := strings.Cut(rule[strings.LastIndex(rule, last)+1:], " ")
+		return rest
+	}
+	tests := func(rule string) []string {
+		return presenceTest.FindAllString(itemIndex.ReplaceAllString(rule, "[]"), -1)
+	}
+	before, after := tests(old.Rule), tests(now.Rule)
+	return len(before) > 0 && excuses(old.Rule) == excuses(now.Rule) && strings.Count(old.Rule, "&&") == strings.Count(now.Rule, "&&") &&
+		!slices.ContainsFunc(before, func(test string) bool { return !slices.Contains(after, test) })
+}
+
+// hasPath reports whether a schema admits a path such as forProvider.rule[*].name.
+func hasPath(s *props, path string) bool {
+	for name := range strings.SplitSeq(strings.ReplaceAll(path, "[*]", ""), ".") {
+		for elementSchema(s) != nil {
+			s = elementSchema(s)
+		}
+		next, ok := s.Properties[name]
+		if !ok {
+			return freeForm(s)
+		}
+		s = &next
+	}
+	return true
+}

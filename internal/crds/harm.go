@@ -1,0 +1,139 @@
+package crds
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+
+	"github.com/jetway-io/jetway/internal/compat"
+)
+
+// harm returns what would happen to the cluster's objects if next replaced live.
+func (c *Cluster) harm(ctx context.Context, live, next *compat.CRD) ([]Problem, error) {
+	served := slices.DeleteFunc(slices.Clone(live.Spec.Versions), func(v extv1.CustomResourceDefinitionVersion) bool { return !v.Served })
+	if len(served) == 0 {
+		return []Problem{{Message: "the cluster serves no version of it, so its objects cannot be checked"}}, nil
+	}
+	// The stored version shows all that is stored.
+	shown := served[max(slices.IndexFunc(served, func(v extv1.CustomResourceDefinitionVersion) bool { return v.Storage }), 0)]
+	converted := live.Spec.Conversion != nil && live.Spec.Conversion.Strategy == extv1.WebhookConverter
+
+	var problems []Problem
+	for _, version := range next.Spec.Versions {
+		current := findVersion(live, version.Name)
+		// A webhook gives each version objects of its own shape. Otherwise all see the same.
+		view := &shown
+		if converted && current != nil && current.Served {
+			view = current
+		}
+		same := current != nil && equality.Semantic.DeepEqual(current.Schema, version.Schema)
+		if same && (current.Storage || !version.Storage) || !version.Served && !version.Storage {
+			continue
+		}
+		before, after := sync.OnceValues(newJudge(view.Schema)), sync.OnceValues(newJudge(version.Schema))
+		var judgeErr error
+		err := c.eachObject(ctx, live, view.Name, func(object *unstructured.Unstructured) {
+			var faults []string
+			if judgeErr == nil {
+				faults, judgeErr = newFaults(ctx, object, before, after)
+			}
+			for _, fault := range faults {
+				problems = append(problems, Problem{Object: strings.TrimPrefix(object.GetNamespace()+"/"+object.GetName(), "/"), Message: fault})
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
+		if judgeErr != nil {
+			return nil, fmt.Errorf("cannot check objects against %s of %s: %w", version.Name, live.Name, judgeErr)
+		}
+	}
+	slices.SortFunc(problems, func(a, b Problem) int { return strings.Compare(a.Object+" "+a.Message, b.Object+" "+b.Message) })
+	return slices.Compact(problems), nil
+}
+
+// newFaults leaves out what is wrong with the object already.
+func newFaults(ctx context.Context, object *unstructured.Unstructured, before, after func() (*judge, error)) ([]string, error) {
+	next, err := after()
+	if err != nil {
+		return nil, err
+	}
+	faults := next.faults(ctx, object)
+	if len(faults) == 0 {
+		return nil, nil
+	}
+	current, err := before()
+	if err != nil {
+		return nil, err
+	}
+	for known := range current.faults(ctx, object) {
+		delete(faults, known)
+	}
+	return slices.Collect(maps.Keys(faults)), nil
+}
+
+// A judge treats objects as the API server does, with the server's own code.
+type judge struct {
+	schema *structural.Structural
+	values validation.SchemaValidator
+	rules  *cel.Validator
+}
+
+// newJudge puts off the work, since compiling CEL is slow and most kinds have no object.
+func newJudge(v *extv1.CustomResourceValidation) func() (*judge, error) {
+	return func() (j *judge, err error) {
+		var internal apiextensions.JSONSchemaProps
+		if err := extv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(v.OpenAPIV3Schema, &internal, nil); err != nil {
+			return nil, err
+		}
+		j = &judge{}
+		if j.schema, err = structural.NewStructural(&internal); err != nil {
+			return nil, err
+		}
+		j.rules = cel.NewValidator(j.schema, true, celconfig.PerCallLimit)
+		j.values, _, err = validation.NewSchemaValidator(&internal)
+		return j, err
+	}
+}
+
+// faults returns what the object would lose, and why it would be invalid. It quotes no value.
+func (j *judge) faults(ctx context.Context, u *unstructured.Unstructured) map[string]bool {
+	object := u.DeepCopy().Object
+	// The provider writes this anew from its state. To guard it would bar nearly
+	// every rollback, since most releases add an attribute.
+	unstructured.RemoveNestedField(object, "status", "atProvider")
+
+	faults := map[string]bool{}
+	for _, path := range pruning.PruneWithOptions(object, j.schema, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}) {
+		faults["would lose "+path] = true
+	}
+	defaulting.PruneNonNullableNullsWithoutDefaults(object, j.schema)
+	defaulting.Default(object, j.schema)
+	errs := slices.Concat(validation.ValidateCustomResource(nil, object, j.values), listtype.ValidateListSetsAndMaps(nil, j.schema, object))
+	// CEL cannot run on values of the wrong type.
+	if !slices.ContainsFunc(errs, func(e *field.Error) bool { return e.Type == field.ErrorTypeTypeInvalid }) {
+		broken, _ := j.rules.Validate(ctx, nil, j.schema, object, nil, celconfig.RuntimeCELCostBudget)
+		errs = append(errs, broken...)
+	}
+	for _, e := range errs {
+		e.BadValue = field.OmitValueType{}
+		faults["would be invalid: "+e.Error()] = true
+	}
+	return faults
+}
