@@ -183,6 +183,17 @@ func TestVaultKubernetesAuth(t *testing.T) {
 	e.expectNoEntry(v, e.ns+"/out")
 }
 
+func TestVaultTokenFromTheProvidersEnvironment(t *testing.T) {
+	h, v := lend(t), vault()
+	v.Policy(t, "ambient", "ambient")
+	options := h.install(sdk)
+	options.Env = []string{"VAULT_TOKEN=" + v.Token(t, "ambient")}
+	e := (&site{name: sdk, cluster: h.cluster, provider: h.cluster.StartProvider(t, options)}).env(t)
+	o := e.apply("Thing", "a", e.clusterConfig(vaultStore(v, "prefix: ambient"))+", "+publishing+"forProvider: {name: a}").AwaitReady()
+	e.awaitEntry(o, v, "ambient/"+e.ns+"/out", "attribute.token", e.thing(o).Token)
+	e.destroy(o)
+}
+
 func TestNamespacedConfigCannotUseThePodsIdentityWithVault(t *testing.T) {
 	e := shared(t, sdk)
 	var calls atomic.Int64
@@ -213,6 +224,9 @@ func TestVaultsAnswersAreExplained(t *testing.T) {
 	t.Cleanup(server.Close)
 	e.planted = append(e.planted, "planted-page")
 
+	v.Call(e, http.MethodPost, "sys/mounts/"+e.ns, `{"type": "kv", "options": {"version": "1"}}`)
+	v.Call(e, http.MethodPut, "sys/policies/acl/"+e.ns, `{"policy": %q}`, `path "`+e.ns+`/*" { capabilities = ["create", "read", "update"] }`)
+
 	const token = "tokenSecretRef: {name: vault, key: token}"
 	at := func(address string) string {
 		return fmt.Sprintf("connectionStore: {vault: {address: %q, %s}}", address, token)
@@ -220,9 +234,10 @@ func TestVaultsAnswersAreExplained(t *testing.T) {
 	o := e.apply("Thing", "a", publishing+"forProvider: {name: a}").AwaitReady()
 	for store, want := range map[string]string{
 		vaultStore(v, "prefix: forbidden, "+token): "403 Forbidden",
-		at(v.URL):                 "certificate",
-		at(server.URL):            "is not that of Vault",
-		at(server.URL + "/moved"): "307",
+		vaultStore(v, "mount: "+e.ns+", "+token):   "not KV version 2",
+		at(v.URL):                                  "certificate",
+		at(server.URL):                             "is not that of Vault",
+		at(server.URL + "/moved"):                  "307",
 	} {
 		e.respec(store)
 		o.Eventually("an explanation", func() error { return differ(strings.Contains(o.Condition("Synced").Message, want), true) })

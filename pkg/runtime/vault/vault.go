@@ -1,7 +1,7 @@
 // Package vault keeps connection details in a KV version 2 engine of Vault or
 // OpenBao. Generated code links it if jetway.yaml lists it in connectionStores.
 //
-// It speaks the four calls that it needs itself. Vault's client library takes
+// It speaks the five calls that it needs itself. Vault's client library takes
 // its token, address and trust from the process's environment by default, which
 // a tenant's config must never inherit.
 package vault
@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"net/http"
 	"path"
@@ -47,6 +48,11 @@ func (s store) Put(ctx context.Context, e runtime.ConnectionEntry, details map[s
 	}
 	if present.Data != nil && present.Data[ownerKey] != e.Owner {
 		return runtime.ErrEntryTaken
+	}
+	if present.Metadata.Version == 0 {
+		if err := checkEngine(ctx, c, mount(e)); err != nil {
+			return err
+		}
 	}
 	// Keys that others have added stay.
 	data := map[string]any{ownerKey: e.Owner}
@@ -104,8 +110,26 @@ func read(ctx context.Context, c *client, e runtime.ConnectionEntry) (version, e
 	return response.Data, err
 }
 
+// checkEngine refuses another kind of engine, which could accept the write and
+// keep it where Delete does not reach. Any token with a right in the engine may ask.
+func checkEngine(ctx context.Context, c *client, mount string) error {
+	var response struct {
+		Data struct {
+			Options map[string]string `json:"options"`
+		} `json:"data"`
+	}
+	if err := c.call(ctx, http.MethodGet, "sys/internal/ui/mounts/"+mount, nil, &response); err != nil {
+		return err
+	}
+	if response.Data.Options["version"] != "2" {
+		return fmt.Errorf("the engine at %s is not KV version 2", mount)
+	}
+	return nil
+}
+
+func mount(e runtime.ConnectionEntry) string { return cmp.Or(e.Settings.Vault.Mount, "secret") }
+
 // location returns the API path of an entry's data or metadata.
 func location(e runtime.ConnectionEntry, aspect string) string {
-	v := e.Settings.Vault
-	return path.Join(cmp.Or(v.Mount, "secret"), aspect, v.Prefix, e.Namespace, e.Name)
+	return path.Join(mount(e), aspect, e.Settings.Vault.Prefix, e.Namespace, e.Name)
 }
