@@ -60,7 +60,7 @@ func terraformIdentity(c *CRD) string {
 }
 
 func crdPlace(all *Changes, c *CRD) place {
-	return place{all, Change{
+	return place{all: all, at: Change{
 		Group: c.Spec.Group, Kind: c.Spec.Names.Kind,
 		TerraformType: c.Annotations[apis.AnnotationTerraformType], TerraformMode: c.Annotations[apis.AnnotationTerraformMode],
 	}}

@@ -1,6 +1,7 @@
 package compat
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -172,7 +173,9 @@ func compareTypes(p place, old, now *lock.Field) bool {
 	case old.Type == now.Type:
 		if now.Upstream != old.Upstream && now.Upstream != "" {
 			c := p.add(Absorbed, TypeChanged, "is now %s in Terraform, and stays %s", now.Upstream, now.Type)
-			if now.Upstream == lock.ListOf(lock.Object) {
+			if now.Upstream == lock.Object && now.UpstreamMax > 0 {
+				c.Message += ", of which the provider takes one item"
+			} else if now.Upstream == lock.ListOf(lock.Object) {
 				c.fix("to allow several items, set %s and accept the break", p.rule(p.at.TerraformPath, "shape: List"))
 			}
 		}
@@ -199,7 +202,7 @@ func compareLimits(p place, old, now *lock.Field) {
 	case now.Max != old.Max:
 		p.add(Compatible, Loosened, "is no longer limited to %d items", old.Max)
 	}
-	if now.UpstreamMax > 0 && (old.UpstreamMax == 0 || now.UpstreamMax < old.UpstreamMax) {
+	if now.UpstreamMax > 0 && now.Upstream != lock.Object && (old.UpstreamMax == 0 || now.UpstreamMax < old.UpstreamMax) {
 		p.add(Absorbed, Tightened, "stays a list, but the Terraform provider now refuses more items than %d", now.UpstreamMax)
 	}
 	if now.Min > old.Min {
@@ -224,17 +227,21 @@ func compareSiblings(p place, old, now *lock.Field) {
 		return
 	}
 	p = p.beyondCRDs()
-	for _, target := range old.Targets {
+	published := slices.Clone(old.Targets)
+	for i, target := range published {
+		published[i].Attribute = cmp.Or(p.renamed[target], target.Attribute)
+	}
+	for _, target := range published {
 		if !slices.Contains(now.Targets, target) {
 			p.add(Breaking, ReferenceChanged, "can no longer refer to %s", target).fix(remedy)
 		}
 	}
-	if slices.Index(now.Targets, old.Targets[0]) > 0 {
-		p.add(Breaking, ReferenceChanged, "referred to %s by default, and now to %s", old.Targets[0], now.Targets[0]).
-			fix("list %s first among its references", old.Targets[0].Type)
+	if slices.Index(now.Targets, published[0]) > 0 {
+		p.add(Breaking, ReferenceChanged, "referred to %s by default, and now to %s", published[0], now.Targets[0]).
+			fix("list %s first among its references", published[0].Type)
 	}
 	for _, target := range now.Targets {
-		if !slices.Contains(old.Targets, target) {
+		if !slices.Contains(published, target) {
 			p.add(Compatible, ReferenceChanged, "can now refer to %s", target)
 		}
 	}

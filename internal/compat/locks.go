@@ -30,9 +30,20 @@ func Locks(before, after *lock.Lock) Changes {
 	for _, r := range after.Resources {
 		byKind[key{r.Service, r.Kind}], byType[key{string(r.Mode), r.Type}] = r, r
 	}
+	renamed := map[lock.Target]string{}
+	for _, old := range before.Resources {
+		if now := byType[key{string(old.Mode), old.Type}]; now != nil {
+			for _, f := range old.Fields {
+				if same := now.Fields.ByJSON(f.JSON); same != nil && same.Name != f.Name {
+					renamed[lock.Target{Data: old.Mode == descriptor.Data, Type: old.Type, Attribute: f.Name}] = same.Name
+				}
+			}
+		}
+	}
 	paired := map[*lock.Resource]bool{}
 	for _, old := range before.Resources {
 		p := kindPlace(&all, before, old)
+		p.renamed = renamed
 		same, moved := byKind[key{old.Service, old.Kind}], byType[key{string(old.Mode), old.Type}]
 		if same == nil && moved == nil {
 			p.add(Breaking, KindRemoved, "is no longer generated").
@@ -69,10 +80,12 @@ func groupOf(l *lock.Lock, service string) string {
 type place struct {
 	all *Changes
 	at  Change
+	// renamed holds the new Terraform names of the attributes that references may take.
+	renamed map[lock.Target]string
 }
 
 func kindPlace(all *Changes, l *lock.Lock, r *lock.Resource) place {
-	return place{all, Change{Group: groupOf(l, r.Service), Kind: r.Kind, TerraformType: r.Type, TerraformMode: string(r.Mode)}}
+	return place{all: all, at: Change{Group: groupOf(l, r.Service), Kind: r.Kind, TerraformType: r.Type, TerraformMode: string(r.Mode)}}
 }
 
 // add records a change, and returns it to be completed before the next is added.

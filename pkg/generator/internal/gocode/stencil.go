@@ -28,6 +28,7 @@ type sortOfKind struct {
 	mode       descriptor.Mode
 	scope      model.Scope
 	namespaced bool
+	version    string
 }
 
 // A cut is a formatted file, split after its imports.
@@ -66,7 +67,7 @@ func (s *stencil) job(path string, kinds []*model.Kind) files.Job {
 func (s *stencil) cut(k *model.Kind) (cut, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	sort := sortOfKind{k.Resource.Mode, k.Scope, k.Namespaced}
+	sort := sortOfKind{k.Resource.Mode, k.Scope, k.Namespaced, k.Version()}
 	if c, ok := s.cuts[sort]; ok {
 		return c, nil
 	}

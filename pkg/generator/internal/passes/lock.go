@@ -217,11 +217,17 @@ func KeepReferences(p *model.Provider) error {
 			if target.Resource == nil {
 				continue
 			}
-			if attribute := target.Resource.Root.Find(old.Attribute); attribute != nil && attribute.Type.Scalar() && shown(attribute) {
+			for _, renamed := range target.Resource.Root.Fields {
+				if renamed.Published != nil && renamed.Published.Name == old.Attribute {
+					target.Attribute = renamed.Name
+				}
+			}
+			if attribute := target.Resource.Root.Find(target.Attribute); attribute != nil && attribute.Type.Scalar() && shown(attribute) {
 				targets = append(targets, withInferredReason(f, target))
 			}
 		}
-		if f.Reference = nil; len(targets) > 0 {
+		// With none left, inference has its say now, as it would on the next run.
+		if len(targets) > 0 {
 			f.Reference = &model.Reference{Targets: targets}
 		}
 	})
