@@ -29,7 +29,10 @@ type secrets struct {
 	patterns []string
 }
 
-const minEchoLength = 8
+const (
+	minEchoLength  = 8
+	minTokenLength = 20
+)
 
 func (s *secrets) secrecy() convert.Secrecy {
 	secrecy := convert.Secrecy{Patterns: s.patterns}
@@ -63,6 +66,12 @@ func (p *pass) learn(values convert.Object) {
 func (p *pass) learnConfig() {
 	p.secrets.all.Add(p.config.Secrets...)
 	p.Secrets.Hide(p.configKey.ID(), p.config.Secrets)
+	// What is not marked as sensitive may be a token, or as well a region or a host's name.
+	for _, text := range p.config.Secrets {
+		if len(text) >= minTokenLength && !redact.Wordlike(text) {
+			p.hideEchoes(text)
+		}
+	}
 	for _, text := range (convert.Secrecy{}).Secrets(p.Resolver.Provider.Root, p.config.Plugin.Values) {
 		// A password that is a plain word, such as postgres, is given away by the gaps that hiding it leaves.
 		if len(text) >= minEchoLength && !redact.Wordlike(text) {
