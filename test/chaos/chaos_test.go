@@ -29,8 +29,7 @@ type disruption struct {
 
 var disruptions = []disruption{
 	{"provider killed", 30, func(f *fleet) bool {
-		f.provider.Kill()
-		f.markCutOff()
+		f.cutOff(func() bool { f.provider.Kill(); return true })
 		f.provider.Start()
 		return true
 	}},
@@ -40,11 +39,7 @@ var disruptions = []disruption{
 		return true
 	}},
 	{"plugin killed", 30, func(f *fleet) bool {
-		hit := killAll(f.provider.Plugins())
-		if hit {
-			f.markCutOff()
-		}
-		return hit
+		return f.cutOff(func() bool { return killAll(f.provider.Plugins()) })
 	}},
 	{"CLI killed", 40, func(f *fleet) bool { return killAll(f.provider.CLIs()) }},
 	{"API server killed", 10, func(f *fleet) bool {

@@ -102,21 +102,26 @@ func (f *fleet) objects() map[string]*unstructured.Unstructured {
 	return objects
 }
 
-// markCutOff is called just after a kill of the provider or its plugin. A create
-// lasts from the storing of its intent until the object has its external name.
-func (f *fleet) markCutOff() {
+// cutOff calls kill, which reports whether it ended the provider or its plugin,
+// and marks the creates that this cut off. A create lasts from the first storing
+// of its state until the object has its external name.
+func (f *fleet) cutOff(kill func() bool) bool {
+	objects := f.objects() // Before the kill, since a recovery may name an object at once.
+	if !kill() {
+		return false
+	}
 	states := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "SecretList"}}
 	f.must(f.cluster.Client.List(context.Background(), states, client.InNamespace(testbed.ProviderNamespace)))
 	begun := map[string]bool{}
 	for _, s := range states.Items {
 		begun[s.Annotations["jetway.io/state-of"]] = true
 	}
-	objects := f.objects()
 	for _, r := range f.resources {
 		if begun[r.GVK.GroupKind().String()+"/"+f.ns+"/"+r.Name] && objects[r.Name].GetAnnotations()[externalName] == "" {
 			r.cutOff = true
 		}
 	}
+	return true
 }
 
 func (f *fleet) must(err error) {

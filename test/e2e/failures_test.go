@@ -36,7 +36,7 @@ func TestPartialCreate(t *testing.T) {
 		fault := e.out.Inject(outside.Fault{Op: outside.Create, AfterEffect: true, Error: "tagging failed"})
 		hold := e.out.Inject(outside.Fault{Op: outside.Read, Hold: true})
 		o = e.apply("Thing", "a", "forProvider: {name: a, value: one}, "+spec)
-		e.contains(e.awaitEvent(o, "Warning"), "tagging failed")
+		e.contains(o.Await(applyFailed, "Synced=False").Message, "tagging failed")
 		e.out.Edit("a", func(t *outside.Thing) { t.Value = "unfinished" })
 		fault.Lift()
 		return o, e.thing(o).ID, hold.Lift
@@ -61,12 +61,9 @@ func TestPartialCreate(t *testing.T) {
 	})
 	t.Run("is cleaned up on deletion", func(t *testing.T) {
 		bothProtocols(t, func(e *env) {
-			o, id, resume := halfMade(e, "")
-			e.out.Inject(outside.Fault{Op: outside.Update, Error: "tagging failed"})
-			resume()
-			e.contains(o.Await(applyFailed, "Synced=False").Message, "tagging failed")
-			equal(e, "the external name", o.Annotation(externalName), id)
+			o, _, resume := halfMade(e, "")
 			o.Delete()
+			resume()
 			o.AwaitGone()
 			equal(e, "things left outside", len(e.out.Things("a")), 0)
 		})
@@ -156,4 +153,87 @@ func TestPluginPanicInACreateMakesNoSecondCopy(t *testing.T) {
 		equal(e, "panics", fault.Hits(), 2)
 		e.expectWrites(account, writes{Creates: 1})
 	})
+}
+
+func TestFalseAbsenceLosesNoState(t *testing.T) {
+	e := shared(t, sdk)
+	o := e.settled("Thing", "writeConnectionSecretToRef: {name: connection}, forProvider: {name: a}")
+	blind := e.out.Inject(outside.Fault{Op: outside.Read, AfterEffect: true, Blank: true})
+	e.out.Inject(outside.Fault{Op: outside.Create, Error: "the name is taken"})
+	e.reconcile(o)
+	e.contains(o.Await(applyFailed).Message, "the name is taken")
+
+	blind.Lift()
+	equal(e, "the external name", o.AwaitReady().Annotation(externalName), e.thing(o).ID)
+	equal(e, "the token", e.awaitSecret("connection", "attribute.token"), e.thing(o).Token)
+	e.destroy(o)
+}
+
+func TestNewThingThatReadsMissIsNotCreatedAgain(t *testing.T) {
+	e := shared(t, fw)
+	blind := e.out.Inject(outside.Fault{Op: outside.Read, AfterEffect: true, Blank: true})
+	o := e.apply("Thing", "a", "forProvider: {name: a}")
+	e.awaitHit(o, blind)
+	blind.Lift()
+	e.expectSettled(o.AwaitReady(), writes{Creates: 1})
+}
+
+func TestCreateThatReturnsNothing(t *testing.T) {
+	e := shared(t, sdk)
+	e.out.Inject(outside.Fault{Op: outside.Create, AfterEffect: true, Blank: true})
+	o := e.apply("Thing", "a", "forProvider: {name: a}")
+	o.Await(outcomeUnknown, "Synced=False")
+	e.expectSettled(o, writes{Creates: 1})
+}
+
+func TestCutOffRecreateOfAThingWhoseIDIsItsName(t *testing.T) {
+	e := shared(t, sdk)
+	e.out.Normalise(func(t *outside.Thing) { t.ID = t.Name })
+	o := e.settled("Thing", "forProvider: {name: a}")
+	recreate := func(afterEffect bool) {
+		fault := e.out.Inject(outside.Fault{Op: outside.Create, AfterEffect: afterEffect, Error: "nil map", Panic: true})
+		e.out.Remove("a")
+		e.reconcile(o)
+		e.awaitHit(o, fault)
+		fault.Lift()
+	}
+
+	e.Log("if it took effect, the old state finds it")
+	recreate(true)
+	e.expectSettled(o.AwaitReady(), writes{Creates: 2})
+
+	e.Log("if not, the old name is dropped, so that a user can ask for it")
+	recreate(false)
+	o.Await(outcomeUnknown)
+	equal(e, "the external name", o.Annotation(externalName), "")
+	e.out.Add(outside.Thing{ID: "a", Name: "a"})
+	o.Annotate(externalName, "a")
+	e.expectWrites(o.AwaitReady(), writes{Creates: 3})
+	e.destroy(o)
+}
+
+// The SDK stores a failed create's whole plan, and no read returns the password.
+func TestRepairSendsWhatReadsCannotCheck(t *testing.T) {
+	e := shared(t, sdk)
+	password := e.plant("login", "password")
+	fault := e.out.Inject(outside.Fault{Op: outside.Create, AfterEffect: true, Hold: true, Error: "cannot set the password"})
+	o := e.apply("Thing", "a", "forProvider: {name: a, passwordSecretRef: {name: login, key: password}}")
+	e.awaitHit(o, fault)
+	e.out.Edit("a", func(t *outside.Thing) { t.Password = "" })
+	fault.Lift()
+	equal(e, "the password", e.thing(o.AwaitReady()).Password, password)
+	e.expectSettled(o, writes{Creates: 1, Updates: 1})
+}
+
+func TestProtectionCanBeTurnedOffDuringADeletion(t *testing.T) {
+	e := shared(t, fw)
+	o := e.apply("Thing", "a", "forProvider: {name: a, value: protected}").AwaitReady()
+	fault := e.out.Inject(outside.Fault{Op: outside.Delete, Error: "deletion protection is on"})
+	o.Delete()
+	o.Await(applyFailed)
+	o.Patch("spec: {forProvider: {value: unprotected}}")
+	e.awaitValue(o, "unprotected")
+	fault.Lift()
+	o.AwaitGone()
+	equal(e, "things left outside", len(e.out.Things("a")), 0)
 }

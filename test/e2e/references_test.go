@@ -70,6 +70,13 @@ func TestSelectorsChoiceIsSticky(t *testing.T) {
 	labelled("z")
 	e.expectSettled(o, writes{Creates: 1})
 	equal(e, "the choice", o.Field("status.references[0].name"), "m")
+
+	e.Log("it survives a restore, which brings no status")
+	backup := backUp(o)
+	e.vanish(o)
+	e.restore(backup)
+	e.expectSettled(o.AwaitReady(), writes{Creates: 1})
+	equal(e, "the choice", o.Field("status.references[0].name"), "m")
 }
 
 func TestReferenceCycle(t *testing.T) {

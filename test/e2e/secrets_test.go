@@ -144,3 +144,20 @@ func TestConnectionSecretOfSomeoneElseIsLeftAlone(t *testing.T) {
 	e.destroy(o)
 	equal(e, "the Secret", e.cluster.Secret(e, e.ns, "precious"), map[string]string{"key": "value"})
 }
+
+func TestWriteOnlyValueUnderInitProviderIsSentOnce(t *testing.T) {
+	e := shared(t, sdk)
+	key := e.plant("keys", "key")
+	o := e.apply("Thing", "a", "initProvider: {keyWoSecretRef: {name: keys, key: key}}, forProvider: {name: a}").AwaitReady()
+	e.plant("keys", "key")
+	e.expectSettled(o, writes{Creates: 1})
+	equal(e, "the key", e.thing(o).Key, key)
+}
+
+func TestEchoedCredentialStaysOutOfStatus(t *testing.T) {
+	e := shared(t, sdk)
+	id := e.out.Add(outside.Thing{Name: "a", Value: "https://example.com/?token=" + e.token}).ID
+	o := e.apply("Thing", "a", "managementPolicies: [Observe], forProvider: {}", externalName, id)
+	o.Await("Ready=True")
+	equal(e, "the observed name and value", o.Field("status.atProvider.name")+o.Field("status.atProvider.value"), "a")
+}

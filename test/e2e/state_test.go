@@ -229,9 +229,12 @@ func TestStrangerWithTheSameName(t *testing.T) {
 
 func TestCopyOfAnObjectGetsNoHoldOnTheOriginalsState(t *testing.T) {
 	e := shared(t, sdk)
-	o := e.settled("Thing", "forProvider: {name: a}")
-	clone := e.apply("Thing", "b", "forProvider: {name: b}", stateID, o.Annotation(stateID))
-	clone.Await("Applied=False/StateLost")
+	o := e.settled("Note", "forProvider: {name: a}") // A kind that could fall back on an import.
+	clone := e.apply("Note", "b", "forProvider: {name: b}", stateID, o.Annotation(stateID), externalName, o.Annotation(externalName))
+	e.contains(clone.Await("Applied=False/StateLost").Message, "copy")
+	clone.Delete()
+	clone.AwaitGone()
+	e.thing(o)
 	e.expectSettled(o, writes{Creates: 1})
 }
 

@@ -28,6 +28,8 @@ type Fault struct {
 	// Error fails the call with this text. With Panic, the plugin panics with it.
 	Error string
 	Panic bool
+	// Blank, with AfterEffect, answers as if there were no such thing.
+	Blank bool
 }
 
 // An Injection is a fault in force.
@@ -202,10 +204,13 @@ func (s *Server) strike(ctx context.Context, call Call, afterEffect bool, r *rep
 		case <-ctx.Done():
 		}
 		s.mu.Lock()
-		if ctx.Err() != nil {
+		switch {
+		case ctx.Err() != nil:
 			r.Error = "the caller went away"
-		} else if f.Error != "" {
+		case f.Error != "":
 			r.Error, r.Panic = f.Error, f.Panic
+		case f.Blank:
+			r.Thing = nil
 		}
 	}
 }
