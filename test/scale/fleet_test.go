@@ -25,7 +25,7 @@ func TestTenThousand(t *testing.T) {
 		largeBefore, smallBefore := large.tally(), small.tally()
 		time.Sleep(poll)
 		l, s := large.tally().since(largeBefore), small.tally().since(smallBefore)
-		figure(t, "polls of 10,000 in a minute", l.polls)
+		atLeast(t, "polls of 10,000 in a minute", l.polls, 0.9*n)
 		figure(t, "poll among 1,000, CPU ms", s.cpu/s.polls)
 		figure(t, "poll among 10,000, CPU ms", l.cpu/l.polls)
 		atMost(t, "10,000 / 1,000", (l.cpu/l.polls)/(s.cpu/s.polls), 1.3)
@@ -36,27 +36,38 @@ func TestTenThousand(t *testing.T) {
 		large.profile(poll / 3)
 	})
 
-	t.Run("latency", func(t *testing.T) {
-		const rounds = 9
-		idle := randomString.start(t, poll)
-		idle.create()
-		large.create()
-		var alone, among []float64
-		before, start := large.tally(), time.Now()
-		for range rounds {
-			// The fleet is frozen meanwhile, or it would slow the idle provider too.
-			large.provider.Signal(syscall.SIGSTOP)
-			_, d := idle.create()
-			large.provider.Signal(syscall.SIGCONT)
-			alone = append(alone, d.Seconds())
-			// The fleet has polls to catch up on as the new resource arrives.
-			_, d = large.create()
-			among = append(among, d.Seconds())
-			time.Sleep(2 * time.Second)
-		}
-		figure(t, "polls a second meanwhile", large.tally().since(before).polls/time.Since(start).Seconds())
-		figure(t, "Ready on an idle provider, s", median(alone))
-		figure(t, "Ready among 10,000, s", median(among))
-		atMost(t, "among 10,000 / idle", median(among)/median(alone), 2)
-	})
+	t.Run("latency", func(t *testing.T) { measureLatency(t, large) })
+}
+
+// TestLatencyUnderShortPolls has as many polls a second as the large fleet.
+func TestLatencyUnderShortPolls(t *testing.T) {
+	const n = 1000
+	fleet := randomString.start(t, 6*time.Second)
+	fleet.seed(n)
+	fleet.awaitPolls(n)
+	measureLatency(t, fleet)
+}
+
+func measureLatency(t *testing.T, fleet *site) {
+	const rounds = 9
+	idle := randomString.start(t, time.Minute)
+	idle.create()
+	fleet.create()
+	var alone, among []float64
+	before, start := fleet.tally(), time.Now()
+	for range rounds {
+		// The fleet is frozen meanwhile, or it would slow the idle provider too.
+		fleet.provider.Signal(syscall.SIGSTOP)
+		_, d := idle.create()
+		fleet.provider.Signal(syscall.SIGCONT)
+		alone = append(alone, d.Seconds())
+		// The fleet has polls to catch up on as the new resource arrives.
+		_, d = fleet.create()
+		among = append(among, d.Seconds())
+		time.Sleep(2 * time.Second)
+	}
+	figure(t, "polls a second meanwhile", fleet.tally().since(before).polls/time.Since(start).Seconds())
+	figure(t, "Ready on an idle provider, s", median(alone))
+	figure(t, "Ready among the fleet, s", median(among))
+	atMost(t, "among the fleet / idle", median(among)/median(alone), 2)
 }

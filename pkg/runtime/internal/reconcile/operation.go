@@ -47,7 +47,9 @@ func (p *pass) start() {
 	p.next, p.client = nil, nil
 	p.memory.planned, p.memory.failures = nil, 0
 	p.memory.busy.Store(true)
+	releasePolls := p.resources.holdPolls()
 	p.operations.Go(func() {
+		defer releasePolls()
 		op.run(p.background)
 		op.client.Close()
 		p.memory.busy.Store(false)

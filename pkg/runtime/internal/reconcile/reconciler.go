@@ -54,7 +54,8 @@ type Reconciler struct {
 	Options
 	store *state.Store
 
-	resources, configs priorityqueue.PriorityQueue[cluster.Key]
+	resources *precedenceQueue
+	configs   priorityqueue.PriorityQueue[cluster.Key]
 
 	// background outlasts the workers' context, so that operations can drain.
 	background context.Context // It is the lifetime of all operations.
@@ -70,7 +71,7 @@ type Reconciler struct {
 func New(o Options) (*Reconciler, error) {
 	r := &Reconciler{
 		Options:     o,
-		resources:   priorityqueue.New[cluster.Key]("resources"),
+		resources:   newPrecedenceQueue(priorityqueue.New[cluster.Key]("resources")),
 		configs:     priorityqueue.New[cluster.Key]("configs"),
 		memories:    map[cluster.Key]*memory{},
 		credentials: map[cluster.Key][]cluster.Key{},
