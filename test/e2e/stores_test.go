@@ -126,14 +126,23 @@ func TestVaultEntryOfSomeoneElseIsLeftAlone(t *testing.T) {
 	e, v := shared(t, sdk), vault()
 	e.useVault(v)
 	v.Call(e, http.MethodPost, "secret/data/"+e.ns+"/manual", `{"data": {"key": "precious"}}`)
+	v.Call(e, http.MethodPost, "secret/data/"+e.ns+"/hidden", `{"data": {"key": "precious"}}`)
+	v.Call(e, http.MethodDelete, "secret/data/"+e.ns+"/hidden", "")
 	first := e.apply("Thing", "first", publishing+"forProvider: {name: first}").AwaitReady()
-	for _, name := range []string{"out", "manual"} {
+	for _, name := range []string{"out", "manual", "hidden"} {
 		o := e.apply("Thing", name, "writeConnectionSecretToRef: {name: "+name+"}, forProvider: {name: "+name+"}")
 		e.contains(o.Await(notPermitted, "Ready=False").Message, e.ns+"/"+name, "does not belong")
 		e.destroy(o)
 	}
 	e.awaitEntry(first, v, e.ns+"/out", "attribute.token", e.thing(first).Token)
 	e.awaitEntry(first, v, e.ns+"/manual", "key", "precious")
+	v.Call(e, http.MethodPost, "secret/undelete/"+e.ns+"/hidden", `{"versions": [1]}`)
+	e.awaitEntry(first, v, e.ns+"/hidden", "key", "precious")
+
+	e.Log("a resource's own entry goes even if its latest version is deleted")
+	v.Call(e, http.MethodDelete, "secret/data/"+e.ns+"/out", "")
+	e.destroy(first)
+	e.expectNoEntry(v, e.ns+"/out")
 }
 
 func TestVaultKeepsNamespacesApart(t *testing.T) {

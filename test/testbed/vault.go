@@ -134,7 +134,7 @@ func (v *Vault) Policy(t T, name, path string) {
 	t.Helper()
 	v.Call(t, http.MethodPut, "sys/policies/acl/"+name, `{"policy": %q}`, fmt.Sprintf(`
 path "secret/data/%[1]s/*"     { capabilities = ["create", "read", "update"] }
-path "secret/metadata/%[1]s/*" { capabilities = ["delete"] }`, path))
+path "secret/metadata/%[1]s/*" { capabilities = ["update", "delete"] }`, path))
 }
 
 // Token returns a new token with a policy.

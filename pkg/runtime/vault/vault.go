@@ -1,7 +1,7 @@
 // Package vault keeps connection details in a KV version 2 engine of Vault or
 // OpenBao. Generated code links it if jetway.yaml lists it in connectionStores.
 //
-// It speaks the five calls that it needs itself. Vault's client library takes
+// It speaks the few calls that it needs itself. Vault's client library takes
 // its token, address and trust from the process's environment by default, which
 // a tenant's config must never inherit.
 package vault
@@ -23,8 +23,8 @@ import (
 	"github.com/jetway-io/jetway/pkg/runtime"
 )
 
-// ownerKey is the key of an entry that names its resource. It is part of the
-// data, since only that can be written with check-and-set.
+// ownerKey names an entry's resource. It is in the data, since only that can be
+// written with check-and-set, and in the metadata, which outlasts a deleted version.
 const ownerKey = "jetway.owner"
 
 // maxClients bounds what configs can make the store remember.
@@ -46,7 +46,7 @@ func (s store) Put(ctx context.Context, e runtime.ConnectionEntry, details map[s
 	if err != nil {
 		return err
 	}
-	if present.Data != nil && present.Data[ownerKey] != e.Owner {
+	if present.Metadata.Version > 0 && !present.belongsTo(e.Owner) {
 		return runtime.ErrEntryTaken
 	}
 	if present.Metadata.Version == 0 {
@@ -61,12 +61,20 @@ func (s store) Put(ctx context.Context, e runtime.ConnectionEntry, details map[s
 	for key, value := range details {
 		data[key] = strings.ToValidUTF8(string(value), "\uFFFD")
 	}
-	if reflect.DeepEqual(data, present.Data) {
+	if !reflect.DeepEqual(data, present.Data) {
+		request := writeRequest{Data: data}
+		request.Options.CAS = present.Metadata.Version
+		if err := c.call(ctx, http.MethodPost, location(e, "data"), request, nil); err != nil {
+			return err
+		}
+	}
+	if present.Metadata.Custom[ownerKey] == e.Owner {
 		return nil
 	}
-	request := writeRequest{Data: data}
-	request.Options.CAS = present.Metadata.Version
-	return c.call(ctx, http.MethodPost, location(e, "data"), request, nil)
+	custom := map[string]string{}
+	maps.Copy(custom, present.Metadata.Custom)
+	custom[ownerKey] = e.Owner
+	return c.call(ctx, http.MethodPost, location(e, "metadata"), map[string]map[string]string{"custom_metadata": custom}, nil)
 }
 
 func (s store) Delete(ctx context.Context, e runtime.ConnectionEntry) error {
@@ -75,7 +83,7 @@ func (s store) Delete(ctx context.Context, e runtime.ConnectionEntry) error {
 		return err
 	}
 	present, err := read(ctx, c, e)
-	if err != nil || present.Data[ownerKey] != e.Owner {
+	if err != nil || !present.belongsTo(e.Owner) {
 		return err
 	}
 	// Deleting the data would only hide its latest version.
@@ -87,8 +95,16 @@ func (s store) Delete(ctx context.Context, e runtime.ConnectionEntry) error {
 type version struct {
 	Data     map[string]any `json:"data"`
 	Metadata struct {
-		Version int64 `json:"version"`
+		Version int64             `json:"version"`
+		Custom  map[string]string `json:"custom_metadata"`
 	} `json:"metadata"`
+}
+
+func (v version) belongsTo(owner string) bool {
+	if named, ok := v.Data[ownerKey]; ok {
+		return named == owner
+	}
+	return v.Metadata.Custom[ownerKey] == owner
 }
 
 type writeRequest struct {
