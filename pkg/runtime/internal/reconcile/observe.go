@@ -83,8 +83,9 @@ func (p *pass) read(ctx context.Context) error {
 	}
 	switch {
 	case p.observed != nil:
-		if moved {
-			p.state.Config = p.configRef()
+		// A create that was cut off is settled too: the resource is there, under the same ID.
+		if moved || p.state.Creating != nil {
+			p.state.Config, p.state.Creating = p.configRef(), nil
 			return p.saveState(ctx)
 		}
 	case moved:
