@@ -11,7 +11,7 @@ GOTEST := go test -count=1
 
 export CHECKPOINT_DISABLE := 1
 
-.PHONY: help demo generate test test-chaos test-corpus test-aws test-upgrade test-all bench check lint vet check-generated
+.PHONY: help demo generate test test-chaos test-corpus test-aws test-upgrade test-all bench check lint vet check-modules check-generated
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -20,7 +20,9 @@ help: ## List the targets
 demo: tools-demo ## Generate the PostgreSQL provider and watch it work
 	go run ./hack/demo
 
+# The generator embeds files that pkg/ generates, so those come first.
 generate: ## Regenerate all generated code
+	go generate ./pkg/...
 	go generate ./...
 
 test: tools-test ## Run the unit, golden and end-to-end tests
@@ -44,13 +46,16 @@ bench: tools-test tools-aws tools-corpus ## Measure the generator and the runtim
 	cd test/bench && go run .
 	$(GOTEST) -timeout 90m -tags scale -v $(TESTFLAGS) ./test/scale/...
 
-check: vet lint check-generated ## Run every static check
+check: vet lint check-modules check-generated ## Run every static check
 
 lint: tools-lint ## Run golangci-lint
 	$(TOOLS)/bin/golangci-lint run --build-tags $(TAGS) ./...
 
 vet: ## Run go vet
 	go vet -tags $(TAGS) ./...
+
+check-modules: ## Fail if go.mod or go.sum is untidy
+	go mod tidy -diff
 
 check-generated: ## Fail if committed generated code is stale
 	hack/check-generated.sh

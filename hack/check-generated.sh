@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs `go generate ./...`, and fails with the names of the files that it changed.
+# Runs `make generate`, and fails with the names of the files that it changed.
 # Uncommitted work does not count: the tree is compared with itself, not with HEAD.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
@@ -14,7 +14,7 @@ snapshot() {
 }
 
 before=$(snapshot)
-go generate ./...
+make --no-print-directory generate
 after=$(snapshot)
 
 if [[ $before != "$after" ]]; then

@@ -24,23 +24,23 @@ type Postgres struct {
 func StartPostgres(t T) *Postgres {
 	t.Helper()
 	pg := &Postgres{Host: "127.0.0.1", Port: portOf(FreeAddress(t)), User: "postgres", Password: rand.Text()}
-	initdb, postgres, dir := Program(t, "initdb"), Program(t, "postgres"), TempDir(t)
+	dir := TempDir(t)
 	data, passwordFile := filepath.Join(dir, "data"), filepath.Join(dir, "password")
 	must(t, os.WriteFile(passwordFile, []byte(pg.Password), 0o644))
 
-	identity := unprivileged(t, postgres, dir)
+	bin, identity := unprivileged(t, dir)
 	command := func(program string, args ...string) *exec.Cmd {
-		cmd := exec.Command(program, args...)
+		cmd := exec.Command(filepath.Join(bin, program), args...)
 		cmd.Dir, cmd.SysProcAttr = dir, identity()
 		return cmd
 	}
-	out, err := command(initdb, "--pgdata="+data, "--username="+pg.User, "--pwfile="+passwordFile,
+	out, err := command("initdb", "--pgdata="+data, "--username="+pg.User, "--pwfile="+passwordFile,
 		"--auth=scram-sha-256", "--encoding=UTF8", "--no-locale", "--no-sync").CombinedOutput()
 	if err != nil {
 		t.Fatalf("initdb: %v\n%s", err, out)
 	}
 	server := StartProcess(t, "postgres", func() *exec.Cmd {
-		return command(postgres, "-D", data, "-h", pg.Host, "-p", pg.Port, "-k", "", "-F", "-c", "max_connections=300")
+		return command("postgres", "-D", data, "-h", pg.Host, "-p", pg.Port, "-k", "", "-F", "-c", "max_connections=300")
 	})
 	t.Cleanup(func() {
 		// Each backend has a session of its own, so only the server can end them all.
@@ -51,24 +51,41 @@ func StartPostgres(t T) *Postgres {
 	return pg
 }
 
-// unprivileged returns the process attributes that keep PostgreSQL from running
-// as root, which it refuses to do. A user namespace works even when the programs
-// sit in a folder that only root can read. Without one, nobody gets the job, and dir.
-func unprivileged(t T, postgres, dir string) func() *syscall.SysProcAttr {
+// unprivileged returns the folder of PostgreSQL's programs, and the process
+// attributes that keep them from running as root, which they refuse to do. It tries
+// a user namespace first. Without one, nobody gets the job, and dir.
+func unprivileged(t T, dir string) (string, func() *syscall.SysProcAttr) {
 	t.Helper()
 	const nobody = 65534
+	postgres, err := filepath.EvalSymlinks(Program(t, "postgres"))
+	must(t, err)
+	bin := filepath.Dir(postgres)
+	var identity func() *syscall.SysProcAttr
+	works := func() bool {
+		probe := exec.Command(postgres, "--version")
+		probe.SysProcAttr = identity()
+		return probe.Run() == nil
+	}
 	if os.Geteuid() != 0 {
-		return func() *syscall.SysProcAttr { return nil }
+		return bin, func() *syscall.SysProcAttr { return nil }
 	}
-	probe := exec.Command(postgres, "--version")
-	probe.SysProcAttr = inUserNamespace(nobody)
-	if probe.Run() == nil {
-		return func() *syscall.SysProcAttr { return inUserNamespace(nobody) }
+	if identity = func() *syscall.SysProcAttr { return inUserNamespace(nobody) }; works() {
+		return bin, identity
 	}
+
 	must(t, os.Chown(dir, nobody, nobody))
-	return func() *syscall.SysProcAttr {
+	identity = func() *syscall.SysProcAttr {
 		return &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	}
+	if works() {
+		return bin, identity
+	}
+
+	// The installation is in a folder that only root can enter. A capability opens
+	// the paths that are compiled in. The programs look for each other with
+	// access(2), which ignores capabilities, so they run from a copy.
+	Run(t, dir, "cp", "-a", filepath.Dir(bin), "installation")
+	return filepath.Join(dir, "installation", filepath.Base(bin)), func() *syscall.SysProcAttr { return withFileAccess(identity()) }
 }
 
 // URL returns a connection string.

@@ -21,3 +21,10 @@ func inUserNamespace(id int) *syscall.SysProcAttr {
 	mapping := []syscall.SysProcIDMap{{ContainerID: id, HostID: 0, Size: 1}}
 	return &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWUSER, UidMappings: mapping, GidMappings: mapping}
 }
+
+// withFileAccess lets another user keep root's access to files.
+func withFileAccess(attributes *syscall.SysProcAttr) *syscall.SysProcAttr {
+	const capDACOverride = 1
+	attributes.AmbientCaps = []uintptr{capDACOverride}
+	return attributes
+}

@@ -12,3 +12,5 @@ import (
 func tieToParent(*exec.Cmd) {}
 
 func inUserNamespace(int) *syscall.SysProcAttr { return nil }
+
+func withFileAccess(attributes *syscall.SysProcAttr) *syscall.SysProcAttr { return attributes }
