@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/jetway-io/jetway/test/stock"
-	"github.com/jetway-io/jetway/test/testbed"
 )
 
 func TestPollsAgreeWithAStockPlanOnPostgreSQL(t *testing.T) {
@@ -40,17 +39,7 @@ func TestPollsAgreeWithAStockPlanOnPostgreSQL(t *testing.T) {
 
 func TestPollsAgreeWithAStockPlanOnKubernetes(t *testing.T) {
 	c := lend(t).cluster
-	project := testbed.Generate(t, "kubernetes", testbed.PluginDir(t, "hashicorp/kubernetes"), `
-apiVersion: jetway.io/v1alpha1
-kind: Provider
-name: kubernetes
-terraform: {source: hashicorp/kubernetes, version: 3.1.0}
-api: {grouping: Flat}
-include: [kubernetes_service_v1]
-dataSources: {exclude: ["*"]}
-resources:
-  kubernetes_service_v1: {kind: Service}`)
-	p, ns := c.StartProvider(t, c.Install(t, project)), c.Namespace(t, "kubernetes")
+	p, ns := c.StartProvider(t, c.Install(t, kubernetes())), c.Namespace(t, "kubernetes")
 	o := c.Apply(t, ns, fmt.Sprintf(`
 apiVersion: kubernetes.m.jetway.io/v1alpha1
 kind: ClusterProviderConfig
