@@ -18,6 +18,7 @@ var (
 
 	presenceTest = regexp.MustCompile(`\.\?(?:for|init)Provider[^ ()]*\.hasValue\(\)`)
 	itemIndex    = regexp.MustCompile(`\[\?[0ijk]\]`)
+	untypedField = regexp.MustCompile(`\[\?"([^"]*)"\]`)
 )
 
 func compareRules(p place, old, now *props) {
@@ -71,7 +72,7 @@ func asksNoMore(old, now extv1.ValidationRule) bool {
 		return rest
 	}
 	tests := func(rule string) []string {
-		return presenceTest.FindAllString(itemIndex.ReplaceAllString(rule, "[]"), -1)
+		return presenceTest.FindAllString(untypedField.ReplaceAllString(itemIndex.ReplaceAllString(rule, "[]"), ".?$1"), -1)
 	}
 	before, after := tests(old.Rule), tests(now.Rule)
 	return len(before) > 0 && excuses(old.Rule) == excuses(now.Rule) && strings.Count(old.Rule, "&&") == strings.Count(now.Rule, "&&") &&

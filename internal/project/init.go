@@ -205,8 +205,13 @@ func (in *initializer) generate(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 
+	project := &Project{dir: in.opts.Dir, config: cfg, schema: in.schema}
+	if in.existing == nil {
+		project.firstSnapshot = snapshot
+	}
+
 	// Nothing is on disk before this point.
-	report, err := (&Project{dir: in.opts.Dir, config: cfg, schema: in.schema}).write(ctx, mod, Options{Progress: in.opts.Progress})
+	report, err := project.write(ctx, mod, Options{Progress: in.opts.Progress})
 	if err != nil || report.Refused {
 		return report, err
 	}

@@ -23,6 +23,8 @@ type Project struct {
 	dir    string
 	config *config.Config
 	schema *schema.Provider
+	// firstSnapshot is set for a new project, whose snapshot is yet to be written.
+	firstSnapshot []byte
 }
 
 // Progress is told how many of the generator's steps are done. It may be nil.
@@ -130,6 +132,15 @@ func (p *Project) write(ctx context.Context, mod *module, opts Options) (*Report
 	report := p.report(planned, opts)
 	if report.Refused {
 		return report, nil
+	}
+	if p.config.Lock == nil {
+		others := map[string][]byte{filepath.Join(p.dir, config.LockName): planned.out.Lock}
+		if p.firstSnapshot != nil {
+			others[filepath.Join(p.dir, snapshotName)] = p.firstSnapshot
+		}
+		if err := p.refuseForeign(planned, others); err != nil {
+			return nil, err
+		}
 	}
 	changes, err := planned.out.Write(ctx, p.config.Output)
 	if err != nil {

@@ -49,7 +49,7 @@ func TestLoadReadsEveryKey(t *testing.T) {
 					{Path: Pattern{Text: "tags_all"}, Omit: new(true)},
 				}},
 				{
-					Pattern: Pattern{Text: "aws_vpc"}, Group: "ec2", Kind: "VPC", Plural: "vpcs",
+					Pattern: Pattern{Text: "aws_vpc"}, Group: "ec2", Kind: "VPC", Plural: "vpcs", Version: "v1beta1",
 					ExternalName: &ExternalName{Field: "name", ImportID: "{{region}}/{{name}}"},
 					Volatile:     []Pattern{{Text: "last_seen"}},
 					Fields: FieldRules{
@@ -71,7 +71,7 @@ func TestLoadReadsEveryKey(t *testing.T) {
 	if diff := cmp.Diff(want, got, byValue); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
-	if got, want := got.Resources.Rules[1].Fields[1].References[1].Pos.String(), filepath.Join("testdata", FileName)+":28:13"; got != want {
+	if got, want := got.Resources.Rules[1].Fields[1].References[1].Pos.String(), filepath.Join("testdata", FileName)+":29:13"; got != want {
 		t.Errorf("a reference is at %s, want %s", got, want)
 	}
 }

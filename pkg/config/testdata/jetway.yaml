@@ -16,6 +16,7 @@ resources:
     group: ec2
     kind: VPC
     plural: vpcs
+    version: v1beta1
     externalName:
       field: name
       importId: "{{region}}/{{name}}"
