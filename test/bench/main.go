@@ -38,15 +38,16 @@ func main() {
 	fmt.Printf("%-52s %8s %9s\n", "", "CPU s", "Peak MiB")
 
 	whole := b.schema()
-	ours := b.jetway(whole, "dataSources: {include: []}")
+	check(os.MkdirAll(b.path("runs"), 0o755))
+	ours := b.jetway(whole, "dataSources: {include: []}", 3)
 	ours.print(fmt.Sprintf("Jetway, %d resources", len(whole.Resources)))
-	all := b.jetway(whole, "")
+	all := b.jetway(whole, "", 1)
 	all.print(fmt.Sprintf("Jetway, with %d data sources too", len(whole.DataSources)))
 
 	var perCopy []float64
 	for _, copies := range []int{1, 2, 4, 8} {
 		s := whole.sample(copies)
-		u := b.jetway(s, "")
+		u := b.jetway(s, "", 1)
 		u.print(fmt.Sprintf("Jetway, %d copies of a sample: %d resources", copies, len(s.Resources)))
 		perCopy = append(perCopy, u.cpu/float64(copies))
 	}
@@ -63,6 +64,8 @@ func main() {
 		ratio := (pipeline.cpu + controllerGen.cpu) / ours.cpu
 		results = append(results, result{ratio >= minRatio, fmt.Sprintf("Upjet's two stages take %.1f times the CPU (at least %d)", ratio, minRatio)})
 	}
+
+	check(os.RemoveAll(b.path("runs")))
 
 	fmt.Println()
 	for _, r := range results {
@@ -103,11 +106,13 @@ func (b bench) fresh(name string) string {
 	return b.path(name)
 }
 
-// jetway returns the median of three runs of jetway generate, each into a
-// project that has a schema snapshot and no output yet.
-func (b bench) jetway(s providerSchema, settings string) usage {
-	dir := b.fresh("jetway")
-	defer os.RemoveAll(dir)
+// jetway returns the median of some runs of jetway generate, each into a project
+// that has a schema snapshot and no output yet. Old output is moved aside, not
+// removed: on ext4 with no journal, making a file takes time in proportion to
+// the files that were just removed.
+func (b bench) jetway(s providerSchema, settings string, times int) usage {
+	dir, err := os.MkdirTemp(b.path("runs"), "")
+	check(err)
 	configure := func(settings string) {
 		write(filepath.Join(dir, "jetway.yaml"), `apiVersion: jetway.io/v1alpha1
 kind: Provider
@@ -127,9 +132,9 @@ api: {scope: Both, grouping: Service}
 		want += 2 * len(s.DataSources)
 	}
 	var runs []usage
-	for range 3 {
+	for i := range times {
 		for _, output := range []string{"apis", "internal", "package", "examples", "docs"} {
-			check(os.RemoveAll(filepath.Join(dir, output)))
+			check(os.Rename(filepath.Join(dir, output), filepath.Join(dir, fmt.Sprint("_", output, i))))
 		}
 		runs = append(runs, run(dir, nil, b.path("bin", "jetway"), "generate"))
 		if got := countFiles(filepath.Join(dir, "package", "crds")); got != want {
@@ -137,7 +142,7 @@ api: {scope: Both, grouping: Service}
 		}
 	}
 	slices.SortFunc(runs, func(a, b usage) int { return cmp.Compare(a.cpu, b.cpu) })
-	return runs[1]
+	return runs[times/2]
 }
 
 func (b bench) upjet() (pipeline, controllerGen usage) {
