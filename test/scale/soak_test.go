@@ -64,6 +64,7 @@ func TestSoak(t *testing.T) {
 	}
 
 	used := s.tally()
+	s.profile(poll)
 	figure(t, "minutes", time.Since(start).Minutes())
 	figure(t, "cycles of create, replace and delete", float64(cycles))
 	figure(t, "polls", used.polls)
