@@ -76,7 +76,7 @@ func (s secretFinder) judge(f *model.Field, twin *schema.Field, secretBelow bool
 		return model.SecretBySchema
 	case secretBelow && f.Type.Innermost().Kind == schema.Tuple:
 		return model.SecretInTuple
-	case twin != nil && (twin.Sensitive && f.Source.Form == schema.Member || s.markedInTwin(f)):
+	case twin != nil && (twin.Sensitive || s.markedInTwin(f)):
 		return model.SecretByResource
 	case holdsText(f.Type) && s.byName(f):
 		return model.SecretByName
