@@ -68,7 +68,7 @@ func TestEachListItemGetsItsOwnSecret(t *testing.T) {
 }
 
 func TestAllFaultsAreReportedWithoutTheirValues(t *testing.T) {
-	spec := `{"name":7,"nmae":"s3cret","hidden":"s3cret","scaling":{"maxSize":"s3cret"},"users":[{"password":"s3cret","uid":"x"}],"tags":["s3cret"]}`
+	spec := `{"name":7,"namx":"s3cret","hidden":"s3cret","scaling":{"maxSize":"s3cret"},"users":[{"password":"s3cret","uid":"x"}],"tags":["s3cret"]}`
 	_, err := convert.FromAPI(server, decode(t, spec), "spec", byPath{})
 	if err == nil {
 		t.Fatal("no error")
@@ -80,7 +80,7 @@ func TestAllFaultsAreReportedWithoutTheirValues(t *testing.T) {
 		"spec.users[0].uid: is not a field that can be set",
 		"spec.scaling.maxSize: needs a number",
 		"spec.hidden: is not a field that can be set",
-		"spec.nmae: is not a field that can be set",
+		"spec.namx: is not a field that can be set",
 	}
 	if diff := cmp.Diff(want, strings.Split(err.Error(), "\n")); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

@@ -43,7 +43,7 @@ func (p Path) String() string {
 // Pattern is like String without the indexes, as in users.password. It names
 // the same place in every element, since the elements of a set have no order.
 func (p Path) Pattern() string {
-	return Path(slices.DeleteFunc(slices.Clone(p), func(s Step) bool { return s.Element })).String()
+	return slices.DeleteFunc(slices.Clone(p), func(s Step) bool { return s.Element }).String()
 }
 
 // HasPrefix reports whether p is prefix or lies beneath it.

@@ -152,7 +152,7 @@ func TestMistypedDefaultMakesTheConfigInvalid(t *testing.T) {
 	e := shared(t, sdk)
 	o := e.named("Thing", "a").AwaitReady()
 	for entry, want := range map[string][]string{
-		"{kind: Thnig, forProvider: {value: a}}":                    {"spec.defaults[0].kind", `"Thnig"`, `"Thing"`},
+		"{kind: Thinh, forProvider: {value: a}}":                    {"spec.defaults[0].kind", `"Thinh"`, `"Thing"`},
 		"{kind: Thing, forProvider: {valeu: a}}":                    {"spec.defaults[0].forProvider.valeu"},
 		"{forProvider: {valeu: a}}":                                 {"spec.defaults[0].forProvider.valeu", "not a field"},
 		"{forProvider: {size: large}}":                              {"spec.defaults[0].forProvider.size", "number"},

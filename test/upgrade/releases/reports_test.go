@@ -91,7 +91,8 @@ func names(t *testing.T, dir string) map[string]bool {
 			rest := strings.TrimLeft(line, " -")
 			key, value, _ := strings.Cut(strings.TrimSpace(rest), ":")
 			depth := (len(line) - len(rest)) / 2
-			keys = append(append(keys, make([]string, depth)...)[:depth], key)
+			keys = append(keys, make([]string, depth)...)
+			keys = append(keys[:depth], key)
 			switch {
 			case depth > 0 && keys[depth-1] == "properties":
 				found[filepath.Base(file)+strings.ReplaceAll(strings.Join(keys, "."), ".properties", "")] = true

@@ -204,7 +204,7 @@ func (c *Cluster) Census() []metrics.Census {
 		if indexer == nil {
 			continue
 		}
-		census := metrics.Census{GVK: k.GroupVersionKind.String()}
+		census := metrics.Census{GVK: k.String()}
 		for _, m := range typedSlice[*Managed](indexer.List()) {
 			census.Exists++
 			if m.Is(xpv2.TypeReady) {

@@ -59,11 +59,11 @@ func decide(f facts) (verdict, time.Duration) {
 		return inSync, 0
 	case f.action == engine.Create && !f.mayCreate, (f.action == engine.Update || f.action == engine.Replace) && !f.mayUpdate:
 		return leave, 0
-	case f.action == engine.Replace && !(f.mayCreate && f.mayDelete):
+	case f.action == engine.Replace && (!f.mayCreate || !f.mayDelete):
 		return cannotReplace, 0
 	case f.action == engine.Replace && f.lifecycle.Replace != apis.ReplaceAllow && !f.approved:
 		return holdReplacement, 0
-	case f.lifecycle.Approval == apis.ApprovalManual && f.action != engine.Delete && !f.approved && !(f.resuming && f.action == engine.Create):
+	case f.lifecycle.Approval == apis.ApprovalManual && f.action != engine.Delete && !f.approved && (!f.resuming || f.action != engine.Create):
 		return holdApproval, 0
 	case wait > 0:
 		return backOff, wait

@@ -172,6 +172,6 @@ func (p *pass) release(ctx context.Context) error {
 	if err := p.editMetadata(ctx, func(m *cluster.Metadata) { m.Hold(finalizer, false) }); err != nil {
 		return err
 	}
-	metrics.Deletion.WithLabelValues(p.kind.GroupVersionKind.String()).Observe(time.Since(p.object.DeletionTimestamp.Time).Seconds())
+	metrics.Deletion.WithLabelValues(p.kind.String()).Observe(time.Since(p.object.DeletionTimestamp.Time).Seconds())
 	return errSilent
 }

@@ -85,6 +85,9 @@ func (p *pass) read(ctx context.Context) error {
 	case p.observed != nil:
 		// A create that was cut off is settled too: the resource is there, under the same ID.
 		if moved || p.state.Creating != nil {
+			if p.state.ExternalName == "" {
+				p.state.ExternalName = p.externalName(p.observed.Values)
+			}
 			p.state.Config, p.state.Creating = p.configRef(), nil
 			return p.saveState(ctx)
 		}
@@ -245,7 +248,7 @@ func (p *pass) noteDrift(inputs string) {
 	}
 	metrics.Drift.Inc()
 	if !p.memory.inSync.IsZero() {
-		metrics.DriftAge.WithLabelValues(p.kind.GroupVersionKind.String()).Observe(time.Since(p.memory.inSync).Seconds())
+		metrics.DriftAge.WithLabelValues(p.kind.String()).Observe(time.Since(p.memory.inSync).Seconds())
 	}
 }
 

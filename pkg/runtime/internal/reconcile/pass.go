@@ -120,8 +120,10 @@ func (r *Reconciler) reconcileResource(ctx context.Context, key cluster.Key) (re
 	defer reader.End()
 	kind := r.Cluster.ManagedKind(key)
 	object, err := kind.Get(key)
-	if err != nil {
-		return soon(), nil //nolint:nilerr // The cache is being filled, which is no fault.
+	if errors.Is(err, cluster.ErrNotSynced) {
+		return soon(), nil
+	} else if err != nil {
+		return reconcile.Result{}, err
 	}
 	if object == nil {
 		r.forget(key)
@@ -236,6 +238,7 @@ func (p *pass) checkPolicies(context.Context) error {
 	if p.kind.Namespaced {
 		p.policies = managed.NewManagementPoliciesResolver(true, spec.ManagementPolicies)
 	} else {
+		//nolint:staticcheck // Cluster-scoped kinds are what Crossplane calls legacy, and have a deletionPolicy.
 		p.policies = managed.NewLegacyManagementPoliciesResolver(true, spec.ManagementPolicies, spec.DeletionPolicy)
 	}
 	if meta.IsPaused(p.object) || p.policies.IsPaused() {

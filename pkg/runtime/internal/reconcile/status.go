@@ -153,7 +153,7 @@ func (p *pass) synced(err error, fault *problem.Problem) xpv2.Condition {
 }
 
 func (p *pass) measure() {
-	gvk, age := p.kind.GroupVersionKind.String(), time.Since(p.object.CreationTimestamp.Time).Seconds()
+	gvk, age := p.kind.String(), time.Since(p.object.CreationTimestamp.Time).Seconds()
 	if len(p.object.Status.Conditions) == 0 {
 		metrics.FirstReconcile.WithLabelValues(gvk).Observe(age)
 		p.memory.awaitingReady = true
