@@ -26,7 +26,7 @@ linters:
         runtime:
           files: ["**/pkg/runtime/**", "**/pkg/apis/**", "!$test"]
           deny:
-            - pkg: github.com/jetway-io/jetway/pkg/generator
+            - pkg: github.com/jetway-io/jetway/internal/generator
               desc: a provider binary must not link the generator
     nolintlint:
       require-explanation: true

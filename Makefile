@@ -20,9 +20,9 @@ help: ## List the targets
 demo: tools-demo ## Generate the PostgreSQL provider and watch it work
 	go run ./hack/demo
 
-# The generator embeds files that pkg/ generates, so those come first.
+# The generator embeds files that pkg/ and internal/ generate, so those come first.
 generate: ## Regenerate all generated code
-	go generate ./pkg/...
+	go generate ./pkg/... ./internal/...
 	go generate ./...
 
 test: tools-test ## Run the unit, golden and end-to-end tests

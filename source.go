@@ -1,6 +1,6 @@
 // Package jetway is the root of Jetway, which turns a Terraform provider into a
 // Crossplane provider. The command line is in cmd/jetway, the generator in
-// pkg/generator, and what generated providers import in pkg/runtime.
+// internal/generator, and what generated providers import in pkg/runtime.
 package jetway
 
 import (
@@ -10,7 +10,7 @@ import (
 
 // Only a package in the module's root can embed these.
 //
-//go:embed go.mod go.sum LICENSE source.go cmd internal pkg templates
+//go:embed go.mod go.sum LICENSE source.go cmd internal pkg
 var source embed.FS
 
 // Source returns the files of this module that build the command line and the

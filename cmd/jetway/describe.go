@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/jetway-io/jetway/internal/config"
+	"github.com/jetway-io/jetway/internal/generator"
 	"github.com/jetway-io/jetway/internal/project"
 	"github.com/jetway-io/jetway/internal/suggest"
-	"github.com/jetway-io/jetway/pkg/config"
-	"github.com/jetway-io/jetway/pkg/generator"
 )
 
 func newDescribeCommand() *cobra.Command {

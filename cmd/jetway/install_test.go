@@ -12,7 +12,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/jetway-io/jetway"
-	"github.com/jetway-io/jetway/test/testbed"
+	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
 // A project must outlive both the checkout and the binary that made it.

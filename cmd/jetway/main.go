@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jetway-io/jetway/pkg/config"
+	"github.com/jetway-io/jetway/internal/config"
 )
 
 const (

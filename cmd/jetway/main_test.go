@@ -15,7 +15,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/jetway-io/jetway/test/testbed"
+	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected files in the scripts")

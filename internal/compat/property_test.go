@@ -11,10 +11,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/jetway-io/jetway/internal/compat"
+	"github.com/jetway-io/jetway/internal/config"
 	"github.com/jetway-io/jetway/internal/crds"
+	"github.com/jetway-io/jetway/internal/generator"
 	"github.com/jetway-io/jetway/internal/lock"
-	"github.com/jetway-io/jetway/pkg/config"
-	"github.com/jetway-io/jetway/pkg/generator"
 	"github.com/jetway-io/jetway/pkg/schema"
 )
 

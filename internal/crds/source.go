@@ -21,8 +21,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/jetway-io/jetway/internal/compat"
+	"github.com/jetway-io/jetway/internal/config"
 	"github.com/jetway-io/jetway/internal/textfile"
-	"github.com/jetway-io/jetway/pkg/config"
 )
 
 // maxFileBytes leaves room for all the CRDs of the largest providers in one file.

@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/jetway-io/jetway/internal/config"
 	"github.com/jetway-io/jetway/internal/terraform"
-	"github.com/jetway-io/jetway/pkg/config"
 	"github.com/jetway-io/jetway/pkg/schema"
 )
 

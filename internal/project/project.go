@@ -12,9 +12,9 @@ import (
 	"slices"
 
 	"github.com/jetway-io/jetway/internal/compat"
+	"github.com/jetway-io/jetway/internal/config"
+	"github.com/jetway-io/jetway/internal/generator"
 	"github.com/jetway-io/jetway/internal/lock"
-	"github.com/jetway-io/jetway/pkg/config"
-	"github.com/jetway-io/jetway/pkg/generator"
 	"github.com/jetway-io/jetway/pkg/schema"
 )
 

@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"text/template"
 
-	"github.com/jetway-io/jetway/pkg/config"
-	"github.com/jetway-io/jetway/templates/scaffold"
+	"github.com/jetway-io/jetway/internal/config"
+	"github.com/jetway-io/jetway/internal/templates/scaffold"
 )
 
 // maxFlatResources is the size of provider up to which one API group is enough.

@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/jetway-io/jetway/pkg/config"
+	"github.com/jetway-io/jetway/internal/config"
 	"github.com/jetway-io/jetway/pkg/schema"
 )
 

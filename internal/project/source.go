@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/jetway-io/jetway"
-	"github.com/jetway-io/jetway/pkg/generator"
+	"github.com/jetway-io/jetway/internal/generator"
 )
 
 const (
@@ -81,7 +81,7 @@ func sourceFiles() (map[string][]byte, error) {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && entry.Name() == "testdata":
+		case entry.IsDir() && (entry.Name() == "testdata" || name == "internal/testing"):
 			return fs.SkipDir
 		case entry.IsDir(), strings.HasSuffix(name, "_test.go"):
 			return nil

@@ -12,9 +12,9 @@ import (
 
 	"golang.org/x/mod/semver"
 
+	"github.com/jetway-io/jetway/internal/config"
 	"github.com/jetway-io/jetway/internal/terraform"
 	"github.com/jetway-io/jetway/internal/textfile"
-	"github.com/jetway-io/jetway/pkg/config"
 )
 
 // UpgradeOptions are the arguments of `jetway upgrade`.

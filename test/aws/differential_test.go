@@ -5,7 +5,7 @@ package aws
 import (
 	"testing"
 
-	"github.com/jetway-io/jetway/test/stock"
+	"github.com/jetway-io/jetway/internal/testing/stock"
 )
 
 // This test counts the reads of the provider that all share, so it does not run in parallel.

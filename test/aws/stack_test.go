@@ -5,7 +5,7 @@ package aws
 import (
 	"testing"
 
-	"github.com/jetway-io/jetway/test/testbed"
+	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
 // Each stack is applied users first, and deleted all at once, so its references

@@ -13,8 +13,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/jetway-io/jetway/test/faults/outside"
-	"github.com/jetway-io/jetway/test/testbed"
+	"github.com/jetway-io/jetway/internal/testing/faults/outside"
+	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
 // A tally holds the figures of a run.

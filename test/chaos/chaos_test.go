@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jetway-io/jetway/test/faults/outside"
-	"github.com/jetway-io/jetway/test/testbed"
+	"github.com/jetway-io/jetway/internal/testing/faults/outside"
+	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
 var seed = flag.Uint64("seed", 1, "fixes the order of edits and disruptions, though not their timing")

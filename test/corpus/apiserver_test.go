@@ -19,8 +19,8 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
-	"github.com/jetway-io/jetway/test/generator/oracle"
-	"github.com/jetway-io/jetway/test/testbed"
+	"github.com/jetway-io/jetway/internal/testing/oracle"
+	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
 // batchSize is about how many CRDs one API server gets. Each new CRD costs it

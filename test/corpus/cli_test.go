@@ -14,7 +14,7 @@ import (
 
 	"github.com/jetway-io/jetway/internal/convert"
 	"github.com/jetway-io/jetway/internal/descriptor"
-	"github.com/jetway-io/jetway/test/testbed"
+	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
 // Every example converts, as the runtime converts it, to a configuration that

@@ -18,12 +18,12 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
+	"github.com/jetway-io/jetway/internal/config"
+	"github.com/jetway-io/jetway/internal/generator"
 	"github.com/jetway-io/jetway/internal/terraform"
-	"github.com/jetway-io/jetway/pkg/config"
-	"github.com/jetway-io/jetway/pkg/generator"
+	"github.com/jetway-io/jetway/internal/testing/oracle"
+	"github.com/jetway-io/jetway/internal/testing/testbed"
 	"github.com/jetway-io/jetway/pkg/schema"
-	"github.com/jetway-io/jetway/test/generator/oracle"
-	"github.com/jetway-io/jetway/test/testbed"
 )
 
 // sources go from small to large. hack/tools.sh pins their versions.

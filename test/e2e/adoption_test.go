@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/jetway-io/jetway/test/faults"
-	"github.com/jetway-io/jetway/test/faults/outside"
+	"github.com/jetway-io/jetway/internal/testing/faults"
+	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 )
 
 func TestAdoptAndManage(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/jetway-io/jetway/test/stock"
+	"github.com/jetway-io/jetway/internal/testing/stock"
 )
 
 func TestPollsAgreeWithAStockPlanOnPostgreSQL(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/jetway-io/jetway/test/testbed"
+	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
 // kubernetes is a real provider on protocol 6, whose outside system is the test's own cluster.

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jetway-io/jetway/test/faults/outside"
+	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 )
 
 func TestLifecycle(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/jetway-io/jetway/test/faults"
-	"github.com/jetway-io/jetway/test/testbed"
+	"github.com/jetway-io/jetway/internal/testing/faults"
+	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
 // The providers under test. The first two inject faults.

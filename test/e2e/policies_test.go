@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jetway-io/jetway/test/faults/outside"
+	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 )
 
 // TestManagementPolicies takes every combination that Crossplane accepts through

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jetway-io/jetway/test/faults/outside"
-	"github.com/jetway-io/jetway/test/testbed"
+	"github.com/jetway-io/jetway/internal/testing/faults/outside"
+	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
 const (

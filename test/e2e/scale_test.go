@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/jetway-io/jetway/test/faults/outside"
-	"github.com/jetway-io/jetway/test/testbed"
+	"github.com/jetway-io/jetway/internal/testing/faults/outside"
+	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
 func TestShardsShareTheWork(t *testing.T) {

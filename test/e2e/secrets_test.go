@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jetway-io/jetway/test/faults/outside"
+	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 )
 
 // Every env fails its test if a planted secret is in a status, an event or the

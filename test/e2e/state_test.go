@@ -13,8 +13,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/jetway-io/jetway/test/faults/outside"
-	"github.com/jetway-io/jetway/test/testbed"
+	"github.com/jetway-io/jetway/internal/testing/faults/outside"
+	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
 // stateJSON returns the content of an object's state Secret.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jetway-io/jetway/test/faults/outside"
+	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 )
 
 func TestValueFromASecretIsSensitive(t *testing.T) {

@@ -1,4 +1,4 @@
-// Package generator tests what pkg/generator emits: against golden files,
+// Package generator tests what internal/generator emits: against golden files,
 // against controller-gen, and on a real API server.
 //
 // Each archive in testdata is one small provider. Its comment names the behaviour

@@ -12,11 +12,11 @@ import (
 	"golang.org/x/tools/txtar"
 	"sigs.k8s.io/yaml"
 
-	"github.com/jetway-io/jetway/pkg/config"
-	"github.com/jetway-io/jetway/pkg/generator"
+	"github.com/jetway-io/jetway/internal/config"
+	"github.com/jetway-io/jetway/internal/generator"
+	"github.com/jetway-io/jetway/internal/testing/testbed"
 	"github.com/jetway-io/jetway/pkg/schema"
 	"github.com/jetway-io/jetway/pkg/schema/sdkv2"
-	"github.com/jetway-io/jetway/test/testbed"
 )
 
 // header starts every jetway.yaml. The settings after it start on line 5.

@@ -18,8 +18,8 @@ import (
 	"golang.org/x/tools/txtar"
 	"sigs.k8s.io/yaml"
 
-	"github.com/jetway-io/jetway/pkg/generator"
-	"github.com/jetway-io/jetway/test/generator/oracle"
+	"github.com/jetway-io/jetway/internal/generator"
+	"github.com/jetway-io/jetway/internal/testing/oracle"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")

@@ -8,8 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/jetway-io/jetway/pkg/config"
-	"github.com/jetway-io/jetway/pkg/generator"
+	"github.com/jetway-io/jetway/internal/config"
+	"github.com/jetway-io/jetway/internal/generator"
 	"github.com/jetway-io/jetway/pkg/schema"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/jetway-io/jetway/test/generator/oracle"
-	"github.com/jetway-io/jetway/test/testbed"
+	"github.com/jetway-io/jetway/internal/testing/oracle"
+	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
 // The generated Go compiles, and controller-gen derives from it the same CRDs

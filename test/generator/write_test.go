@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/jetway-io/jetway/pkg/generator"
+	"github.com/jetway-io/jetway/internal/generator"
 )
 
 func output(t *testing.T, settings string) *generator.Output {

@@ -25,8 +25,8 @@ import (
 	"google.golang.org/protobuf/types/dynamicpb"
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"github.com/jetway-io/jetway/test/stock"
-	"github.com/jetway-io/jetway/test/testbed"
+	"github.com/jetway-io/jetway/internal/testing/stock"
+	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
 // A floor makes bare read calls to a warm plugin of protocol 5, with no code of

@@ -12,7 +12,7 @@ import (
 
 	"k8s.io/client-go/discovery"
 
-	"github.com/jetway-io/jetway/test/testbed"
+	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
 func TestAllOfAWS(t *testing.T) {

@@ -20,8 +20,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 
-	"github.com/jetway-io/jetway/test/stock"
-	"github.com/jetway-io/jetway/test/testbed"
+	"github.com/jetway-io/jetway/internal/testing/stock"
+	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
 var profiles = flag.String("profiles", "", "folder for a CPU and a heap profile of the provider in each case of polling; profiling costs CPU")

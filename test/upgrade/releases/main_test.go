@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/jetway-io/jetway/internal/compat"
-	"github.com/jetway-io/jetway/test/testbed"
+	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
 var (

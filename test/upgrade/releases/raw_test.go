@@ -13,7 +13,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/jetway-io/jetway/internal/terraform"
-	"github.com/jetway-io/jetway/test/testbed"
+	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
 // This file is the oracle. It reads what the CLI prints with HashiCorp's own types,

@@ -14,8 +14,8 @@ import (
 
 	"github.com/go-logr/logr"
 
+	"github.com/jetway-io/jetway/internal/testing/testbed"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/wire"
-	"github.com/jetway-io/jetway/test/testbed"
 )
 
 type fixture struct {

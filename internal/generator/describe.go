@@ -1,0 +1,168 @@
+package generator
+
+import (
+	"slices"
+
+	"github.com/jetway-io/jetway/internal/descriptor"
+	"github.com/jetway-io/jetway/internal/generator/internal/model"
+)
+
+// A Description tells what was generated, and why. Fields are named by their
+// dotted Terraform path, without indexes.
+type Description struct {
+	// Resources lists the resources and then the data sources, each by Terraform type.
+	Resources []Resource `json:"resources"`
+
+	// ProviderConfig describes the provider block.
+	ProviderConfig ProviderConfig `json:"providerConfig"`
+}
+
+// A Resource describes the kind of a resource or a data source.
+type Resource struct {
+	TerraformType string `json:"terraformType"`
+	// Mode is "managed" or "data".
+	Mode string `json:"mode"`
+
+	// Group is the namespaced group, or the cluster-scoped one if that is all
+	// there is. ClusterGroup is set whenever there is a cluster-scoped one.
+	Group        string `json:"group"`
+	ClusterGroup string `json:"clusterGroup,omitempty"`
+	Version      string `json:"version"`
+	Kind         string `json:"kind"`
+	Plural       string `json:"plural"`
+
+	ExternalNameField string `json:"externalNameField,omitempty"`
+	ImportID          string `json:"importId,omitempty"`
+
+	// References has an entry for each target of each field.
+	References []Reference `json:"references"`
+	Sensitive  []Finding   `json:"sensitive,omitempty"`
+	// FreeForm lists the objects that have no schema in the CRD, to keep it small.
+	FreeForm []string `json:"freeForm,omitempty"`
+	// Notes explain unexpected names, and whatever else was given up.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// A ProviderConfig describes how the provider block is guarded.
+type ProviderConfig struct {
+	// Sensitive lists the arguments that can come only from a Secret.
+	Sensitive []Finding `json:"sensitive,omitempty"`
+	// Restricted lists the arguments that a namespaced config may not set.
+	Restricted []string `json:"restricted,omitempty"`
+}
+
+// A Reference is one thing that a field can refer to.
+type Reference struct {
+	Field string `json:"field"`
+	// Target is a Terraform type, and TargetMode is "managed" or "data".
+	Target     string `json:"target"`
+	TargetMode string `json:"targetMode"`
+	Attribute  string `json:"attribute"`
+	Reason     string `json:"reason"`
+}
+
+// A Finding is a field, and why it is treated as it is.
+type Finding struct {
+	Field  string `json:"field"`
+	Reason string `json:"reason"`
+}
+
+// A Summary counts what was generated.
+type Summary struct {
+	Resources   int `json:"resources"`
+	DataSources int `json:"dataSources"`
+	// Groups counts each API group once, however many scopes it has.
+	Groups int `json:"groups"`
+	CRDs   int `json:"crds"`
+	Files  int `json:"files"`
+	// FreeForm counts the resources and data sources that have free-form fields.
+	FreeForm int `json:"freeForm"`
+}
+
+func describe(p *model.Provider) *Description {
+	d := &Description{Resources: make([]Resource, 0, len(p.Resources))}
+	for _, r := range p.Resources {
+		d.Resources = append(d.Resources, describeResource(p, r))
+	}
+	d.ProviderConfig.Sensitive = sensitiveFields(p.Block)
+	p.Block.Root.Walk(func(f *model.Field) bool {
+		if f.Restricted {
+			d.ProviderConfig.Restricted = append(d.ProviderConfig.Restricted, f.Path())
+		}
+		return !f.Restricted
+	})
+	return d
+}
+
+func describeResource(p *model.Provider, r *model.Resource) Resource {
+	d := Resource{
+		TerraformType:     r.Type,
+		Mode:              string(r.Mode),
+		Group:             r.Group.Name(p.Scopes()[0]),
+		Version:           r.Group.Version,
+		Kind:              r.Kind,
+		Plural:            r.Plural,
+		ExternalNameField: r.NameField,
+		ImportID:          r.ImportID,
+		References:        []Reference{},
+		Sensitive:         sensitiveFields(r),
+		FreeForm:          freeFormFields(r),
+		Notes:             r.Notes,
+	}
+	if slices.Contains(p.Scopes(), model.Cluster) {
+		d.ClusterGroup = r.Group.Name(model.Cluster)
+	}
+	r.Root.Walk(func(f *model.Field) bool {
+		if f.Reference != nil {
+			for _, t := range f.Reference.Targets {
+				d.References = append(d.References, Reference{
+					Field: f.Path(), Target: t.Resource.Type, TargetMode: string(t.Resource.Mode), Attribute: t.Attribute, Reason: t.Reason,
+				})
+			}
+		}
+		return f.Visible()
+	})
+	return d
+}
+
+func sensitiveFields(r *model.Resource) []Finding {
+	var found []Finding
+	r.Root.Walk(func(f *model.Field) bool {
+		if f.Sensitive() && !f.Omitted() {
+			found = append(found, Finding{Field: f.Path(), Reason: string(f.Secrecy)})
+		}
+		return f.Visible()
+	})
+	return found
+}
+
+func freeFormFields(r *model.Resource) []string {
+	var paths []string
+	r.Root.Walk(func(f *model.Field) bool {
+		if f.FreeForm {
+			paths = append(paths, f.Path())
+		}
+		return f.Visible() && !f.FreeForm
+	})
+	return paths
+}
+
+func summarize(p *model.Provider, d *Description, files int) Summary {
+	s, services := Summary{Files: files}, map[string]bool{}
+	for _, r := range p.All() {
+		s.CRDs += len(r.Kinds)
+		services[r.Group.Service] = true
+	}
+	s.Groups = len(services)
+	for _, r := range d.Resources {
+		if r.Mode == string(descriptor.Data) {
+			s.DataSources++
+		} else {
+			s.Resources++
+		}
+		if len(r.FreeForm) > 0 {
+			s.FreeForm++
+		}
+	}
+	return s
+}

@@ -1,0 +1,135 @@
+// Package generator turns a Terraform provider's schema and a jetway.yaml into
+// the files of a Crossplane provider.
+//
+//	schema + jetway.yaml + jetway.lock -> model -> passes -> emitters -> files
+//
+// The passes settle every name, shape and rule. The emitters only print, in
+// parallel and into memory, so a run that fails has touched no file. The same
+// input always gives the same bytes.
+package generator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"golang.org/x/mod/module"
+
+	"github.com/jetway-io/jetway/internal/config"
+	"github.com/jetway-io/jetway/internal/generator/internal/crd"
+	"github.com/jetway-io/jetway/internal/generator/internal/files"
+	"github.com/jetway-io/jetway/internal/generator/internal/gocode"
+	"github.com/jetway-io/jetway/internal/generator/internal/manifest"
+	"github.com/jetway-io/jetway/internal/generator/internal/model"
+	"github.com/jetway-io/jetway/internal/generator/internal/passes"
+	"github.com/jetway-io/jetway/internal/generator/internal/reference"
+	"github.com/jetway-io/jetway/pkg/schema"
+)
+
+// pipeline is the whole story. Each pass may rely on those before it.
+var pipeline = []func(*model.Provider) error{
+	// What to generate, and what to call it.
+	passes.ReadLock,
+	passes.CheckPatterns,
+	passes.SelectResources,
+	passes.NameKinds,
+	passes.KeepVersions,
+	passes.FillDescriptions,
+
+	// What each field is.
+	passes.BindExternalNames,
+	passes.ApplyFieldRules,
+	passes.KeepFields,
+	passes.FindSecrets,
+	passes.KeepSecrets,
+	passes.GuardExternalNames,
+	passes.RestrictProviderBlock,
+	passes.MarkVolatile,
+	passes.InferReferences,
+	passes.KeepReferences,
+	passes.DeclareReferences,
+	passes.NameFields,
+	passes.ReportMistakes,
+
+	// The API that follows from that.
+	passes.AddRemarks,
+	passes.BuildKinds,
+	passes.AddValidations,
+	passes.ShareStructs,
+	passes.NameGoTypes,
+}
+
+// Input is what a run needs. Nothing in it is changed.
+type Input struct {
+	Config *config.Config
+	Schema *schema.Provider
+
+	// ImportPath is the Go import path of the folder that will hold the files.
+	ImportPath string
+
+	// Progress, if set, is told of each file that is ready. Calls do not overlap.
+	Progress func(done, total int)
+}
+
+// Generate makes all the files of a provider, in memory. Mistakes in
+// jetway.yaml are returned together, as [*config.Errors].
+func Generate(ctx context.Context, in Input) (*Output, error) {
+	if err := module.CheckImportPath(in.ImportPath); err != nil {
+		return nil, fmt.Errorf("the generated Go could not be imported: %w", err)
+	}
+	p, err := build(ctx, in.Config, in.Schema)
+	if err != nil {
+		return nil, err
+	}
+	printed, err := files.Print(ctx, jobs(p, in.ImportPath), in.Progress)
+	if err != nil {
+		return nil, err
+	}
+	d := describe(p)
+	return &Output{Description: *d, Summary: summarize(p, d, len(printed)), Lock: manifest.Lock(p), files: printed}, nil
+}
+
+// Describe tells what Generate would make, without making it.
+func Describe(ctx context.Context, cfg *config.Config, s *schema.Provider) (*Description, error) {
+	p, err := build(ctx, cfg, s)
+	if err != nil {
+		return nil, err
+	}
+	return describe(p), nil
+}
+
+func build(ctx context.Context, cfg *config.Config, s *schema.Provider) (*model.Provider, error) {
+	if cfg == nil || s == nil || s.Config == nil {
+		return nil, errors.New("the generator needs a config, and a schema with a provider block")
+	}
+	p := &model.Provider{Config: cfg, Schema: s}
+	for _, pass := range pipeline {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		if err := pass(p); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+func jobs(p *model.Provider, importPath string) []files.Job {
+	all := gocode.Jobs(p, importPath)
+	add := func(path string, emit func() ([]byte, error)) {
+		all = append(all, files.Job{Path: path, Print: emit})
+	}
+	add(manifest.PackagePath, func() ([]byte, error) { return manifest.Package(p), nil })
+	add(reference.IndexPath, func() ([]byte, error) { return reference.Index(p) })
+	for _, r := range p.All() {
+		add(gocode.DescriptorPath(r), func() ([]byte, error) { return manifest.Descriptor(r) })
+		add(reference.Path(r), func() ([]byte, error) { return reference.Page(p, r) })
+		for _, k := range r.Kinds {
+			add(crd.Path(k), func() ([]byte, error) { return crd.Print(k) })
+			add(k.ExamplePath(), func() ([]byte, error) {
+				return append([]byte("# "+model.Notice+"\n"), manifest.Example(k)...), nil
+			})
+		}
+	}
+	return all
+}

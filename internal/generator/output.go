@@ -1,0 +1,85 @@
+package generator
+
+import (
+	"bytes"
+	"context"
+	"path"
+	"slices"
+
+	"github.com/jetway-io/jetway/internal/generator/internal/files"
+	"github.com/jetway-io/jetway/internal/generator/internal/gocode"
+	"github.com/jetway-io/jetway/internal/generator/internal/model"
+)
+
+// Output is a generated provider, held in memory.
+type Output struct {
+	Description Description
+	Summary     Summary
+
+	// Lock is the new content of jetway.lock. That file belongs beside jetway.yaml,
+	// so Write and Check leave it to the caller.
+	Lock []byte
+
+	files []files.File
+}
+
+// Changes are the ways in which a folder differs from an [Output]. Paths are
+// relative to the folder, with slashes, and in order.
+type Changes struct {
+	Added   []string
+	Changed []string
+	Removed []string
+}
+
+// Stale returns all the paths, in order.
+func (c Changes) Stale() []string {
+	all := slices.Concat(c.Added, c.Changed, c.Removed)
+	slices.Sort(all)
+	return all
+}
+
+// Check returns what Write would change in dir.
+func (o *Output) Check(dir string) (Changes, error) {
+	plan, err := files.Compare(context.Background(), dir, o.files, owner)
+	return changes(plan), err
+}
+
+// Write brings dir up to date, or fails and leaves it as it was. It rewrites
+// only the files that differ, and removes only those that say Jetway made them.
+func (o *Output) Write(ctx context.Context, dir string) (Changes, error) {
+	plan, err := files.Compare(ctx, dir, o.files, owner)
+	if err != nil {
+		return Changes{}, err
+	}
+	if err := plan.Apply(ctx, dir); err != nil {
+		return Changes{}, err
+	}
+	return changes(plan), nil
+}
+
+func changes(plan files.Plan) Changes {
+	c := Changes{Removed: plan.Remove}
+	for _, f := range plan.Add {
+		c.Added = append(c.Added, f.Path)
+	}
+	for _, f := range plan.Change {
+		c.Changed = append(c.Changed, f.Path)
+	}
+	return c
+}
+
+var owner = files.Owner{
+	Folders: []string{"apis", "internal/controller", "package/crds", "examples/generated", "docs/reference"},
+	Wrote: func(name string, head []byte) bool {
+		switch path.Ext(name) {
+		case ".json":
+			// JSON has no comments, so descriptors go by their place and their start.
+			return path.Dir(name) == gocode.DescriptorFolder && bytes.HasPrefix(head, []byte(`{"format":`))
+		case ".go", ".yaml", ".md":
+			firstLine, _, _ := bytes.Cut(head, []byte("\n"))
+			return bytes.Contains(firstLine, []byte(model.Notice))
+		default:
+			return false
+		}
+	},
+}

@@ -1,0 +1,48 @@
+// Package faults turns the fault-injecting Terraform providers in its subfolders,
+// sdk and fw, into Crossplane providers for tests to run.
+package faults
+
+import (
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/jetway-io/jetway/internal/testing/faults/outside"
+	"github.com/jetway-io/jetway/internal/testing/testbed"
+)
+
+// Generate builds the Terraform provider of that name, runs jetway on it as an
+// author would, and builds the result.
+func Generate(t testbed.T, name string) testbed.Project {
+	t.Helper()
+	defer testbed.Lock(t, "faults-"+name)()
+
+	mirror := testbed.TempDir(t)
+	release := filepath.Join(mirror, "registry.terraform.io", "jetway-io", name, "1.0.0", runtime.GOOS+"_"+runtime.GOARCH)
+	testbed.Copy(t, testbed.Build(t, "./internal/testing/faults/"+name), filepath.Join(release, "terraform-provider-"+name+"_v1.0.0"))
+
+	dir := filepath.Join("_build", "providers", name)
+	if err := os.RemoveAll(testbed.Root(dir)); err != nil {
+		t.Fatalf("%v", err)
+	}
+	testbed.Copy(t, testbed.Root("internal", "testing", "faults", name, "jetway.yaml"), testbed.Root(dir, "jetway.yaml"))
+	testbed.Run(t, testbed.Root(), testbed.Build(t, "./cmd/jetway"), "init", dir,
+		"--plugin-dir="+mirror, "--terraform-binary="+testbed.Program(t, "tofu"))
+
+	project := testbed.BuildProject(t, dir)
+	project.PluginDir = mirror
+	return project
+}
+
+// Serve runs an empty outside system until t ends, and returns it with its URL.
+func Serve(t testbed.T) (*outside.Server, string) {
+	system := &outside.Server{}
+	server := httptest.NewServer(system)
+	t.Cleanup(func() {
+		_ = server.Listener.Close() // First, so that no call slips in and is held.
+		server.CloseClientConnections()
+		server.Close()
+	})
+	return system, server.URL
+}
