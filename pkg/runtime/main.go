@@ -29,10 +29,10 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/jetway-io/jetway/internal/descriptor"
+	"github.com/jetway-io/jetway/internal/metrics"
 	"github.com/jetway-io/jetway/internal/terraform"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/cluster"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/engine"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/metrics"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/reconcile"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/redact"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/resolve"

@@ -11,7 +11,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/jetway-io/jetway/internal/descriptor"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/metrics"
+	"github.com/jetway-io/jetway/internal/metrics"
 )
 
 // The kinds of provider configs.

@@ -10,10 +10,10 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/jetway-io/jetway/pkg/runtime/internal/metrics"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/plugin"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/state"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/wire"
+	"github.com/jetway-io/jetway/internal/metrics"
+	"github.com/jetway-io/jetway/internal/plugin"
+	"github.com/jetway-io/jetway/internal/state"
+	"github.com/jetway-io/jetway/internal/wire"
 )
 
 // A CLI that has waited this long for an apply call gives its slot up to anyone

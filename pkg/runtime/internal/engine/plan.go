@@ -10,9 +10,9 @@ import (
 	"github.com/hashicorp/terraform-exec/tfexec"
 
 	"github.com/jetway-io/jetway/internal/convert"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/metrics"
+	"github.com/jetway-io/jetway/internal/metrics"
+	"github.com/jetway-io/jetway/internal/state"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/proxy"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/state"
 )
 
 // An Action is what a plan does, in the CLI's spelling.

@@ -10,10 +10,10 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/jetway-io/jetway/internal/convert"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/metrics"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/plugin"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/state"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/wire"
+	"github.com/jetway-io/jetway/internal/metrics"
+	"github.com/jetway-io/jetway/internal/plugin"
+	"github.com/jetway-io/jetway/internal/state"
+	"github.com/jetway-io/jetway/internal/wire"
 )
 
 // readTimeout bounds a read or a plan. It is the default of most providers' own timeouts.

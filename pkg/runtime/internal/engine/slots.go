@@ -10,7 +10,7 @@ import (
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
-	"github.com/jetway-io/jetway/pkg/runtime/internal/metrics"
+	"github.com/jetway-io/jetway/internal/metrics"
 )
 
 // A slot is the right to run one CLI process at a time.

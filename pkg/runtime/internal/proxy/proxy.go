@@ -21,8 +21,8 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/jetway-io/jetway/pkg/runtime/internal/plugin"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/wire"
+	"github.com/jetway-io/jetway/internal/plugin"
+	"github.com/jetway-io/jetway/internal/wire"
 )
 
 // An ApplyFunc carries out an apply call. It runs apart from the CLI, so that

@@ -11,10 +11,10 @@ import (
 
 	"github.com/jetway-io/jetway/internal/convert"
 	"github.com/jetway-io/jetway/internal/descriptor"
+	"github.com/jetway-io/jetway/internal/state"
 	"github.com/jetway-io/jetway/pkg/apis"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/problem"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/resolve"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/state"
 )
 
 // arguments are the inputs, completed with what the runtime itself supplies.

@@ -8,10 +8,10 @@ import (
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 
+	"github.com/jetway-io/jetway/internal/state"
 	"github.com/jetway-io/jetway/pkg/apis"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/cluster"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/problem"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/state"
 )
 
 // An object and its state Secret are bound in this order: the Secret is made,

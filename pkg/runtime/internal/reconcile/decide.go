@@ -3,9 +3,9 @@ package reconcile
 import (
 	"time"
 
+	"github.com/jetway-io/jetway/internal/state"
 	"github.com/jetway-io/jetway/pkg/apis"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/engine"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/state"
 )
 
 // facts are all that decides what becomes of a plan.

@@ -4,9 +4,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jetway-io/jetway/internal/state"
 	"github.com/jetway-io/jetway/pkg/apis"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/engine"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/state"
 )
 
 func TestDecide(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/jetway-io/jetway/internal/state"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/cluster"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/state"
 )
 
 // A memory is what this process remembers about a resource between passes.

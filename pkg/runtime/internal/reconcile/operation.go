@@ -9,11 +9,11 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 
 	"github.com/jetway-io/jetway/internal/convert"
+	"github.com/jetway-io/jetway/internal/state"
+	"github.com/jetway-io/jetway/internal/wire"
 	"github.com/jetway-io/jetway/pkg/apis"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/engine"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/problem"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/state"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/wire"
 )
 
 // An operation applies a plan in the background. It takes over the pass that

@@ -14,13 +14,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/jetway-io/jetway/internal/descriptor"
+	"github.com/jetway-io/jetway/internal/plugin"
+	"github.com/jetway-io/jetway/internal/state"
 	"github.com/jetway-io/jetway/pkg/apis"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/cluster"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/engine"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/plugin"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/problem"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/resolve"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/state"
 )
 
 // finalizer is the one that all Crossplane providers use.

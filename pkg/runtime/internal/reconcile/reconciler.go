@@ -22,11 +22,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/jetway-io/jetway/internal/state"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/cluster"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/engine"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/redact"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/resolve"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/state"
 )
 
 // Options configure a [Reconciler].

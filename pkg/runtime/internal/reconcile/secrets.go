@@ -8,12 +8,12 @@ import (
 
 	"github.com/jetway-io/jetway/internal/convert"
 	"github.com/jetway-io/jetway/internal/descriptor"
+	"github.com/jetway-io/jetway/internal/plugin"
+	"github.com/jetway-io/jetway/internal/wire"
 	"github.com/jetway-io/jetway/pkg/apis"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/engine"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/plugin"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/problem"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/redact"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/wire"
 )
 
 // secrets is what a pass knows to be secret.

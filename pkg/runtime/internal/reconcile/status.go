@@ -14,9 +14,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/jetway-io/jetway/internal/metrics"
 	"github.com/jetway-io/jetway/pkg/apis"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/engine"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/metrics"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/problem"
 )
 

@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"github.com/jetway-io/jetway/internal/convert"
+	"github.com/jetway-io/jetway/internal/state"
 	"github.com/jetway-io/jetway/pkg/apis"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/problem"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/resolve"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/state"
 )
 
 // compare finds out whether a plan is needed at all. A plan is a function of

@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	"github.com/jetway-io/jetway/internal/convert"
+	"github.com/jetway-io/jetway/internal/plugin"
 	"github.com/jetway-io/jetway/pkg/apis"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/cluster"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/connection"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/plugin"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/problem"
 )
 

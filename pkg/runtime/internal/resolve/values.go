@@ -14,10 +14,10 @@ import (
 
 	"github.com/jetway-io/jetway/internal/convert"
 	"github.com/jetway-io/jetway/internal/descriptor"
+	"github.com/jetway-io/jetway/internal/state"
 	"github.com/jetway-io/jetway/pkg/apis"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/cluster"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/problem"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/state"
 )
 
 // sibling decodes one of a site's siblings into a shared API type.

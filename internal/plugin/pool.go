@@ -14,7 +14,7 @@ import (
 
 	"github.com/go-logr/logr"
 
-	"github.com/jetway-io/jetway/pkg/runtime/internal/wire"
+	"github.com/jetway-io/jetway/internal/wire"
 )
 
 const (

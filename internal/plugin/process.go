@@ -19,8 +19,8 @@ import (
 	"google.golang.org/grpc/peer"
 	"google.golang.org/grpc/status"
 
-	"github.com/jetway-io/jetway/pkg/runtime/internal/metrics"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/wire"
+	"github.com/jetway-io/jetway/internal/metrics"
+	"github.com/jetway-io/jetway/internal/wire"
 )
 
 var handshake = goplugin.HandshakeConfig{

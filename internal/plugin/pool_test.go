@@ -15,7 +15,7 @@ import (
 	"github.com/go-logr/logr"
 
 	"github.com/jetway-io/jetway/internal/testing/testbed"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/wire"
+	"github.com/jetway-io/jetway/internal/wire"
 )
 
 type fixture struct {

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/jetway-io/jetway/internal/convert"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/wire"
+	"github.com/jetway-io/jetway/internal/wire"
 )
 
 // A Config is all that sets one plugin process apart from another.

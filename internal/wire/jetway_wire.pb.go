@@ -2226,7 +2226,7 @@ const file_jetway_wire_proto_rawDesc = "" +
 	"\rprovider_meta\x18\x03 \x01(\v2\x19.jetway.wire.DynamicValueR\fproviderMeta\"~\n" +
 	"\x10ReadDataResponse\x12/\n" +
 	"\x05state\x18\x01 \x01(\v2\x19.jetway.wire.DynamicValueR\x05state\x129\n" +
-	"\vdiagnostics\x18\x02 \x03(\v2\x17.jetway.wire.DiagnosticR\vdiagnosticsB7Z5github.com/jetway-io/jetway/pkg/runtime/internal/wireb\x06proto3"
+	"\vdiagnostics\x18\x02 \x03(\v2\x17.jetway.wire.DiagnosticR\vdiagnosticsB+Z)github.com/jetway-io/jetway/internal/wireb\x06proto3"
 
 var (
 	file_jetway_wire_proto_rawDescOnce sync.Once
