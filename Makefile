@@ -3,7 +3,7 @@
 TOOLS := $(CURDIR)/.tools
 
 # The build tags of the heavy suites. The linter and vet see all of them.
-TAGS := aws,chaos,corpus,scale,upgrade
+TAGS := aws,chaos,corpus,crossplane,scale,upgrade
 
 # Extra flags for go test, such as TESTFLAGS='-v -run TestDrift'.
 TESTFLAGS ?=
@@ -11,7 +11,7 @@ GOTEST := go test -count=1
 
 export CHECKPOINT_DISABLE := 1
 
-.PHONY: help demo generate test test-chaos test-corpus test-aws test-upgrade test-all bench check lint vet check-modules check-generated
+.PHONY: help demo generate test test-chaos test-corpus test-aws test-upgrade test-crossplane test-all bench check lint vet check-modules check-generated
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -40,7 +40,10 @@ test-aws: tools-aws ## Run the AWS provider against moto
 test-upgrade: tools-upgrade ## Upgrade across real releases of aws, helm and random
 	$(GOTEST) -timeout 60m -tags upgrade -v $(TESTFLAGS) ./test/upgrade/releases/
 
-test-all: test test-chaos test-corpus test-aws test-upgrade ## Run every suite
+test-crossplane: tools-crossplane ## Install packages in real Crossplane, and compose on them
+	$(GOTEST) -timeout 60m -tags crossplane -v $(TESTFLAGS) ./test/crossplane/...
+
+test-all: test test-chaos test-corpus test-aws test-upgrade test-crossplane ## Run every suite
 
 bench: tools-test tools-aws tools-corpus ## Measure the generator and the runtime
 	cd test/bench && go run .

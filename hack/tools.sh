@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Fetches the pinned programs that the demo, the tests and the linter need.
 #
-#   hack/tools.sh SET...     SET is one of: demo test lint aws corpus upgrade
+#   hack/tools.sh SET...     SET is one of: demo test lint aws corpus upgrade crossplane
 #
 # Programs are linked into .tools/bin. Terraform providers go to the filesystem
 # mirror .tools/plugins, and their older releases to .tools/older-plugins. Each comes
@@ -10,6 +10,9 @@
 #   1. PATH, if the version there is the pinned one
 #   2. conda-forge, if micromamba, mamba or conda is installed
 #   3. its maker's own releases
+#
+# Crossplane and its composition function are built from the modules that
+# test/crossplane/tools/go.mod pins.
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -67,7 +70,8 @@ members() {
 		echo "$(members aws) hashicorp/helm hashicorp/random"
 		echo hashicorp/aws@5.100.0 hashicorp/aws@6.42.0 hashicorp/helm@2.17.0 hashicorp/random@3.4.3
 		;;
-	*) die "there is no set named '$1'; the sets are demo, test, lint, aws, corpus and upgrade" ;;
+	crossplane) echo "$(members demo) moto kubernetes-helm hashicorp/aws hashicorp/random crossplane" ;;
+	*) die "there is no set named '$1'; the sets are demo, test, lint, aws, corpus, upgrade and crossplane" ;;
 	esac
 }
 
@@ -213,7 +217,31 @@ fetch_provider() {
 	rm -rf "$work"
 }
 
-(($#)) || die "usage: hack/tools.sh SET...  (demo, test, lint, aws, corpus, upgrade)"
+# build_crossplane builds core and the function, and keeps core's manifests in
+# .tools/crossplane. It starts again when the pins change.
+build_crossplane() (
+	cd "$root/test/crossplane/tools"
+	prefix=$tools/crossplane core=github.com/crossplane/crossplane/v2
+	! cmp -s go.mod "$prefix/go.mod" || [[ ! -x $tools/bin/crossplane ]] || return 0
+
+	# Core needs a newer Go than Jetway does.
+	GOTOOLCHAIN=go$(awk '$1 == "go" { print $2 }' go.mod)
+	export GOTOOLCHAIN
+	go mod download "$core"
+	read -r version dir < <(go list -m -f '{{.Version}} {{.Dir}}' "$core")
+	say "crossplane $version, from source; this takes some minutes"
+	rm -rf "$prefix"
+	mkdir -p "$prefix/bin"
+	# The tests give these programs little work, so a quick build matters more than quick code.
+	CGO_ENABLED=0 GOGC=400 go build -buildvcs=false -gcflags='all=-N -l -dwarf=false' -gcflags='std=-dwarf=false' \
+		-ldflags="-s -w -X github.com/crossplane/crossplane-runtime/v2/pkg/version.version=$version" -o "$prefix/bin/" tool
+	cp -R "$dir"/cluster/{charts,crds,webhookconfigurations} "$prefix"
+	chmod -R u+w "$prefix"
+	for program in "$prefix"/bin/*; do ln -sfn "../crossplane/bin/${program##*/}" "$tools/bin/"; done
+	cp go.mod "$prefix"
+)
+
+(($#)) || die "usage: hack/tools.sh SET...  (demo, test, lint, aws, corpus, upgrade, crossplane)"
 wanted=
 for set; do wanted+=" $(members "$set")"; done
 
@@ -225,6 +253,7 @@ fi
 for member in $wanted; do
 	case $member in
 	*/*) fetch_provider "$member" ;;
+	crossplane) build_crossplane ;;
 	*) fetch_package "$member" ;;
 	esac
 done
