@@ -64,6 +64,10 @@ func run(ctx context.Context, p Provider, s *settings) (err error) {
 	if err != nil {
 		return err
 	}
+	hooks, err := p.hooks()
+	if err != nil {
+		return err
+	}
 	mgr, err := newManager(p, s, log)
 	if err != nil {
 		return err
@@ -89,7 +93,7 @@ func run(ctx context.Context, p Provider, s *settings) (err error) {
 	r, err := reconcile.New(reconcile.Options{
 		Provider: p.Name, Version: p.Version, Namespace: s.namespace,
 		Cluster: kube, Engine: eng, Log: log, Secrets: secrets,
-		Resolver: &resolve.Resolver{Cluster: kube, Provider: providerBlock, NamespacedConfigs: s.namespacedConfigs, Stores: stores},
+		Resolver: &resolve.Resolver{Cluster: kube, Provider: providerBlock, NamespacedConfigs: s.namespacedConfigs, Stores: stores, Hooks: hooks},
 		Events:   events.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "provider-" + p.Name}),
 		Poll:     s.poll, FullPlanInterval: s.fullPlanInterval, DrainTimeout: s.drainTimeout,
 		Workers: s.maxReconcileRate, Shard: s.shard,

@@ -34,6 +34,9 @@ type Provider struct {
 	// ConnectionStores are the stores that a provider config may choose. A main
 	// function may append its own.
 	ConnectionStores []ConnectionStore
+
+	// Hooks are for a main function to set. The generator sets none.
+	Hooks Hooks
 }
 
 // A Controller describes one kind to the shared reconciler.

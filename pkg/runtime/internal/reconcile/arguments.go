@@ -45,6 +45,12 @@ func (p *pass) resolveInputs(ctx context.Context) error {
 	p.mentionIgnored()
 	if p.state != nil {
 		p.bindName()
+	}
+	if p.arguments.Values, err = p.Resolver.Hooks.Arguments(ctx, p.resource, &p.object.ObjectMeta, p.arguments.Values); err != nil {
+		return problem.New(apis.ReasonInvalidConfiguration, "%v", err)
+	}
+	p.learn(p.arguments.Values)
+	if p.state != nil {
 		p.versionWriteOnly()
 	}
 	return nil

@@ -42,7 +42,15 @@ func (p *pass) show(ctx context.Context, values convert.Object) (err error) {
 	if p.status.AtProvider, err = p.atProvider(convert.ToAPI(p.resource.Root, values, p.secrets.secrecy())); err != nil {
 		return err
 	}
-	return p.writeConnection(ctx, convert.ConnectionDetails(p.resource.Root, values))
+	details := convert.ConnectionDetails(p.resource.Root, values)
+	if p.object.Spec.ConnectionSecret != nil {
+		derived, err := p.Resolver.Hooks.Details(ctx, p.resource, &p.object.ObjectMeta, values)
+		if err != nil {
+			return err
+		}
+		maps.Copy(details, derived)
+	}
+	return p.writeConnection(ctx, details)
 }
 
 // maxAtProvider leaves room for the spec within the size that etcd allows an object.

@@ -25,7 +25,7 @@ func (p *pass) compare(context.Context) (err error) {
 	if p.ignore, err = convert.Ignore(p.resource.Root, p.arguments.Ignore, p.arguments.Values, observed); err != nil {
 		return problem.New(apis.ReasonInvalidConfiguration, "%v", err)
 	}
-	p.digests.inputs = resolve.Digest(p.arguments.Values, p.ignore, p.config.Plugin.Digest, p.Version)
+	p.digests.inputs = resolve.Digest(p.arguments.Values, p.ignore, p.config.Digest, p.Version)
 	if p.observed == nil {
 		return nil
 	}

@@ -17,7 +17,9 @@ import (
 
 // A Config is a provider config with all its values.
 type Config struct {
-	Plugin   plugin.Config
+	Plugin plugin.Config
+	// Digest stands for all of the config that a plan may depend on.
+	Digest   string
 	Defaults []apis.Default
 	// Store is nil if connection details go to Secrets.
 	Store *connection.Destination
@@ -90,7 +92,9 @@ func (r *Resolver) Config(ctx context.Context, reader *cluster.Reader, key clust
 	}
 	config.Defaults, config.Store, config.Deleting = c.Spec.Defaults, store, c.DeletionTimestamp != nil
 	config.Plugin = plugin.Config{Owner: key.ID(), Digest: Digest(values, env, isolated), Values: values, Env: env, Isolated: isolated}
-	return config, nil
+	config.Digest = config.Plugin.Digest
+	err = r.applyHook(ctx, c, &config)
+	return config, err
 }
 
 func forbidden(err error) bool {

@@ -124,4 +124,7 @@ func fitsSome(kinds []*cluster.ManagedKind, named bool, name string, v any, at s
 }
 
 // Forget drops what is remembered about a config that is gone.
-func (r *Resolver) Forget(key cluster.Key) { r.checkedDefaults.Delete(key) }
+func (r *Resolver) Forget(key cluster.Key) {
+	r.checkedDefaults.Delete(key)
+	r.Hooks.Forget(key.ID())
+}

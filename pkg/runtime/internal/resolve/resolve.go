@@ -19,6 +19,7 @@ import (
 	"github.com/jetway-io/jetway/pkg/apis"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/cluster"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/connection"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/hook"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/problem"
 )
 
@@ -31,6 +32,7 @@ type Resolver struct {
 	NamespacedConfigs bool
 	// Stores are the connection stores that the provider was built with, by name.
 	Stores map[string]connection.Store
+	Hooks  *hook.Set
 
 	// checkedDefaults holds the verdict on each config's defaults, by cluster.Key.
 	checkedDefaults sync.Map

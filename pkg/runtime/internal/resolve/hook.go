@@ -1,0 +1,41 @@
+package resolve
+
+import (
+	"context"
+	"slices"
+
+	"github.com/jetway-io/jetway/internal/convert"
+	"github.com/jetway-io/jetway/pkg/apis"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/cluster"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/hook"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/problem"
+)
+
+// applyHook has the author's hook, if there is one, complete a resolved config.
+func (r *Resolver) applyHook(ctx context.Context, c *cluster.Config, config *Config) error {
+	if r.Hooks.For(&c.ObjectMeta) == nil {
+		return nil
+	}
+	root, given := r.Provider.Root, config.Plugin.Values
+	values, err := r.Hooks.Block(ctx, hook.Request{
+		ID: config.Plugin.Owner, Basis: Digest(config.Digest, c.UID, c.Labels, c.Annotations), Object: &c.ObjectMeta, Root: root, Values: given,
+	})
+	if err != nil {
+		return problem.New(apis.ReasonProviderConfigInvalid, "%v", err)
+	}
+	config.Secrets = slices.Clip(config.Secrets)
+	var credentials []string
+	convert.Walk(root, values, func(n convert.Node) bool {
+		if text, ok := n.Value.(string); ok && convert.Get(given, n.Path) != text {
+			config.Secrets = append(config.Secrets, text)
+		}
+		if n.Field != nil && n.Field.Sensitive {
+			credentials = append(credentials, n.Path.Pattern())
+		}
+		return true
+	})
+	// New credentials need a new plugin process, but are no reason to plan every resource again.
+	config.Digest = Digest(config.Digest, convert.Clone(values, credentials...))
+	config.Plugin.Values, config.Plugin.Digest = values, Digest(config.Plugin.Digest, values)
+	return nil
+}
