@@ -3,8 +3,10 @@ package main
 import (
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -134,6 +136,9 @@ func printDetails(w io.Writer, resources []generator.Resource) {
 			return ref.Field + "\t-> " + target + "\t" + ref.Reason
 		})
 		printSection(w, "Sensitive", r.Sensitive, findingLine)
+		printSection(w, "Connection details", slices.Sorted(maps.Keys(r.ConnectionDetails)), func(key string) string {
+			return key + "\t<- " + r.ConnectionDetails[key]
+		})
 		printSection(w, "Free-form", r.FreeForm, plainLine)
 		printSection(w, "Notes", r.Notes, plainLine)
 	}

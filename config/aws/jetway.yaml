@@ -82,6 +82,7 @@ resources:
     kind: Instance
     externalName: {field: identifier}
     volatile: [latest_restorable_time]
+    connectionDetails: {endpoint: address, port: port, database: db_name, username: username, password: password}
   aws_db_parameter_group: {kind: ParameterGroup, externalName: {field: name}}
   aws_db_subnet_group: {kind: SubnetGroup, externalName: {field: name}}
 

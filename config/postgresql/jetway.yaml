@@ -18,6 +18,7 @@ api:
 resources:
   postgresql_role:
     externalName: {field: name}
+    connectionDetails: {username: name, password: password}
     fields:
       assume_role: &role
         references: [{resource: postgresql_role, attribute: name}]

@@ -39,6 +39,7 @@ const (
 	StorageChanged       Category = "StorageChanged"
 	TerraformTypeChanged Category = "TerraformTypeChanged"
 	ExternalNameChanged  Category = "ExternalNameChanged"
+	ConnectionKeyChanged Category = "ConnectionKeyChanged"
 	FieldAdded           Category = "FieldAdded"
 	FieldRemoved         Category = "FieldRemoved"
 	FieldRenamed         Category = "FieldRenamed"

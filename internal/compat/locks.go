@@ -137,6 +137,7 @@ func compareKinds(p place, old, now *lock.Resource) {
 		p.beyondCRDs().add(Breaking, ExternalNameChanged, "took its external name from %s, and now takes it from %s", externalName(old), externalName(now)).
 			fix("put its externalName in jetway.yaml back as it was")
 	}
+	compareConnectionDetails(p.beyondCRDs(), old, now)
 	compareFields(p, "", old.Fields, now.Fields, false)
 }
 

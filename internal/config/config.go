@@ -133,7 +133,19 @@ type Rule struct {
 	// Volatile lists computed paths that change on every read.
 	Volatile []Pattern
 
+	// ConnectionDetails are further keys of the connection Secret.
+	ConnectionDetails []ConnectionDetail
+
 	Fields FieldRules
+}
+
+// ConnectionDetail publishes an attribute under a key of the author's choice.
+type ConnectionDetail struct {
+	Pos Position
+	Key string
+	// Path is a dotted Terraform path, without indexes. If it is empty, the key is
+	// taken back from an earlier rule.
+	Path string
 }
 
 // ExternalName ties the crossplane.io/external-name annotation to a resource.

@@ -31,6 +31,11 @@ var (
 		regexp.MustCompile(`^[^{}]*(\{\{[\w-]+(\.[\w-]+)*\}\}[^{}]*)+$`),
 		`text with at least one {{path}}, such as "{{role}}/{{policy_arn}}"`,
 	}
+	secretKeyFormat = format{
+		regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,252}$`),
+		"at most 253 letters, digits, dashes, underscores and dots, starting with a letter or a digit",
+	}
+	reservedKeyPattern = regexp.MustCompile(`^(attribute|jetway)\.`)
 	indexedPathPattern = regexp.MustCompile(`\[(\*|\d+)\]|\.\d+(\.|$)`)
 )
 
@@ -56,6 +61,8 @@ func (d *decoder) rules(key string, n *yaml.Node, s subject) []Rule {
 			"plural":  func(k string, n *yaml.Node) { r.Plural = d.formatted(k, n, labelFormat) },
 			"version": func(k string, n *yaml.Node) { r.Version = d.formatted(k, n, versionFormat) },
 			"fields":  func(k string, n *yaml.Node) { r.Fields = d.fieldRules(k, n, s) },
+
+			"connectionDetails": func(k string, n *yaml.Node) { r.ConnectionDetails = d.connectionDetails(k, n) },
 		}
 		if s == forResource {
 			known["externalName"] = func(k string, n *yaml.Node) { r.ExternalName = d.externalName(k, n) }
@@ -93,6 +100,29 @@ func (d *decoder) externalName(key string, n *yaml.Node) *ExternalName {
 		},
 	})
 	return name
+}
+
+func (d *decoder) connectionDetails(key string, n *yaml.Node) []ConnectionDetail {
+	var details []ConnectionDetail
+	for _, e := range d.entries(key, n) {
+		mistakes := len(d.errs)
+		name := d.formatted("a key of "+key, e.key, secretKeyFormat)
+		path := d.text(key+"."+e.key.Value, e.value)
+		switch {
+		case len(d.errs) > mistakes:
+		case name == "":
+			d.failf(e.key, "a key in %s is empty", key)
+		case reservedKeyPattern.MatchString(name):
+			d.failf(e.key, "keys that start with %q are Jetway's own; choose another for %s", reservedKeyPattern.FindString(name), key)
+		case indexedPathPattern.MatchString(path):
+			d.failf(e.value, "a field path has no indexes, and takes a list's first item; write %q", indexedPathPattern.ReplaceAllString(path, "$2"))
+		case (Pattern{Text: path}).IsGlob():
+			d.failf(e.value, "%s.%s holds one attribute, so its path cannot be a glob", key, name)
+		default:
+			details = append(details, ConnectionDetail{Pos: d.pos(e.value), Key: name, Path: path})
+		}
+	}
+	return details
 }
 
 func (d *decoder) fieldRules(key string, n *yaml.Node, s subject) FieldRules {

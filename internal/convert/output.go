@@ -116,6 +116,18 @@ func ConnectionDetails(root *descriptor.Type, values Object) map[string][]byte {
 	return details
 }
 
+// AliasedDetails returns the connection details that jetway.yaml adds. A key whose
+// attribute has no value is empty, not absent, so it replaces an earlier value in
+// every store.
+func AliasedDetails(r *descriptor.Resource, values Object) map[string][]byte {
+	details := make(map[string][]byte, len(r.ConnectionDetails))
+	for key, path := range r.ConnectionDetails {
+		text, _ := Text(Get(values, PatternPath(r.Root, path)))
+		details[key] = []byte(text)
+	}
+	return details
+}
+
 // secretKey writes each byte that a Secret's key cannot hold as _ and its hex code.
 func secretKey(key string) string {
 	var b strings.Builder

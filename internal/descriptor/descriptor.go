@@ -37,6 +37,10 @@ type Resource struct {
 	// Volatile lists dotted Terraform paths, without indexes, of computed
 	// values that change on every read.
 	Volatile []string `json:"volatile,omitempty"`
+
+	// ConnectionDetails maps further keys of the connection Secret to the dotted
+	// Terraform paths, without indexes, of the scalars that they hold.
+	ConnectionDetails map[string]string `json:"connectionDetails,omitempty"`
 }
 
 // A Kind is the shape of a value.

@@ -37,6 +37,8 @@ type Resource struct {
 	// References has an entry for each target of each field.
 	References []Reference `json:"references"`
 	Sensitive  []Finding   `json:"sensitive,omitempty"`
+	// ConnectionDetails maps the keys that jetway.yaml adds to the connection Secret to their fields.
+	ConnectionDetails map[string]string `json:"connectionDetails,omitempty"`
 	// FreeForm lists the objects that have no schema in the CRD, to keep it small.
 	FreeForm []string `json:"freeForm,omitempty"`
 	// Notes explain unexpected names, and whatever else was given up.
@@ -106,6 +108,7 @@ func describeResource(p *model.Provider, r *model.Resource) Resource {
 		ImportID:          r.ImportID,
 		References:        []Reference{},
 		Sensitive:         sensitiveFields(r),
+		ConnectionDetails: r.ConnectionDetails,
 		FreeForm:          freeFormFields(r),
 		Notes:             r.Notes,
 	}

@@ -45,6 +45,7 @@ var pipeline = []func(*model.Provider) error{
 	passes.GuardExternalNames,
 	passes.RestrictProviderBlock,
 	passes.MarkVolatile,
+	passes.AliasConnectionDetails,
 	passes.InferReferences,
 	passes.KeepReferences,
 	passes.DeclareReferences,

@@ -46,6 +46,8 @@ type Resource struct {
 	Versions []string
 
 	NameField, ImportID string
+	// ConnectionDetails maps the aliased keys of the connection Secret to Terraform paths.
+	ConnectionDetails map[string]string
 
 	Fields Fields
 }

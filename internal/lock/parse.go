@@ -96,11 +96,12 @@ func (p *parser) settings(words []string, known map[string]*string) {
 
 func (p *parser) resource(words []string) {
 	r := &Resource{Mode: descriptor.Mode(words[0]), Type: p.word(words[1])}
-	var versions string
+	var versions, details string
 	p.settings(words[2:], map[string]*string{
 		"group": &r.Service, "kind": &r.Kind, "plural": &r.Plural, "singular": &r.Singular,
-		"versions": &versions, "nameField": &r.NameField, "importId": &r.ImportID,
+		"versions": &versions, "nameField": &r.NameField, "importId": &r.ImportID, "connectionDetails": &details,
 	})
+	r.ConnectionDetails = p.connectionDetails(details)
 	r.Versions = strings.Split(versions, ",")
 	if !kindName.MatchString(r.Kind) || r.Mode != descriptor.Provider && (r.Plural == "" || r.Singular == "") {
 		p.failf("%s needs a kind, a plural and a singular", r.Type)
@@ -119,6 +120,21 @@ func (p *parser) resource(words []string) {
 	}
 	p.seen[key], p.open = true, p.open[:0]
 	p.lock.Resources = append(p.lock.Resources, r)
+}
+
+func (p *parser) connectionDetails(text string) map[string]string {
+	if text == "" {
+		return nil
+	}
+	details := map[string]string{}
+	for pair := range strings.SplitSeq(text, ",") {
+		key, path, _ := strings.Cut(pair, ":")
+		if key == "" || path == "" {
+			p.failf("a connection detail is written KEY:PATH, not %q", pair)
+		}
+		details[key] = path
+	}
+	return details
 }
 
 func (p *parser) field(indent int, words []string) {

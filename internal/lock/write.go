@@ -2,6 +2,8 @@ package lock
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -27,7 +29,12 @@ func (r *Resource) Append(out []byte) []byte {
 	out = appendSetting(out, "singular", r.Singular)
 	out = appendSetting(out, "versions", r.Versions...)
 	out = appendSetting(out, "nameField", r.NameField)
-	out = append(appendSetting(out, "importId", r.ImportID), '\n')
+	out = appendSetting(out, "importId", r.ImportID)
+	var details []string
+	for _, key := range slices.Sorted(maps.Keys(r.ConnectionDetails)) {
+		details = append(details, key+":"+r.ConnectionDetails[key])
+	}
+	out = append(appendSetting(out, "connectionDetails", details...), '\n')
 	shapes := interner{byKey: map[string]*shape{}}
 	return shapes.intern(r.Fields).append(out, "  ", "")
 }

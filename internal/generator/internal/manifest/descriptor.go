@@ -17,6 +17,8 @@ func Descriptor(r *model.Resource) ([]byte, error) {
 		NameField: r.NameField,
 		ImportID:  r.ImportID,
 		Volatile:  r.Volatile,
+
+		ConnectionDetails: r.ConnectionDetails,
 	})
 }
 

@@ -17,6 +17,7 @@ func Lock(p *model.Provider) []byte {
 		out = (&lock.Resource{
 			Mode: r.Mode, Type: r.Type, Service: r.Group.Service, Kind: r.Kind, Plural: r.Plural, Singular: r.Singular,
 			Versions: r.Versions(), NameField: r.NameField, ImportID: r.ImportID, Fields: lockFields(r.Root),
+			ConnectionDetails: r.ConnectionDetails,
 		}).Append(out)
 	}
 	return out

@@ -136,6 +136,8 @@ type Resource struct {
 	NameField string
 	ImportID  string
 	Volatile  []string
+	// ConnectionDetails is as in the descriptor too.
+	ConnectionDetails map[string]string
 
 	// Notes explain the decisions that an author might not expect.
 	Notes []string

@@ -61,6 +61,11 @@ func checkRule(p *model.Provider, rule config.Rule, c catalogue, names []string)
 	for _, field := range rule.Fields {
 		checkPath(p, field.Path, rule.Pattern.Text, matched)
 	}
+	for _, detail := range rule.ConnectionDetails {
+		if detail.Path != "" {
+			checkPath(p, config.Pattern{Text: detail.Path, Pos: detail.Pos}, rule.Pattern.Text, matched)
+		}
+	}
 	for _, path := range rule.Volatile {
 		checkPath(p, path, rule.Pattern.Text, matched)
 	}

@@ -96,6 +96,7 @@ func Page(p *model.Provider, r *model.Resource) ([]byte, error) {
 		Notice, Kind, Description, Example, Placement, Source string
 		Kinds                                                 []*model.Kind
 		Notes, Details                                        []string
+		Aliases                                               map[string]string
 		Sections                                              []*section
 	}{
 		Notice:      model.Notice,
@@ -107,6 +108,7 @@ func Page(p *model.Provider, r *model.Resource) ([]byte, error) {
 		Kinds:       r.Kinds,
 		Notes:       notes,
 		Details:     details,
+		Aliases:     r.ConnectionDetails,
 		Sections:    sections(r),
 	})
 }

@@ -11,6 +11,7 @@ provider:
 resources:
   sdk_account:
     externalName: {field: name}
+    connectionDetails: {username: name, password: password, endpoint: value, port: size}
   sdk_grant:
     externalName: {importId: "{{zone}}/{{name}}"}
   sdk_note:

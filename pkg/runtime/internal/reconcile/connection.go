@@ -114,7 +114,7 @@ func (p *pass) writeConnectionSecret(ctx context.Context, details map[string][]b
 		// Keys that others have added stay. So does the last copy of a secret that went with lost state.
 		recovered := p.state != nil && p.state.Recovered
 		for name, value := range present.Data {
-			if !strings.HasPrefix(name, convert.DetailPrefix) || recovered && len(details[name]) == 0 {
+			if _, ours := details[name]; !ours && !strings.HasPrefix(name, convert.DetailPrefix) || recovered && len(details[name]) == 0 {
 				details[name] = value
 			}
 		}

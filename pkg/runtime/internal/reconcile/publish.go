@@ -43,6 +43,7 @@ func (p *pass) show(ctx context.Context, values convert.Object) (err error) {
 		return err
 	}
 	details := convert.ConnectionDetails(p.resource.Root, values)
+	maps.Copy(details, convert.AliasedDetails(p.resource, values))
 	if p.object.Spec.ConnectionSecret != nil {
 		derived, err := p.Resolver.Hooks.Details(ctx, p.resource, &p.object.ObjectMeta, values)
 		if err != nil {
