@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/net/publicsuffix"
 
 	"github.com/jetway-io/jetway/internal/terraform"
 	"github.com/jetway-io/jetway/internal/textfile"
@@ -170,12 +171,31 @@ func (d *decoder) terraform(key string, n *yaml.Node) Terraform {
 func (d *decoder) api(key string, n *yaml.Node) API {
 	var a API
 	d.object(key, n, keys{
-		"group":    func(k string, n *yaml.Node) { a.Group = d.formatted(k, n, domainFormat) },
+		"group":    func(k string, n *yaml.Node) { a.Group = d.group(k, n) },
 		"version":  func(k string, n *yaml.Node) { a.Version = d.formatted(k, n, versionFormat) },
 		"scope":    func(k string, n *yaml.Node) { a.Scope = oneOf(d, k, n, ScopeNamespaced, ScopeCluster, ScopeBoth) },
 		"grouping": func(k string, n *yaml.Node) { a.Grouping = oneOf(d, k, n, GroupingService, GroupingFlat) },
 	})
 	return a
+}
+
+// group reads a root group. Namespaced kinds get an m after its first label, so the
+// rest has to be the author's own domain.
+func (d *decoder) group(key string, n *yaml.Node) string {
+	group := d.formatted(key, n, domainFormat)
+	label, domain, _ := strings.Cut(group, ".")
+	suffix, icann := publicsuffix.PublicSuffix(group)
+	switch {
+	case group == "":
+	case strings.HasSuffix("."+group, ".k8s.io"), strings.HasSuffix("."+group, ".kubernetes.io"):
+		d.failf(n, "%s cannot be %q: Kubernetes keeps k8s.io and kubernetes.io for its own APIs; use a domain of yours", key, group)
+	case !strings.Contains(domain, "."), icann && len(suffix) >= len(domain):
+		d.failf(n, "%s cannot be %q: namespaced kinds would be in %s.m.%s, outside that domain; put the provider's name first, as in NAME.%[2]s",
+			key, group, label, domain)
+	default:
+		return group
+	}
+	return ""
 }
 
 func (c *Config) setDefaults(dir string) {

@@ -195,33 +195,45 @@ func TestParseNamesTheCause(t *testing.T) {
 		bomb += fmt.Sprintf("  r%d: &r%d {<<: [%s]}\n", i, i, strings.Repeat(fmt.Sprintf("*r%d,", i-1), 10))
 	}
 	for name, c := range map[string]struct{ text, want string }{
-		"empty":           {"# nothing\n", "the file is empty"},
-		"not a mapping":   {"- a", ":1:1: the file must be a mapping"},
-		"missing keys":    {"name: a", "terraform is missing"},
-		"missing version": {"terraform: {source: a/b}", ":1:12: terraform.version is missing"},
-		"two documents":   {header + "---\n" + header, ":5:1: a second YAML document"},
-		"tab":             {header + "api:\n\tscope: Both", ":5: invalid YAML: found character that cannot start any token; this line is indented with a tab"},
-		"code fence":      {"```yaml\n" + header, ":1: invalid YAML: found character that cannot start any token; this line is a Markdown code fence"},
-		"no-break space":  {header + "name:\u00a0aws\noutput: .", ":4: invalid YAML: could not find expected ':'; this line has a no-break space"},
-		"bare glob":       {header + "exclude:\n  - *_acl", ":5: invalid YAML: unknown anchor '_acl' referenced; a leading * starts an alias"},
-		"bare template":   {header + "resources: {a: {externalName: {importId: {{id}}}}}", "put it in quotes"},
-		"broken glob":     {header + "include: ['a[']", `"a[" in an item of include is not a valid glob`},
-		"wrong shape":     {header + "resources: [aws_vpc]", ":4:12: resources must be a mapping, not a list"},
-		"group":           {header + "api: {group: aws}", "api.group must be a lower-case domain name"},
-		"reserved key":    {header + "resources: {a: {connectionDetails: {attribute.x: y}}}", `keys that start with "attribute." are Jetway's own`},
-		"bad Secret key":  {header + "resources: {a: {connectionDetails: {a/b: y}}}", "a key of resources.a.connectionDetails must be at most 253 letters"},
-		"indexed detail":  {header + "resources: {a: {connectionDetails: {x: node.0.host}}}", `write "node.host"`},
-		"glob as detail":  {header + "resources: {a: {connectionDetails: {x: 'a*'}}}", "its path cannot be a glob"},
-		"Latin-1":         {header + "# Z\xfcrich", "line 4 has the byte 0xFC"},
-		"merge cycle":     {header + "api: &a {<<: *a}", "api merges itself"},
-		"alias bomb":      {bomb, "the file expands to more than"},
-		"too large":       {header + strings.Repeat("\n", maxBytes), "the limit is 4 MiB"},
-		"too deep":        {header + "include: " + strings.Repeat("[", 20_000), "exceeded max depth"},
+		"empty":              {"# nothing\n", "the file is empty"},
+		"not a mapping":      {"- a", ":1:1: the file must be a mapping"},
+		"missing keys":       {"name: a", "terraform is missing"},
+		"missing version":    {"terraform: {source: a/b}", ":1:12: terraform.version is missing"},
+		"two documents":      {header + "---\n" + header, ":5:1: a second YAML document"},
+		"tab":                {header + "api:\n\tscope: Both", ":5: invalid YAML: found character that cannot start any token; this line is indented with a tab"},
+		"code fence":         {"```yaml\n" + header, ":1: invalid YAML: found character that cannot start any token; this line is a Markdown code fence"},
+		"no-break space":     {header + "name:\u00a0aws\noutput: .", ":4: invalid YAML: could not find expected ':'; this line has a no-break space"},
+		"bare glob":          {header + "exclude:\n  - *_acl", ":5: invalid YAML: unknown anchor '_acl' referenced; a leading * starts an alias"},
+		"bare template":      {header + "resources: {a: {externalName: {importId: {{id}}}}}", "put it in quotes"},
+		"broken glob":        {header + "include: ['a[']", `"a[" in an item of include is not a valid glob`},
+		"wrong shape":        {header + "resources: [aws_vpc]", ":4:12: resources must be a mapping, not a list"},
+		"group":              {header + "api: {group: aws}", "api.group must be a lower-case domain name"},
+		"reserved key":       {header + "resources: {a: {connectionDetails: {attribute.x: y}}}", `keys that start with "attribute." are Jetway's own`},
+		"bad Secret key":     {header + "resources: {a: {connectionDetails: {a/b: y}}}", "a key of resources.a.connectionDetails must be at most 253 letters"},
+		"indexed detail":     {header + "resources: {a: {connectionDetails: {x: node.0.host}}}", `write "node.host"`},
+		"glob as detail":     {header + "resources: {a: {connectionDetails: {x: 'a*'}}}", "its path cannot be a glob"},
+		"Kubernetes's group": {header + "api: {group: aws.k8s.io}", "Kubernetes keeps k8s.io and kubernetes.io"},
+		"its other domain":   {header + "api: {group: kubernetes.io}", "Kubernetes keeps k8s.io and kubernetes.io"},
+		"bare domain":        {header + "api: {group: example.com}", "would be in example.m.com, outside that domain; put the provider's name first, as in NAME.example.com"},
+		"longer suffix":      {header + "api: {group: example.co.uk}", "would be in example.m.co.uk"},
+		"Latin-1":            {header + "# Z\xfcrich", "line 4 has the byte 0xFC"},
+		"merge cycle":        {header + "api: &a {<<: *a}", "api merges itself"},
+		"alias bomb":         {bomb, "the file expands to more than"},
+		"too large":          {header + strings.Repeat("\n", maxBytes), "the limit is 4 MiB"},
+		"too deep":           {header + "include: " + strings.Repeat("[", 20_000), "exceeded max depth"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if _, err := Parse(FileName, []byte(c.text)); err == nil || !strings.Contains(err.Error(), c.want) {
 				t.Errorf("got %v, want an error with %q", err, c.want)
 			}
 		})
+	}
+}
+
+func TestGroupsUnderOnesOwnDomain(t *testing.T) {
+	for _, group := range []string{"aws.example.com", "aws.example.co.uk", "aws.x-k8s.io", "aws.k8s.io.example.org", "aws.corp.internal"} {
+		if cfg, err := Parse(FileName, []byte(header+"api: {group: "+group+"}")); err != nil || cfg.API.Group != group {
+			t.Errorf("%s: %v", group, err)
+		}
 	}
 }
