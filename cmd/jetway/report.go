@@ -67,7 +67,9 @@ func printOutcome(w io.Writer, r *project.Report, listed compat.Changes, command
 func printChoices(w io.Writer, command string) {
 	fmt.Fprintf(w, `No file was changed, because this would break the API that jetway.lock records. You can:
 - avoid each break with its override in jetway.yaml, where it has one;
-- or run %s, and release the result as a breaking change.
+- or run %s.
+
+If you have not released this provider yet, that harms nobody. If you have, release the result as a breaking change.
 `, "`jetway "+command+" --accept-breaking`")
 }
 

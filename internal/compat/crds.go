@@ -89,15 +89,16 @@ func compareCRDs(old, now *CRD) Changes {
 	}
 	compareVersions(p, served(old), served(now))
 	for _, before := range old.Spec.Versions {
+		if !before.Served && !before.Storage {
+			continue // Nobody can be using it.
+		}
 		for _, after := range now.Spec.Versions {
 			// What is stored must fit the new storage version too, unless a webhook converts it.
 			converted := now.Spec.Conversion != nil && now.Spec.Conversion.Strategy == extv1.WebhookConverter
 			if before.Name != after.Name && (converted || !before.Storage || !after.Storage) {
 				continue
 			}
-			if hasStatus(before) && !hasStatus(after) {
-				p.add(Breaking, FieldRemoved, "no longer has the status subresource")
-			}
+			compareEndpoints(p, before, after)
 			compareSchemas(p, schemaOf(before), schemaOf(after))
 		}
 	}
@@ -125,8 +126,24 @@ func compareNames(p place, old, now *CRD) {
 	}
 }
 
-func hasStatus(v extv1.CustomResourceDefinitionVersion) bool {
-	return v.Subresources != nil && v.Subresources.Status != nil
+// compareEndpoints compares what a version serves besides its objects.
+func compareEndpoints(p place, old, now extv1.CustomResourceDefinitionVersion) {
+	none := &extv1.CustomResourceSubresources{}
+	a, b := cmp.Or(old.Subresources, none), cmp.Or(now.Subresources, none)
+	switch {
+	case a.Status != nil && b.Status == nil:
+		p.add(Breaking, FieldRemoved, "no longer has the status subresource")
+	case a.Status == nil && b.Status != nil:
+		p.add(Breaking, Tightened, "now has the status subresource, so a write to the object leaves its status as it was")
+	}
+	if a.Scale != nil && b.Scale == nil {
+		p.add(Breaking, FieldRemoved, "no longer has the scale subresource")
+	}
+	for _, field := range old.SelectableFields {
+		if !slices.Contains(now.SelectableFields, field) {
+			p.add(Breaking, Tightened, "can no longer be selected by %s", field.JSONPath)
+		}
+	}
 }
 
 func schemaOf(v extv1.CustomResourceDefinitionVersion) *extv1.JSONSchemaProps {

@@ -63,6 +63,8 @@ func TestSchemaChanges(t *testing.T) {
 		{"type: array, items: {type: string}", "type: array, items: {type: object}", "breaking TypeChanged spec[*]", "breaking TypeChanged spec[*]"},
 		{"type: object, additionalProperties: {type: string}", object(""), "breaking TypeChanged spec", "breaking TypeChanged spec"},
 		{"type: object, x-kubernetes-preserve-unknown-fields: true", object("a: {}"), tightened, loosened},
+		{"type: object, additionalProperties: true", object(""), tightened, loosened},
+		{"x-kubernetes-preserve-unknown-fields: true", "x-kubernetes-preserve-unknown-fields: true, properties: {a: {type: string}}", "breaking TypeChanged spec.a", ""},
 		{object("a: {}"), object("a: {}") + ", required: [a]", "breaking FieldRequired spec.a", "compatible Loosened spec.a"},
 		{object(""), object("a: {" + object("b: {}") + ", required: [b]}"), "compatible FieldAdded spec.a", "breaking FieldRemoved spec.a"},
 		{"type: array", "type: array, maxItems: 3", tightened, loosened},
@@ -128,6 +130,22 @@ func TestKindChanges(t *testing.T) {
 	} {
 		if got := brief(compat.CRDs(crd(t, base), crd(t, strings.NewReplacer(tc.edits...).Replace(base)))); got != tc.want {
 			t.Errorf("%q: got %q, want %q", tc.edits, got, tc.want)
+		}
+	}
+}
+
+func TestVersionChanges(t *testing.T) {
+	for _, tc := range []struct{ old, now, want string }{
+		{version(v2+", subresources: {status: {}}", ""), version(v2, ""), "breaking FieldRemoved"},
+		{version(v2, ""), version(v2+", subresources: {status: {}}", ""), "breaking Tightened"},
+		{version(v2+", subresources: {scale: {}}", ""), version(v2, ""), "breaking FieldRemoved"},
+		{version(v2+", selectableFields: [{jsonPath: .spec}]", ""), version(v2, ""), "breaking Tightened"},
+		// It was not served.
+		{version("name: v2", "type: string"), version("name: v2", "type: boolean"), ""},
+	} {
+		with := func(second string) []*compat.CRD { return crd(t, names+", versions: ["+version(v1, "")+","+second+"]") }
+		if got := brief(compat.CRDs(with(tc.old), with(tc.now))); got != tc.want {
+			t.Errorf("from %s to %s: got %q, want %q", tc.old, tc.now, got, tc.want)
 		}
 	}
 }

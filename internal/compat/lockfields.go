@@ -22,8 +22,8 @@ func (p place) field(prefix string, f *lock.Field) place {
 	return p
 }
 
-// compareFields compares two objects. In a sensitive one, members are not marked one by one.
-func compareFields(p place, prefix string, old, now lock.Fields, inSecret bool) {
+// compareFields compares two objects.
+func compareFields(p place, prefix string, old, now lock.Fields) {
 	var paired lock.Fields
 	for i, before := range old {
 		var after *lock.Field
@@ -40,7 +40,7 @@ func compareFields(p place, prefix string, old, now lock.Fields, inSecret bool) 
 			continue
 		}
 		paired = append(paired, after)
-		compareField(p.field(prefix, before), prefix, before, after, inSecret)
+		compareField(p.field(prefix, before), prefix, before, after)
 		for _, other := range after.Conflicts {
 			if !slices.Contains(before.Conflicts, other) && conflictIsNew(before, old.ByJSON(other)) {
 				p.field(prefix, before).add(Breaking, Tightened, "can no longer be set together with %s", other)
@@ -53,7 +53,7 @@ func compareFields(p place, prefix string, old, now lock.Fields, inSecret bool) 
 	for _, f := range now {
 		switch at := p.field(prefix, f); {
 		case slices.Contains(paired, f):
-		case f.Use == lock.Required:
+		case f.Use == lock.Required && !p.neverSet:
 			c := requiredPlace(at).add(Breaking, FieldRequired, "is new, and required")
 			if former := renameCandidate(old, now, f); former != nil {
 				c.fix("if it is %s under a new name, set %s", former.Name, at.rule(at.at.TerraformPath, "name: "+former.JSON))
@@ -87,23 +87,27 @@ func renameCandidate(old, now lock.Fields, f *lock.Field) (found *lock.Field) {
 	return found
 }
 
-func compareField(p place, prefix string, old, now *lock.Field, inSecret bool) {
+func compareField(p place, prefix string, old, now *lock.Field) {
 	switch {
-	case now.Removed && !old.Removed && old.InSpec():
-		p.add(Absorbed, FieldDeprecated, "is gone from the Terraform provider; it stays in the API, and is ignored")
-		return
 	case now.Removed && !old.Removed:
-		p.add(Absorbed, FieldDeprecated, "is gone from the Terraform provider; it stays in the API, and is no longer filled")
+		fate := "is no longer filled"
+		if old.InSpec() {
+			fate = "is ignored"
+		}
+		if p.hasKeys(old) {
+			fate += "; its keys leave the connection Secret"
+		}
+		p.add(Absorbed, FieldDeprecated, "is gone from the Terraform provider; it stays in the API, and %s", fate)
 		return
 	case old.Removed && !now.Removed:
 		p.beyondCRDs().add(Compatible, FieldAdded, "is back in the Terraform provider")
 	}
-	if old.Name != now.Name && holdsSecret(old) && p.at.TerraformMode != string(descriptor.Provider) {
+	if old.Name != now.Name && p.hasKeys(old) {
 		p.beyondCRDs().add(Breaking, FieldRenamed, "is now %s in Terraform, which changes its keys in the connection Secret", now.Name)
 	} else if old.Name != now.Name {
 		p.add(Absorbed, FieldRenamed, "keeps its name, and is now %s in Terraform", now.Name)
 	}
-	if !inSecret && !compareSecrecy(p, old, now) {
+	if !p.inSecret && !compareSecrecy(p, old, now) {
 		return
 	}
 	compareUse(p, old, now)
@@ -114,6 +118,13 @@ func compareField(p place, prefix string, old, now *lock.Field, inSecret bool) {
 	if !compareTypes(p, old, now) {
 		return
 	}
+	if old.Collections() != now.Collections() && p.hasKeys(old) {
+		change := "gain an index"
+		if len(now.Collections()) < len(old.Collections()) {
+			change = "lose an index"
+		}
+		p.beyondCRDs().add(Breaking, ConnectionKeyChanged, "has another shape in Terraform, so its keys in the connection Secret %s", change)
+	}
 	prefix += "." + old.JSON
 	for t := now.Type; t.Elem() != ""; t = t.Elem() {
 		prefix += "[*]"
@@ -121,11 +132,14 @@ func compareField(p place, prefix string, old, now *lock.Field, inSecret bool) {
 	if old.Sensitive {
 		p = p.beyondCRDs()
 	}
-	compareFields(p, prefix, old.Fields, now.Fields, inSecret || old.Sensitive)
+	p.inSecret, p.neverSet = p.inSecret || old.Sensitive, !old.InSpec()
+	compareFields(p, prefix, old.Fields, now.Fields)
 }
 
-func holdsSecret(f *lock.Field) bool {
-	return f.Sensitive || slices.ContainsFunc(f.Fields, holdsSecret)
+// hasKeys reports whether the field, or one inside it, goes to a connection Secret.
+func (p place) hasKeys(f *lock.Field) bool {
+	return p.at.TerraformMode != string(descriptor.Provider) && !f.Removed &&
+		(p.inSecret || f.Sensitive || slices.ContainsFunc(f.Fields, p.hasKeys))
 }
 
 // compareSecrecy reports whether the two are still worth comparing.
@@ -153,7 +167,7 @@ func compareSecrecy(p place, old, now *lock.Field) bool {
 
 func compareUse(p place, old, now *lock.Field) {
 	switch {
-	case old.Use == now.Use:
+	case old.Use == now.Use, p.neverSet:
 	case now.Use == lock.Required:
 		requiredPlace(p).add(Breaking, FieldRequired, "is now required")
 	case now.Use == lock.Ignored:

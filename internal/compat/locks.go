@@ -82,6 +82,10 @@ type place struct {
 	at  Change
 	// renamed holds the new Terraform names of the attributes that references may take.
 	renamed map[lock.Target]string
+	// inSecret is set inside a sensitive field, whose members are not marked one by one.
+	inSecret bool
+	// neverSet is set inside a field that no earlier spec could hold.
+	neverSet bool
 }
 
 func kindPlace(all *Changes, l *lock.Lock, r *lock.Resource) place {
@@ -138,7 +142,7 @@ func compareKinds(p place, old, now *lock.Resource) {
 			fix("put its externalName in jetway.yaml back as it was")
 	}
 	compareConnectionDetails(p.beyondCRDs(), old, now)
-	compareFields(p, "", old.Fields, now.Fields, false)
+	compareFields(p, "", old.Fields, now.Fields)
 }
 
 // compareVersions takes the served versions, each starting with the stored one.

@@ -66,7 +66,10 @@ func elementSchema(s *props) *props {
 	return nil
 }
 
-func freeForm(s *props) bool { return s.XPreserveUnknownFields != nil && *s.XPreserveUnknownFields }
+func freeForm(s *props) bool {
+	return s.XPreserveUnknownFields != nil && *s.XPreserveUnknownFields ||
+		s.AdditionalProperties != nil && s.AdditionalProperties.Allows && s.AdditionalProperties.Schema == nil
+}
 
 func compareProperties(p place, old, now *props) {
 	if freeForm(old) && !freeForm(now) {
@@ -86,8 +89,13 @@ func compareProperties(p place, old, now *props) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(now.Properties)) {
-		if _, known := old.Properties[name]; !known && !freeForm(old) {
+		switch _, known := old.Properties[name]; {
+		case known:
+		case !freeForm(old):
 			p.property(name).add(Compatible, FieldAdded, "is new")
+		case freeForm(now):
+			// Until now, any value could have that name.
+			compareSchemas(p.property(name), &props{XPreserveUnknownFields: new(true)}, new(now.Properties[name]))
 		}
 	}
 	for _, name := range now.Required {

@@ -8,6 +8,7 @@
 package lock
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -21,6 +22,7 @@ const format = 1
 // A Lock is a whole file.
 type Lock struct {
 	Header
+	Checksums Checksums
 	Resources []*Resource
 }
 
@@ -78,6 +80,9 @@ type Field struct {
 	// Exposed marks a field that is named like a secret, but was published in plain.
 	Exposed    bool
 	Restricted bool
+	// Indexed marks an object that is a list of one to Terraform, where Upstream does
+	// not say so, and that has keys in the connection Secret. Those hold an index.
+	Indexed bool
 
 	// Upstream is Terraform's type, where the runtime converts to and from it.
 	Upstream Type
@@ -97,6 +102,16 @@ type Field struct {
 
 // InSpec reports whether a spec may hold the field.
 func (f *Field) InSpec() bool { return f.Use != Computed }
+
+// Collections returns the collections that Terraform has around the field's leaf.
+// Each is a step in the keys of the connection Secret.
+func (f *Field) Collections() Type {
+	t := cmp.Or(f.Upstream, f.Type)
+	if f.Indexed {
+		t = ListOf(t)
+	}
+	return t.WithLeaf(Any)
+}
 
 // Siblings returns the API names of the fields that give f its value indirectly.
 func (f *Field) Siblings() []string {

@@ -27,7 +27,7 @@ func everything() *lock.Lock {
 		{Name: "b", JSON: "b", Type: lock.Bool, Use: lock.Optional, Upstream: lock.String},
 		{Name: "c", JSON: "c", Type: lock.Integer, Use: lock.Optional},
 		{Name: "d", JSON: "d", Type: lock.Any, Use: lock.Computed},
-		{Name: "e", JSON: "e", Type: lock.Object, Use: lock.Optional, Fields: lock.Fields{
+		{Name: "e", JSON: "e", Type: lock.Object, Use: lock.Optional, Indexed: true, Fields: lock.Fields{
 			{Name: "f", JSON: "f", Type: lock.MapOf(lock.ListOf(lock.Number)), Use: lock.Ignored, Removed: true},
 		}},
 	}
@@ -59,7 +59,8 @@ func everything() *lock.Lock {
 
 func TestFormatOneIsRead(t *testing.T) {
 	text := formatOne(t)
-	for name, text := range map[string]string{"as written": text, "from Windows": "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n")} {
+	utf16 := "\xff\xfe" + strings.Join(strings.Split(text, ""), "\x00") + "\x00"
+	for name, text := range map[string]string{"as written": text, "from PowerShell": utf16, "from Windows": "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n")} {
 		got, err := lock.Parse([]byte(text))
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
@@ -92,9 +93,14 @@ func TestDamageIsNamed(t *testing.T) {
 		{"data x_vpc", "managed x_net_rule", "x_net_rule is listed twice"},
 		{"group=net", "group=../net", `"../net" cannot be a group`},
 		{" versions=v1beta1,v1alpha1", "", "needs its versions"},
-		{"    e e object optional\n", "", ":16: the line is indented"},
+		{"    e e object optional indexed\n", "", ":16: the line is indented"},
 		{"c c integer", "c c list(int)", `"list(int)" is not a type`},
 		{"c c integer optional", "c b integer optional", "two fields are called b"},
+		{"terraform example/x 1.2.3\n", "", "empty or cut short"},
+		{"scope=Both", "scope=both", "api needs a scope and a grouping"},
+		{" grouping=Service", "", "api needs a scope and a grouping"},
+		{"kind=VPCLookup", "group=net kind=Rule", "two types have the kind Rule"},
+		{"  key key", "\tkey key", "indented with a tab"},
 		{"max=8", "max=-1", "not a number of items"},
 		{"max=8", "most=8", `unknown setting "most"`},
 		{"like=allow", "like=key", "names no earlier object"},

@@ -1,6 +1,7 @@
 package lock
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"net/url"
@@ -10,7 +11,11 @@ import (
 	"strings"
 
 	"github.com/jetway-io/jetway/internal/descriptor"
+	"github.com/jetway-io/jetway/internal/textfile"
 )
+
+// maxBytes is far above the lock of the largest provider.
+const maxBytes = 1 << 30
 
 // These names become parts of file names, and of Go code.
 var (
@@ -20,19 +25,26 @@ var (
 
 // Parse reads a lock. An error names the line.
 func Parse(content []byte) (*Lock, error) {
+	content, err := textfile.Read(bytes.NewReader(content), maxBytes)
+	if err != nil {
+		return nil, fmt.Errorf("jetway.lock: %w", err)
+	}
 	p := parser{lock: &Lock{}, seen: map[[2]string]bool{}}
 	number := 0
-	for line := range strings.Lines(strings.TrimPrefix(string(content), "\uFEFF")) {
+	for line := range strings.Lines(string(content)) {
 		number++
 		words := strings.Fields(line)
 		if len(words) == 0 || words[0][0] == '#' {
 			continue
 		}
+		if strings.HasPrefix(strings.TrimLeft(line, " "), "\t") {
+			p.failf("the line is indented with a tab; each level is two spaces")
+		}
 		if p.line(len(line)-len(strings.TrimLeft(line, " ")), words); p.err != nil {
 			return nil, fmt.Errorf("jetway.lock:%d: %w", number, p.err)
 		}
 	}
-	if p.lock.Group == "" || len(p.lock.Resources) == 0 {
+	if p.lock.Source == "" || p.lock.Group == "" || len(p.lock.Resources) == 0 {
 		return nil, errors.New("jetway.lock is empty or cut short; restore it from version control")
 	}
 	return p.lock, nil
@@ -67,8 +79,13 @@ func (p *parser) line(indent int, words []string) {
 		p.field(indent, words)
 	case first == "terraform" && len(words) == 3:
 		p.lock.Source, p.lock.Version = words[1], words[2]
+	case first == checksumWord:
+		p.checksum(words)
 	case first == "api":
 		p.settings(words[1:], map[string]*string{"group": &p.lock.Group, "scope": &p.lock.Scope, "grouping": &p.lock.Grouping})
+		if !slices.Contains([]string{"Namespaced", "Cluster", "Both"}, p.lock.Scope) || p.lock.Grouping != "Service" && p.lock.Grouping != "Flat" {
+			p.failf("api needs a scope and a grouping, spelled as in jetway.yaml")
+		}
 	case len(words) > 1 && slices.Contains([]descriptor.Mode{descriptor.Provider, descriptor.Managed, descriptor.Data}, descriptor.Mode(first)):
 		p.resource(words)
 	default:
@@ -118,7 +135,11 @@ func (p *parser) resource(words []string) {
 	if p.seen[key] {
 		p.failf("%s is listed twice", r.Type)
 	}
-	p.seen[key], p.open = true, p.open[:0]
+	kind := [2]string{"." + r.Service, r.Kind}
+	if p.seen[kind] {
+		p.failf("two types have the kind %s", r.Kind)
+	}
+	p.seen[key], p.seen[kind], p.open = true, true, p.open[:0]
 	p.lock.Resources = append(p.lock.Resources, r)
 }
 
@@ -184,6 +205,8 @@ func (p *parser) fieldSetting(r *Resource, f *Field, word string) {
 		f.Exposed = true
 	case "restricted":
 		f.Restricted = true
+	case "indexed":
+		f.Indexed = true
 	case "upstream":
 		f.Upstream = p.typeOf(value)
 	case "min":

@@ -122,6 +122,7 @@ func (f *Field) append(out []byte) []byte {
 	out = appendFlag(out, "sensitive", f.Sensitive)
 	out = appendFlag(out, "exposed", f.Exposed)
 	out = appendFlag(out, "restricted", f.Restricted)
+	out = appendFlag(out, "indexed", f.Indexed)
 	out = appendSetting(out, "upstream", string(f.Upstream))
 	out = appendBound(out, "min", f.Min)
 	out = appendBound(out, "max", f.Max)

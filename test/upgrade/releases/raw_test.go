@@ -4,8 +4,10 @@ package releases
 
 import (
 	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -127,7 +129,7 @@ func judge(before, after map[string]*node) verdicts {
 
 func (v verdicts) members(prefix string, old, now *node) {
 	for name, m := range now.members {
-		if old.members[name] == nil && m.required {
+		if old.members[name] == nil && m.required && old.input {
 			v[prefix+name] = "breaking"
 		}
 	}
@@ -140,13 +142,22 @@ func (v verdicts) members(prefix string, old, now *node) {
 		case b.sensitive && !a.sensitive, !stillFits(a, b):
 			v[prefix+name] = "breaking"
 			continue
-		case b.required && !a.required, b.min > max(a.min, 1), a.input && b.max > 1 && (a.max == 0 || b.max < a.max):
+		case old.input && b.required && !a.required, a.input && b.min > max(a.min, 1), keysMove(prefix, a, b), a.input && b.max > 1 && (a.max == 0 || b.max < a.max):
 			v[prefix+name] = "breaking"
 		case a.input && !b.input:
 			v[prefix+name] = "removed"
 		}
 		v.members(prefix+name+".", a, b)
 	}
+}
+
+// keysMove reports whether a secret's path gains or loses an index.
+func keysMove(prefix string, a, b *node) bool {
+	return !strings.HasPrefix(prefix, "provider ") && strings.Count(a.shape, "[") != strings.Count(b.shape, "[") && a.holdsSecret()
+}
+
+func (n *node) holdsSecret() bool {
+	return n.sensitive || slices.ContainsFunc(slices.Collect(maps.Values(n.members)), (*node).holdsSecret)
 }
 
 // stillFits reports whether every old input can be given in the new type, or

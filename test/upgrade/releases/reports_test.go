@@ -3,6 +3,7 @@
 package releases
 
 import (
+	"bytes"
 	"maps"
 	"os"
 	"path/filepath"
@@ -77,28 +78,25 @@ func TestHelmMajorRelease(t *testing.T) {
 	jetway(t, 0, "diff", published, b.dir)
 }
 
-// names returns the lines that make up the names of a folder's CRDs: for each
-// file, its kind, plural and singular, and each key after the keys around it.
-func names(t *testing.T, dir string) map[string]bool {
-	files, err := filepath.Glob(filepath.Join(dir, "package", "crds", "*.yaml"))
-	must(t, err)
+// names returns the names in a CRD: its kind, plural and singular, and each
+// property after those around it.
+func names(crd []byte) map[string]bool {
 	found := map[string]bool{}
-	for _, file := range files {
-		text, err := os.ReadFile(file)
-		must(t, err)
-		var keys []string
-		for line := range strings.Lines(string(text)) {
-			rest := strings.TrimLeft(line, " -")
-			key, value, _ := strings.Cut(strings.TrimSpace(rest), ":")
-			depth := (len(line) - len(rest)) / 2
-			keys = append(keys, make([]string, depth)...)
-			keys = append(keys[:depth], key)
-			switch {
-			case depth > 0 && keys[depth-1] == "properties":
-				found[filepath.Base(file)+strings.ReplaceAll(strings.Join(keys, "."), ".properties", "")] = true
-			case depth == 2 && keys[1] == "names":
-				found[filepath.Base(file)+key+value] = true
-			}
+	// keys and paths hold, by depth, the last key and the path of the last property.
+	var keys, paths [1 << 8]string
+	for line := range strings.Lines(string(crd)) {
+		rest := strings.TrimLeft(line, " -")
+		key, value, _ := strings.Cut(strings.TrimSpace(rest), ":")
+		depth := (len(line) - len(rest)) / 2
+		if keys[depth] = key; depth == 0 {
+			continue
+		}
+		switch paths[depth] = paths[depth-1]; {
+		case keys[depth-1] == "properties":
+			paths[depth] += "." + key
+			found[paths[depth]] = true
+		case depth == 2 && keys[1] == "names":
+			found[key+value] = true
 		}
 	}
 	return found
@@ -106,12 +104,30 @@ func names(t *testing.T, dir string) map[string]bool {
 
 func TestAWSMinorReleases(t *testing.T) {
 	b := newBump(t, "aws", "6.42.0", "6.46.0")
-	before := names(t, b.dir)
-	b.crossCheck(t, "aws", b.upgrade(t, 0))
-	after, count := names(t, b.dir), len(before)
-	maps.DeleteFunc(before, func(name string, _ bool) bool { return after[name] })
-	if len(before) > 0 || count < 100_000 {
-		t.Errorf("of %d published names, these are gone: %.2000q", count, strings.Join(slices.Sorted(maps.Keys(before)), " "))
+	files, err := filepath.Glob(filepath.Join(b.dir, "package", "crds", "*.yaml"))
+	must(t, err)
+	published := map[string][]byte{}
+	for _, file := range files {
+		published[file], err = os.ReadFile(file)
+		must(t, err)
 	}
-	t.Logf("All %d published names are in place.", count)
+	b.crossCheck(t, "aws", b.upgrade(t, 0))
+
+	count := 0
+	for file, old := range published {
+		now, err := os.ReadFile(file)
+		must(t, err)
+		before := names(old)
+		if count += len(before); bytes.Equal(old, now) {
+			continue
+		}
+		after := names(now)
+		if maps.DeleteFunc(before, func(name string, _ bool) bool { return after[name] }); len(before) > 0 {
+			t.Errorf("%s has lost %.500q", filepath.Base(file), strings.Join(slices.Sorted(maps.Keys(before)), " "))
+		}
+	}
+	if count < 100_000 {
+		t.Errorf("found only %d published names", count)
+	}
+	t.Logf("Checked %d published names in %d CRDs.", count, len(files))
 }

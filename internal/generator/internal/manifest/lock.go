@@ -14,32 +14,42 @@ func Lock(p *model.Provider) []byte {
 		Group: cfg.API.Group, Scope: string(cfg.API.Scope), Grouping: string(cfg.API.Grouping),
 	}.Append(make([]byte, 0, len(cfg.Lock)))
 	for _, r := range p.All() {
+		fields, _ := lockFields(r.Root, r.Mode != descriptor.Provider, false)
 		out = (&lock.Resource{
 			Mode: r.Mode, Type: r.Type, Service: r.Group.Service, Kind: r.Kind, Plural: r.Plural, Singular: r.Singular,
-			Versions: r.Versions(), NameField: r.NameField, ImportID: r.ImportID, Fields: lockFields(r.Root),
+			Versions: r.Versions(), NameField: r.NameField, ImportID: r.ImportID, Fields: fields,
 			ConnectionDetails: r.ConnectionDetails,
 		}).Append(out)
 	}
 	return out
 }
 
-func lockFields(t *model.Type) lock.Fields {
+// lockFields also reports whether any of the fields goes to a connection Secret,
+// given that their kind has one, and that they are inside a sensitive field or not.
+func lockFields(t *model.Type, connection, inSecret bool) (_ lock.Fields, hasKeys bool) {
 	members := t.Innermost().Members()
 	entries := make([]lock.Field, len(members))
 	fields := make(lock.Fields, 0, len(members))
 	for i, f := range members {
-		if !f.Omitted() {
-			entries[i] = lockField(f)
-			fields = append(fields, &entries[i])
+		if f.Omitted() {
+			continue
 		}
+		entries[i] = lockField(f)
+		entry := &entries[i]
+		secret, keysInside := inSecret || entry.Sensitive, false
+		entry.Fields, keysInside = lockFields(f.Type, connection, secret)
+		if connection && !f.Removed && (secret || keysInside) {
+			hasKeys, entry.Indexed = true, entry.Upstream == "" && f.Type.UpstreamType() != entry.Type
+		}
+		fields = append(fields, entry)
 	}
-	return fields
+	return fields, hasKeys
 }
 
 func lockField(f *model.Field) lock.Field {
 	entry := lock.Field{
 		Name: f.Name, JSON: f.JSON, Type: f.Type.Shown().LockType(), Use: lock.Computed,
-		Removed: f.Removed, Sensitive: f.Sensitive(), Exposed: f.Exposed, Restricted: f.Restricted, Fields: lockFields(f.Type),
+		Removed: f.Removed, Sensitive: f.Sensitive(), Exposed: f.Exposed, Restricted: f.Restricted,
 	}
 	// A block of at most one item is an object to Terraform's users too.
 	if upstream := f.Type.UpstreamType(); upstream != entry.Type && (f.Source.MaxItems != 1 || upstream.Elem() != entry.Type) {
