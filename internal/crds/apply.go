@@ -70,9 +70,13 @@ func (c *Cluster) Plan(ctx context.Context, source *Source) (Plan, error) {
 	for _, crd := range installed {
 		live[crd.Name] = crd
 	}
+	groups := map[string][]*compat.CRD{}
+	for _, crd := range slices.Concat(installed, wanted) {
+		groups[crd.Spec.Group] = append(groups[crd.Spec.Group], crd)
+	}
 	plan := make(Plan, len(wanted))
 	if err := each(ctx, len(wanted), func(ctx context.Context, i int) error {
-		plan[i] = Step{Name: wanted[i].Name, wanted: wanted[i], Problems: nameClashes(wanted[i], installed)}
+		plan[i] = Step{Name: wanted[i].Name, wanted: wanted[i], Problems: nameClashes(wanted[i], groups[wanted[i].Spec.Group])}
 		return c.check(ctx, &plan[i], live[wanted[i].Name])
 	}); err != nil {
 		return nil, err
@@ -92,18 +96,22 @@ func (c *Cluster) Plan(ctx context.Context, source *Source) (Plan, error) {
 }
 
 // nameClashes finds what a dry run does not: the server stores a CRD whose names
-// are taken, and then never serves it.
-func nameClashes(crd *compat.CRD, installed []*compat.CRD) (problems []Problem) {
+// are taken, and then never serves it. group holds the CRDs of the same group, in
+// the cluster and in the release.
+func nameClashes(crd *compat.CRD, group []*compat.CRD) (problems []Problem) {
 	names := func(c *compat.CRD) []string {
 		n := c.Spec.Names
 		return append([]string{n.Kind, n.ListKind, n.Plural, n.Singular}, n.ShortNames...)
 	}
-	for _, other := range installed {
-		if other.Spec.Group != crd.Spec.Group || other.Name == crd.Name {
+	own := names(crd)
+	for _, other := range group {
+		taken := names(other)
+		i := slices.IndexFunc(own, func(name string) bool { return name != "" && slices.Contains(taken, name) })
+		if i < 0 || other.Name == crd.Name {
 			continue
 		}
-		if i := slices.IndexFunc(names(crd), func(name string) bool { return name != "" && slices.Contains(names(other), name) }); i >= 0 {
-			problems = append(problems, Problem{Message: fmt.Sprintf("the name %s is taken by the CRD %s", names(crd)[i], other.Name)})
+		if clash := (Problem{Message: fmt.Sprintf("the name %s is taken by the CRD %s", own[i], other.Name)}); !slices.Contains(problems, clash) {
+			problems = append(problems, clash)
 		}
 	}
 	return problems
@@ -147,17 +155,36 @@ func (c *Cluster) check(ctx context.Context, s *Step, live *compat.CRD) error {
 	return err
 }
 
-// keepVersions adds the versions that the release lacks, as the cluster has them.
-// Objects may be stored in one, and clients may use it.
+// keepVersions adds the versions that the release lacks. Objects may be stored in
+// one, and clients may use it.
+//
+// One that had the stored version's schema goes on having it. Without a webhook,
+// each update through a version prunes the fields that either of the two lacks.
 func (s *Step) keepVersions(live *compat.CRD) {
 	s.wanted = s.wanted.DeepCopy()
-	spec := &s.wanted.Spec
+	spec, next := &s.wanted.Spec, storedSchema(s.wanted)
 	for _, version := range live.Spec.Versions {
 		if findVersion(s.wanted, version.Name) == nil {
+			if next != nil && !converted(s.wanted) && equality.Semantic.DeepEqual(version.Schema, storedSchema(live)) {
+				version.Schema = next
+			}
 			version.Storage = false
 			spec.Versions, s.KeptVersions = append(spec.Versions, version), append(s.KeptVersions, version.Name)
 		}
 	}
+}
+
+func storedSchema(crd *compat.CRD) *extv1.CustomResourceValidation {
+	for _, version := range crd.Spec.Versions {
+		if version.Storage {
+			return version.Schema
+		}
+	}
+	return nil
+}
+
+func converted(crd *compat.CRD) bool {
+	return crd.Spec.Conversion != nil && crd.Spec.Conversion.Strategy == extv1.WebhookConverter
 }
 
 func findVersion(crd *compat.CRD, name string) *extv1.CustomResourceDefinitionVersion {

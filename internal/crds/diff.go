@@ -61,11 +61,11 @@ func exists(path string) bool {
 
 func compare(ctx context.Context, old, now *Source) (compat.Changes, error) {
 	// Parsing is most of the cost, and a release leaves most CRDs as they were.
-	before, err := parse(ctx, without(old.documents, now.documents))
+	before, err := old.parse(ctx, without(old.documents, now.documents), false)
 	if err != nil {
 		return nil, err
 	}
-	after, err := parse(ctx, without(now.documents, old.documents))
+	after, err := now.parse(ctx, without(now.documents, old.documents), false)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +103,7 @@ func withCluster(ctx context.Context, arg string, access Access) (files, live []
 	if err != nil {
 		return nil, nil, err
 	}
-	if files, err = source.CRDs(ctx); err != nil {
+	if files, err = source.parse(ctx, source.documents, false); err != nil {
 		return nil, nil, err
 	}
 	cluster, err := Connect(access)

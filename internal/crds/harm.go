@@ -32,17 +32,25 @@ func (c *Cluster) harm(ctx context.Context, live, next *compat.CRD) ([]Problem, 
 	}
 	// The stored version shows all that is stored.
 	shown := served[max(slices.IndexFunc(served, func(v extv1.CustomResourceDefinitionVersion) bool { return v.Storage }), 0)]
-	converted := live.Spec.Conversion != nil && live.Spec.Conversion.Strategy == extv1.WebhookConverter
+	if converted(live) && !converted(next) {
+		// A list shows what the webhook makes of an object, and not what is stored.
+		for _, name := range live.Status.StoredVersions {
+			if v := findVersion(live, name); v != nil && !equality.Semantic.DeepEqual(v.Schema, shown.Schema) {
+				return []Problem{{Message: fmt.Sprintf("it would lose its conversion webhook, while objects may be stored as %s, which differs from %s; "+
+					"rewrite them, and take %[1]s out of its status.storedVersions", name, shown.Name)}}, nil
+			}
+		}
+	}
 
 	var problems []Problem
 	for _, version := range next.Spec.Versions {
 		current := findVersion(live, version.Name)
 		// A webhook gives each version objects of its own shape. Otherwise all see the same.
 		view := &shown
-		if converted && current != nil && current.Served {
+		if converted(live) && converted(next) && current != nil && current.Served {
 			view = current
 		}
-		same := current != nil && equality.Semantic.DeepEqual(current.Schema, version.Schema)
+		same := current != nil && converted(live) == converted(next) && equality.Semantic.DeepEqual(current.Schema, version.Schema)
 		if same && (current.Storage || !version.Storage) || !version.Served && !version.Storage {
 			continue
 		}
@@ -132,7 +140,9 @@ func (j *judge) faults(ctx context.Context, u *unstructured.Unstructured) map[st
 		errs = append(errs, broken...)
 	}
 	for _, e := range errs {
-		e.BadValue = field.OmitValueType{}
+		if e.BadValue = (field.OmitValueType{}); e.Type == field.ErrorTypeTypeInvalid {
+			e.Detail, _, _ = strings.Cut(e.Detail, `: "`) // A wrong format is followed by the value.
+		}
 		faults["would be invalid: "+e.Error()] = true
 	}
 	return faults

@@ -5,22 +5,18 @@ package crds
 import (
 	"bufio"
 	"bytes"
-	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
-	"sigs.k8s.io/yaml"
 
-	"github.com/jetway-io/jetway/internal/compat"
 	"github.com/jetway-io/jetway/internal/config"
 	"github.com/jetway-io/jetway/internal/textfile"
 )
@@ -45,7 +41,7 @@ type document struct {
 
 // A tree is the files on disk, or those of a git revision.
 type tree interface {
-	// list returns the names in a folder, and nothing for any other path.
+	// list returns the names in a folder, and nil for any other path.
 	list(dir string) []string
 	read(path string) ([]byte, error)
 }
@@ -53,8 +49,11 @@ type tree interface {
 type disk struct{}
 
 func (disk) list(dir string) []string {
-	entries, _ := os.ReadDir(dir) // Whatever is wrong shows when the path is read as a file.
-	var names []string
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil // Whatever is wrong shows when the path is read as a file.
+	}
+	names := []string{}
 	for _, entry := range entries {
 		names = append(names, entry.Name())
 	}
@@ -69,7 +68,7 @@ func Open(path string) (*Source, error) { return open(disk{}, path, path) }
 func open(t tree, path, name string) (*Source, error) {
 	s := &Source{name: name}
 	names := t.list(path)
-	if len(names) == 0 {
+	if names == nil {
 		s.oneFile = true
 		return s, s.add(t, path)
 	}
@@ -95,7 +94,7 @@ func open(t tree, path, name string) (*Source, error) {
 		}
 	}
 	for _, name := range names {
-		if slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) {
+		if slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))) {
 			if err := s.add(t, filepath.Join(path, name)); err != nil {
 				return nil, err
 			}
@@ -106,10 +105,12 @@ func open(t tree, path, name string) (*Source, error) {
 
 func (s *Source) requireSome() error {
 	if len(s.documents) == 0 {
-		return fmt.Errorf("%s holds no CustomResourceDefinition", s.name)
+		return s.errEmpty()
 	}
 	return nil
 }
+
+func (s *Source) errEmpty() error { return fmt.Errorf("%s holds no %s", s.name, definitionKind) }
 
 func (s *Source) add(t tree, file string) error {
 	text, err := t.read(file)
@@ -126,8 +127,10 @@ func (s *Source) add(t tree, file string) error {
 		} else if err != nil {
 			return fmt.Errorf("%s: %w", file, err)
 		}
-		if bytes.Contains(part, []byte("apiextensions.k8s.io")) {
-			s.documents = append(s.documents, document{file, part})
+		for _, object := range splitJSON(part) {
+			if bytes.Contains(object, []byte(definitionKind)) {
+				s.documents = append(s.documents, document{file, object})
+			}
 		}
 	}
 	if s.oneFile {
@@ -136,63 +139,18 @@ func (s *Source) add(t tree, file string) error {
 	return nil
 }
 
-// CRDs parses the source. It passes over objects of other kinds.
-func (s *Source) CRDs(ctx context.Context) ([]*compat.CRD, error) {
-	all, err := parse(ctx, s.documents)
-	if err == nil && len(all) == 0 {
-		err = (&Source{name: s.name}).requireSome()
-	}
-	return all, err
-}
-
-func parse(ctx context.Context, documents []document) ([]*compat.CRD, error) {
-	parsed := make([][]*compat.CRD, len(documents))
-	g, ctx := errgroup.WithContext(ctx)
-	g.SetLimit(runtime.GOMAXPROCS(0))
-	for i, d := range documents {
-		g.Go(func() (err error) {
-			if ctx.Err() != nil {
-				return context.Cause(ctx)
-			}
-			if parsed[i], err = d.parse(); err != nil {
-				return fmt.Errorf("%s: %w", d.file, err)
-			}
-			return nil
-		})
-	}
-	if err := g.Wait(); err != nil {
-		return nil, err
-	}
-	all := slices.Concat(parsed...)
-	slices.SortFunc(all, func(a, b *compat.CRD) int { return strings.Compare(a.Name, b.Name) })
-	for i := 1; i < len(all); i++ {
-		if all[i].Name == all[i-1].Name {
-			return nil, fmt.Errorf("the CRD %s is defined twice", all[i].Name)
+// splitJSON takes apart JSON objects that follow each other, of which a YAML parser
+// would see only the first. Any other text is returned whole.
+func splitJSON(text []byte) (objects [][]byte) {
+	for decoder := json.NewDecoder(bytes.NewReader(text)); ; {
+		var object json.RawMessage
+		if err := decoder.Decode(&object); errors.Is(err, io.EOF) {
+			return objects
+		} else if err != nil && len(objects) == 0 {
+			return [][]byte{text}
+		} else if err != nil {
+			return append(objects, text[decoder.InputOffset():])
 		}
+		objects = append(objects, object)
 	}
-	return all, nil
-}
-
-// parse takes one CRD, or a list such as kubectl get prints.
-func (d document) parse() ([]*compat.CRD, error) {
-	var object struct {
-		compat.CRD `json:",inline"`
-		Items      []*compat.CRD `json:"items"`
-	}
-	if err := yaml.Unmarshal(d.text, &object); err != nil {
-		return nil, err
-	}
-	var found []*compat.CRD
-	for _, crd := range append(object.Items, &object.CRD) {
-		switch {
-		case crd == nil || crd.Kind != "CustomResourceDefinition":
-		case crd.APIVersion != "apiextensions.k8s.io/v1":
-			return nil, fmt.Errorf("the CRD %s is written in %s, and only apiextensions.k8s.io/v1 is read", crd.Name, crd.APIVersion)
-		case crd.Name == "" || crd.Spec.Group == "" || crd.Spec.Names.Kind == "" || len(crd.Spec.Versions) == 0:
-			return nil, errors.New("a CRD lacks its name, its group, its kind or its versions")
-		default:
-			found = append(found, crd)
-		}
-	}
-	return found, nil
 }
