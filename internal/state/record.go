@@ -60,6 +60,9 @@ type Record struct {
 
 	// WriteOnly holds, by path, what was last sent for each write-only input.
 	WriteOnly map[string]WriteOnly `json:"writeOnly,omitempty"`
+	// Readable lists the attributes, by dotted path, that a read filled in after an
+	// upgrade. An older release may drop them from Instance.
+	Readable []string `json:"readable,omitempty"`
 	// SecretPatterns are the unmarked places in Instance that Secrets filled.
 	SecretPatterns []string `json:"secretPatterns,omitempty"`
 	// References repeats the status's, since a restore does not bring that back.

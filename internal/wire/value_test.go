@@ -2,6 +2,7 @@ package wire
 
 import (
 	"encoding/json"
+	"maps"
 	"strings"
 	"testing"
 
@@ -158,5 +159,16 @@ func TestPruneDropsOnlyRemovedAttributes(t *testing.T) {
 	must(t, err)
 	if want := `{"free":{"type":"bool","value":true},"v":[{"tags":{"old":{"a":9007199254740993}}}]}`; string(got) != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestFilledTellsWhatHasAValue(t *testing.T) {
+	b := nestedBlock(nestingList, attribute("tags", `["map",["object",{"a":"number"}]]`))
+	got, err := shapeOf(t, b).Filled([]byte(`{"null":null,"no":false,"zero":0,"text":"","list":[],"map":{},"ten":10,"block":[{}],
+		"v":[{"yes":true,"tags":{"key":{"a":1,"b":"x"}}}]}`))
+	must(t, err)
+	want := map[string]bool{"ten": false, "block": false, "v": true, "v.yes": false, "v.tags": true, "v.tags.a": true, "v.tags.b": false}
+	if !maps.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -27,6 +27,14 @@ func (p Provider) managedKinds() []cluster.Definition {
 	return kinds
 }
 
+func (p Provider) descriptors() []string {
+	all := []string{p.ConfigDescriptor}
+	for _, c := range p.Controllers {
+		all = append(all, c.Descriptor)
+	}
+	return all
+}
+
 func (p Provider) configKinds() []cluster.Kind {
 	var kinds []cluster.Kind
 	add := func(group, kind, plural string, namespaced bool) {

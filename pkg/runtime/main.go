@@ -84,6 +84,10 @@ func run(ctx context.Context, p Provider, s *settings) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, eng.Close()) }()
+	// A signal waits for this, so that it is not taken for a failure.
+	if err := eng.Verify(context.WithoutCancel(ctx), p.descriptors()); err != nil {
+		return err
+	}
 
 	// Crossplane grants a provider the core Events only, not events.k8s.io.
 	events := record.NewBroadcaster()

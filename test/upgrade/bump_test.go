@@ -23,12 +23,12 @@ terraform: {source: jetway-io/bump, version: 1.0.0}
 api: {grouping: Flat}
 `
 
-// mirrorOf files the bump provider's releases, each under the version that it is mapped to.
+// mirrorOf files the bump provider's releases. It maps the end of a file's name to a version's folder.
 func mirrorOf(t *testing.T, filedAs map[string]string) string {
 	mirror, binary := t.TempDir(), testbed.Build(t, "./test/upgrade/bump")
-	for version, folder := range filedAs {
+	for suffix, folder := range filedAs {
 		testbed.Copy(t, binary, filepath.Join(mirror, "registry.terraform.io", "jetway-io", "bump", folder,
-			runtime.GOOS+"_"+runtime.GOARCH, "terraform-provider-bump_v"+version))
+			runtime.GOOS+"_"+runtime.GOARCH, "terraform-provider-bump"+suffix))
 	}
 	return mirror
 }
@@ -56,7 +56,7 @@ func stateVersion(t *testing.T, o *testbed.Object) string {
 
 // One resource lives through an upgrade, a promotion, a downgrade and a second upgrade.
 func TestALiveResourceCrossesABump(t *testing.T) {
-	mirror, outside := mirrorOf(t, map[string]string{"1.0.0": "1.0.0", "2.0.0": "2.0.0"}), t.TempDir()
+	mirror, outside := mirrorOf(t, map[string]string{"_v1.0.0": "1.0.0", "_v2.0.0": "2.0.0"}), t.TempDir()
 	read := func(name string) string {
 		content, err := os.ReadFile(filepath.Join(outside, name))
 		must(t, err)
@@ -121,23 +121,36 @@ func TestALiveResourceCrossesABump(t *testing.T) {
 	contains(t, jetway(t, 1, "crds", "apply", first.CRDs), ns+"/a would lose spec.forProvider.color")
 	promoted.Patch("spec: {forProvider: {color: null}}")
 	reconcile(promoted).AwaitReady()
+	later := cluster.Apply(t, ns, fmt.Sprintf(manifest, "Note", "c", "forProvider: {name: c}")).AwaitReady()
+	reconcile(later).AwaitReady()
+	equal(t, "the url", note.Field("status.atProvider.url"), "notes/b")
 	calls := read("calls")
 	swap(first)
-	state := stateVersion(t, thing)
+	state, laterState := stateVersion(t, thing), stateVersion(t, later)
 	contains(t, reconcile(thing).Await("Applied=False/StateUnreadable", "Synced=False").Message, "2.0.0", "1.0.0")
-	reconcile(note).AwaitReady()
 	equal(t, "the version of the state Secret", stateVersion(t, thing), state)
+	// With the same schema version, a resource goes on unless it would lose a value for good.
+	reconcile(note).Await("Applied=True", "Ready=True")
+	contains(t, reconcile(later).Await("Applied=False/StateUnreadable").Message, "2.0.0", "1.0.0", "would drop its values of receipt")
+	equal(t, "the version of the later state Secret", stateVersion(t, later), laterState)
 	equal(t, "the title in v1beta1", promoted.Field("spec.forProvider.title"), "changed")
 
 	swap(second)
 	reconcile(thing).AwaitReady()
+	equal(t, "the url", reconcile(note).AwaitReady().Field("status.atProvider.url"), "notes/b")
+	equal(t, "the receipt", reconcile(later).AwaitReady().Field("status.atProvider.receipt"), "given once")
 	equal(t, "the calls", read("calls"), calls)
 
 	t.Run("another plugin than the pinned one is refused at start", func(t *testing.T) {
-		for folder, want := range map[string]string{"1.0.0": "has no jetway-io/bump 2.0.0", "2.0.0": "is version 1.0.0 by its name, but is filed as 2.0.0"} {
+		for want, filedAs := range map[string]map[string]string{
+			"has no jetway-io/bump 2.0.0":                         {"_v1.0.0": "1.0.0"},
+			"is version 1.0.0 by its name, but is filed as 2.0.0": {"_v1.0.0": "2.0.0"},
+			// Only its schema gives this one away.
+			"is not the jetway-io/bump 2.0.0 that this provider was generated from: its provider block also has legacy_mode": {"": "2.0.0"},
+		} {
 			cmd := exec.CommandContext(t.Context(), second.Binary, "--kubeconfig="+cluster.Kubeconfig, "--namespace="+testbed.ProviderNamespace,
 				"--metrics-bind-address=0", "--health-probe-bind-address=0",
-				"--terraform-binary="+testbed.Program(t, "tofu"), "--plugin-dir="+mirrorOf(t, map[string]string{"1.0.0": folder}))
+				"--terraform-binary="+testbed.Program(t, "tofu"), "--plugin-dir="+mirrorOf(t, filedAs))
 			out, err := cmd.CombinedOutput()
 			if cmd.ProcessState.ExitCode() != 2 {
 				t.Errorf("got %v, want exit status 2", err)

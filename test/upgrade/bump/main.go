@@ -45,7 +45,7 @@ func main() {
 	}
 	if strings.HasSuffix(os.Args[0], "2.0.0") {
 		delete(p.Schema, "legacy_mode")
-		p.ResourcesMap["bump_thing"] = secondThing()
+		p.ResourcesMap["bump_thing"], p.ResourcesMap["bump_note"] = secondThing(), secondNote()
 	}
 	plugin.Serve(&plugin.ServeOpts{ProviderFunc: func() *schema.Provider { return p }})
 }
@@ -64,6 +64,21 @@ func secondThing() *schema.Resource {
 			return state, nil
 		},
 	}}
+	return r
+}
+
+// secondNote has the same schema version, and two more outputs. Every read gives
+// the url, and only a create gives the receipt.
+func secondNote() *schema.Resource {
+	r := resource("", fields{})
+	create, read := r.CreateContext, r.ReadContext
+	r.Schema = fields{"name": r.Schema["name"], "url": {Type: schema.TypeString, Computed: true}, "receipt": {Type: schema.TypeString, Computed: true}}
+	r.CreateContext = func(ctx context.Context, d *schema.ResourceData, dir any) diag.Diagnostics {
+		return append(create(ctx, d, dir), diag.FromErr(d.Set("receipt", "given once"))...)
+	}
+	r.ReadContext = func(ctx context.Context, d *schema.ResourceData, dir any) diag.Diagnostics {
+		return append(diag.FromErr(d.Set("url", "notes/"+d.Id())), read(ctx, d, dir)...)
+	}
 	return r
 }
 

@@ -64,11 +64,17 @@ func (p *pass) observe(ctx context.Context) error {
 
 // read refreshes the stored resource.
 func (p *pass) read(ctx context.Context) error {
+	if err := p.client.CheckDowngrade(&p.state.Record); err != nil {
+		return p.explain(err)
+	}
 	// The plugin may quote what it is given, so its secrets have to be known first.
 	prior, err := p.client.Recall(ctx, p.state.Instance)
 	if err == nil {
 		p.learn(prior.Values)
 		p.observed, err = p.client.Refresh(ctx, prior)
+	}
+	if err == nil {
+		err = p.client.NoteUpgrade(&p.state.Record, prior, p.observed)
 	}
 	if err != nil {
 		return p.explain(fmt.Errorf("cannot read the external resource: %w", err))
