@@ -187,3 +187,22 @@ func TestNamespacedConfigsCanBeTurnedOff(t *testing.T) {
 	o.Patch("spec: {%s}", e.clusterConfig(""))
 	e.thing(o.AwaitReady())
 }
+
+// Some providers take either a credential or the path of one in the same argument.
+func TestNamespacedConfigCannotNameAFileOfThePod(t *testing.T) {
+	e := shared(t, sdk)
+	file := filepath.Join(testbed.TempDir(t), "key.json")
+	e.must(os.WriteFile(file, nil, 0o600))
+	for name, token := range map[string]string{"absolute": file, "relative": "../../../.." + file} {
+		e.secret(name, "token", token)
+		e.config(name, fmt.Sprintf("config: {endpoint: %q, tokenSecretRef: {name: %s, key: token}}", e.endpoint, name))
+		o := e.apply("Thing", name, "providerConfigRef: {kind: ProviderConfig, name: "+name+"}, forProvider: {name: a}")
+		e.contains(o.Await(notPermitted).Message, "spec.config.token", "names one of the provider's files")
+	}
+	equal(e, "plugins configured", len(e.out.Calls(outside.Configure, "")), 0)
+
+	e.Log("a credential may look like a path")
+	e.out.RequireToken(file + ".absent")
+	e.secret("absolute", "token", file+".absent")
+	e.object("Thing", "absolute").AwaitReady()
+}

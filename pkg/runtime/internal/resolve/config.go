@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/jetway-io/jetway/internal/convert"
 	"github.com/jetway-io/jetway/internal/plugin"
@@ -106,14 +109,32 @@ func forbidden(err error) bool {
 func (s *session) refuseRestricted(values convert.Object) error {
 	var errs []error
 	convert.Walk(s.root, values, func(n convert.Node) bool {
-		if n.Field == nil || !n.Field.Restricted {
+		var why string
+		if n.Field != nil && n.Field.Restricted {
+			why = "runs programs or reads the provider's files"
+		} else if text, ok := n.Value.(string); ok && namesFile(text) {
+			why = "names one of the provider's files"
+		} else {
 			return true
 		}
-		errs = append(errs, problem.New(apis.ReasonNotPermitted,
-			"%s: runs programs or reads the provider's files, so only a cluster-scoped config may set it", n.Path.API(s.root, "spec.config")))
+		errs = append(errs, problem.New(apis.ReasonNotPermitted, "%s: %s, so only a cluster-scoped config may set it", n.Path.API(s.root, "spec.config"), why))
 		return false
 	})
 	return errors.Join(errs...)
+}
+
+// namesFile catches the arguments that take either content or a path, which no
+// schema gives away. The plugin runs in an empty folder, so a relative path
+// reaches a file only by climbing, and is judged as if it climbed to the root.
+func namesFile(text string) bool {
+	if !strings.Contains(text, "/") {
+		return false
+	}
+	// The first is the system's own reading, in which .. follows a link.
+	return slices.ContainsFunc([]string{"/" + text, filepath.Join("/", text)}, func(name string) bool {
+		info, err := os.Stat(name)
+		return err == nil && info.Mode().IsRegular()
+	})
 }
 
 func (s *session) environment(variables []apis.EnvVar) ([]string, error) {
