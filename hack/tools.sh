@@ -27,6 +27,7 @@ terraform          1.15.5  terraform
 etcd               3.4.16  etcd
 kubernetes-server  1.34.3  kube-apiserver kube-controller-manager
 kubernetes-client  1.34.3  kubectl
+kubernetes-helm    4.2.0   helm
 postgresql         18.6    postgres initdb psql
 golangci-lint      2.12.2  golangci-lint
 kustomize          5.8.1   kustomize
@@ -62,7 +63,7 @@ members() {
 	local cluster='opentofu etcd kubernetes-server kubernetes-client'
 	case $1 in
 	demo) echo "$cluster postgresql cyrilgdn/postgresql" ;;
-	test) echo "$(members demo) terraform vault actionlint hashicorp/random hashicorp/kubernetes" ;;
+	test) echo "$(members demo) terraform vault actionlint kubernetes-helm hashicorp/random hashicorp/kubernetes" ;;
 	lint) echo golangci-lint ;;
 	aws) echo "$cluster moto hashicorp/aws" ;;
 	corpus) echo "$cluster kustomize $(awk '{print $1}' <<<"$providers")" ;;
@@ -102,7 +103,7 @@ on_path() {
 	case $package in
 	postgresql) version= ;;
 	kubernetes-client) flags=(version --client) ;;
-	kustomize) flags=(version) ;;
+	kustomize | kubernetes-helm) flags=(version) ;;
 	moto) return 1 ;; # moto_server cannot print its version.
 	esac
 	[[ $("$found" "${flags[@]}" 2>/dev/null) == *"$version"* ]] && echo "$dir"
@@ -153,6 +154,11 @@ from_maker() {
 		download "$url/etcd-v$v-$os-$arch.tar.gz" "$url/SHA256SUMS" "$prefix"
 		tar -xzf "$prefix"/*.tar.gz -C "$bin" --strip-components 1
 		;;
+	kubernetes-helm)
+		url=https://get.helm.sh/helm-v$v-$os-$arch.tar.gz
+		download "$url" "$url.sha256sum" "$prefix"
+		tar -xzf "$prefix"/*.tar.gz -C "$bin" --strip-components 1 "$os-$arch/helm"
+		;;
 	kubernetes-*)
 		for program in $(row "$packages" "$package" | cut -d ' ' -f 3-); do
 			url=https://dl.k8s.io/release/v$v/bin/$os/$arch/$program
@@ -192,7 +198,7 @@ fetch_package() {
 }
 
 fetch_provider() {
-	local source=${1%@*} name version=${1#*@} mirror=older-plugins target work=$tools/work binary
+	local source=${1%@*} name version=${1#*@} mirror=older-plugins target work=$tools/work binary licence cached=
 	name=${source#*/}
 	if [[ $1 != *@* ]]; then
 		read -r version <<<"$(row "$providers" "$source")"
@@ -213,6 +219,11 @@ fetch_provider() {
 	[[ $binary ]] || die "the package of $source $version holds no provider for ${os}_$arch"
 	mkdir -p "$work/staged" "$(dirname "$target")"
 	ln -L "$binary" "$work/staged/" 2>/dev/null || cp "$binary" "$work/staged/"
+	# A release has its licence beside the plugin. Conda leaves it in its cache.
+	[[ -d $work/conda-meta ]] && cached=$(sed -n 's/.*"extracted_package_dir": *"\([^"]*\)".*/\1/p' "$work"/conda-meta/*.json)
+	for licence in "${binary%/*}"/LICENSE* "${cached:-$work}"/info/licenses/LICENSE*; do
+		[[ ! -f $licence ]] || cp "$licence" "$work/staged/"
+	done
 	mv "$work/staged" "$target"
 	rm -rf "$work"
 }
@@ -236,6 +247,7 @@ build_crossplane() (
 	CGO_ENABLED=0 GOGC=400 go build -buildvcs=false -gcflags='all=-N -l -dwarf=false' -gcflags='std=-dwarf=false' \
 		-ldflags="-s -w -X github.com/crossplane/crossplane-runtime/v2/pkg/version.version=$version" -o "$prefix/bin/" tool
 	cp -R "$dir"/cluster/{charts,crds,webhookconfigurations} "$prefix"
+	cp "$(go list -m -f '{{.Dir}}' github.com/crossplane-contrib/function-patch-and-transform)/package/crossplane.yaml" "$prefix/function.yaml"
 	chmod -R u+w "$prefix"
 	for program in "$prefix"/bin/*; do ln -sfn "../crossplane/bin/${program##*/}" "$tools/bin/"; done
 	cp go.mod "$prefix"

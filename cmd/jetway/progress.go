@@ -26,17 +26,27 @@ func newProgressBar(label string) *progressBar {
 	if term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb" {
 		bar.out = os.Stderr
 	}
-	fmt.Fprint(bar.out, eraseLine, label, "...")
+	bar.announce(label)
 	return bar
 }
 
+// announce shows a step whose length is not known.
+func (b *progressBar) announce(label string) {
+	fmt.Fprint(b.out, eraseLine, label, "...")
+}
+
+// update shows how far the generator is.
 func (b *progressBar) update(done, total int) {
-	percent := min(100*done/max(total, 1), 100)
+	b.draw("Generating", int64(done), int64(total))
+}
+
+func (b *progressBar) draw(label string, done, total int64) {
+	percent := int(min(100*done/max(total, 1), 100))
 	if percent <= b.percent {
 		return
 	}
 	b.percent = percent
-	fmt.Fprintf(b.out, "%sGenerating [%-*s] %3d%%", eraseLine, barWidth, strings.Repeat("=", barWidth*percent/100), percent)
+	fmt.Fprintf(b.out, "%s%s [%-*s] %3d%%", eraseLine, label, barWidth, strings.Repeat("=", barWidth*percent/100), percent)
 }
 
 func (b *progressBar) clear() {

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/jetway-io/jetway/internal/config"
+	"github.com/jetway-io/jetway/internal/lock"
 	"github.com/jetway-io/jetway/internal/terraform"
 	"github.com/jetway-io/jetway/pkg/schema"
 )
@@ -66,6 +67,7 @@ type initializer struct {
 	address  terraform.Address
 	version  string
 	schema   *schema.Provider
+	fetched  lock.Checksums
 	notes    []string
 }
 
@@ -179,7 +181,11 @@ func (in *initializer) askPlugin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	in.version = plugin.Version
+	checksum, err := plugin.Checksum()
+	if err != nil {
+		return err
+	}
+	in.version, in.fetched = plugin.Version, lock.Checksums{plugin.Platform: checksum}
 	in.schema, err = schema.Read(bytes.NewReader(text), in.address.String())
 	return err
 }
@@ -205,7 +211,7 @@ func (in *initializer) generate(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 
-	project := &Project{dir: in.opts.Dir, config: cfg, schema: in.schema}
+	project := &Project{dir: in.opts.Dir, config: cfg, schema: in.schema, fetched: in.fetched}
 	if in.existing == nil {
 		project.firstSnapshot = snapshot
 	}

@@ -25,6 +25,8 @@ type Project struct {
 	schema *schema.Provider
 	// firstSnapshot is set for a new project, whose snapshot is yet to be written.
 	firstSnapshot []byte
+	// fetched holds the checksum of the plugin that this run took the schema from, if any.
+	fetched lock.Checksums
 }
 
 // Progress is told how many of the generator's steps are done. It may be nil.
@@ -163,7 +165,8 @@ type plan struct {
 	source *sourceUpdate
 	api    compat.Changes
 	// from is the release that the lock was written for.
-	from string
+	from  string
+	notes []string
 }
 
 func (p *Project) plan(ctx context.Context, mod *module, progress Progress) (*plan, error) {
@@ -178,6 +181,7 @@ func (p *Project) plan(ctx context.Context, mod *module, progress Progress) (*pl
 	if err != nil {
 		return nil, err
 	}
+	p.carryChecksums(planned)
 	if p.config.Lock != nil && !bytes.Equal(p.config.Lock, planned.out.Lock) {
 		before, beforeErr := lock.Parse(p.config.Lock)
 		after, afterErr := lock.Parse(planned.out.Lock)
@@ -193,7 +197,7 @@ func (p *Project) plan(ctx context.Context, mod *module, progress Progress) (*pl
 func (p *Project) report(planned *plan, opts Options) *Report {
 	return &Report{
 		Config: p.config, Summary: planned.out.Summary,
-		API: planned.api, Refused: planned.api.Break() && !opts.AcceptBreaking, From: planned.from,
+		API: planned.api, Refused: planned.api.Break() && !opts.AcceptBreaking, From: planned.from, Notes: planned.notes,
 	}
 }
 

@@ -58,7 +58,7 @@ func Upgrade(ctx context.Context, opts UpgradeOptions) (*Report, error) {
 		return nil, err
 	}
 
-	report, err := (&Project{dir: opts.Dir, config: cfg, schema: release.schema}).write(ctx, mod, opts.Options)
+	report, err := (&Project{dir: opts.Dir, config: cfg, schema: release.schema, fetched: release.fetched}).write(ctx, mod, opts.Options)
 	if err != nil || report.Refused {
 		return report, err
 	}

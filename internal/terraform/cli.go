@@ -34,9 +34,21 @@ func FindCLI(path string) (string, error) {
 		"(https://opentofu.org/docs/intro/install/), or name a binary with --terraform-binary or JETWAY_TERRAFORM_BINARY")
 }
 
-// initWorkspace makes dir a configuration that requires one provider, and runs
-// init there. An empty version means the newest.
+// initWorkspace is newWorkspace, and then runs init.
 func initWorkspace(ctx context.Context, cli, dir, source, version string, env map[string]string) (*tfexec.Terraform, error) {
+	tf, err := newWorkspace(cli, dir, source, version, env)
+	if err != nil {
+		return nil, err
+	}
+	if err := tf.Init(ctx, tfexec.Backend(false)); err != nil {
+		return nil, fmt.Errorf("%s init: %w", filepath.Base(cli), err)
+	}
+	return tf, nil
+}
+
+// newWorkspace makes dir a configuration that requires one provider. An empty
+// version means the newest.
+func newWorkspace(cli, dir, source, version string, env map[string]string) (*tfexec.Terraform, error) {
 	requirement := map[string]string{"source": source}
 	if version != "" {
 		requirement["version"] = version
@@ -56,11 +68,5 @@ func initWorkspace(ctx context.Context, cli, dir, source, version string, env ma
 		return nil, err
 	}
 	env["CHECKPOINT_DISABLE"] = "1"
-	if err := tf.SetEnv(env); err != nil {
-		return nil, err
-	}
-	if err := tf.Init(ctx, tfexec.Backend(false)); err != nil {
-		return nil, fmt.Errorf("%s init: %w", filepath.Base(cli), err)
-	}
-	return tf, nil
+	return tf, tf.SetEnv(env)
 }

@@ -17,9 +17,10 @@ import (
 	"golang.org/x/mod/semver"
 )
 
+// platform is this machine's, in the form of every target below: OS_ARCH.
 const platform = runtime.GOOS + "_" + runtime.GOARCH
 
-// A release is a provider version in a filesystem mirror, for this platform.
+// A release is a provider version in a filesystem mirror, for one platform.
 type release struct {
 	// path is the executable, or the zip archive that holds it.
 	path   string
@@ -28,14 +29,14 @@ type release struct {
 
 // scanMirror returns the provider's releases by version. Where there is a
 // choice it takes the provider's own host, then the unpacked layout.
-func scanMirror(mirror string, addr Address) map[string]release {
+func scanMirror(mirror string, addr Address, target string) map[string]release {
 	releases := map[string]release{}
 	for _, host := range addr.hosts() {
 		dir := filepath.Join(mirror, host, addr.Namespace, addr.Type)
 		// A folder that cannot be read offers nothing. Versions sort before archives.
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
-			version, found := readRelease(dir, entry.Name(), addr)
+			version, found := readRelease(dir, entry.Name(), addr, target)
 			if _, taken := releases[version]; !taken && found.path != "" && semver.IsValid("v"+version) {
 				releases[version] = found
 			}
@@ -44,13 +45,13 @@ func scanMirror(mirror string, addr Address) map[string]release {
 	return releases
 }
 
-func readRelease(dir, name string, addr Address) (version string, found release) {
+func readRelease(dir, name string, addr Address, target string) (version string, found release) {
 	if rest, ok := strings.CutPrefix(name, pluginName(addr)+"_"); ok {
-		if version, ok := strings.CutSuffix(rest, "_"+platform+".zip"); ok {
+		if version, ok := strings.CutSuffix(rest, "_"+target+".zip"); ok {
 			return version, release{path: filepath.Join(dir, name), zipped: true}
 		}
 	}
-	return name, release{path: executableIn(filepath.Join(dir, name, platform), addr)}
+	return name, release{path: executableIn(filepath.Join(dir, name, target), addr)}
 }
 
 func pluginName(addr Address) string {
@@ -70,7 +71,7 @@ func executableIn(dir string, addr Address) string {
 }
 
 // findInMirror returns the plugin of a version, or of the newest if that is empty.
-func findInMirror(mirror string, addr Address, version, cacheDir string) (Plugin, error) {
+func findInMirror(mirror string, addr Address, version, target, cacheDir string) (Plugin, error) {
 	mirror, err := filepath.Abs(mirror)
 	if err != nil {
 		return Plugin{}, err
@@ -78,10 +79,10 @@ func findInMirror(mirror string, addr Address, version, cacheDir string) (Plugin
 	if _, err := os.ReadDir(mirror); err != nil {
 		return Plugin{}, fmt.Errorf("cannot read the plugin folder: %w", err)
 	}
-	releases := scanMirror(mirror, addr)
+	releases := scanMirror(mirror, addr, target)
 	if len(releases) == 0 {
-		return Plugin{}, fmt.Errorf("the plugin folder %s has no %s for %s; it belongs in %s%s", mirror, addr.Source(), platform,
-			filepath.Join(addr.String(), "VERSION", platform), otherOwners(mirror, addr))
+		return Plugin{}, fmt.Errorf("the plugin folder %s has no %s for %s; it belongs in %s%s", mirror, addr.Source(), target,
+			filepath.Join(addr.String(), "VERSION", target), otherOwners(mirror, addr, target))
 	}
 	versions := slices.SortedFunc(maps.Keys(releases), func(a, b string) int { return semver.Compare("v"+a, "v"+b) })
 	if version == "" {
@@ -90,7 +91,7 @@ func findInMirror(mirror string, addr Address, version, cacheDir string) (Plugin
 	found, ok := releases[version]
 	if !ok {
 		return Plugin{}, fmt.Errorf("the plugin folder %s has no %s %s for %s; it has %s",
-			mirror, addr.Source(), version, platform, strings.Join(versions, ", "))
+			mirror, addr.Source(), version, target, strings.Join(versions, ", "))
 	}
 	if found.zipped {
 		if found.path, err = unpack(found.path, addr, cacheDir); err != nil {
@@ -100,7 +101,7 @@ func findInMirror(mirror string, addr Address, version, cacheDir string) (Plugin
 	if own := namedVersion.FindStringSubmatch(filepath.Base(found.path)); own != nil && own[1] != version {
 		return Plugin{}, fmt.Errorf("the plugin %s is version %s by its name, but is filed as %s", found.path, own[1], version)
 	}
-	return Plugin{Address: addr, Version: version, Executable: found.path}, nil
+	return Plugin{Address: addr, Version: version, Platform: target, Executable: found.path}, nil
 }
 
 // namedVersion finds the version in the name of an executable, where releases carry it.
@@ -117,12 +118,12 @@ func newest(versions []string) string {
 }
 
 // otherOwners ends a message with a provider of the same type in another namespace.
-func otherOwners(mirror string, addr Address) string {
+func otherOwners(mirror string, addr Address, target string) string {
 	for _, host := range addr.hosts() {
 		namespaces, _ := os.ReadDir(filepath.Join(mirror, host))
 		for _, namespace := range namespaces {
 			other := Address{Host: host, Namespace: namespace.Name(), Type: addr.Type}
-			if len(scanMirror(mirror, other)) > 0 {
+			if len(scanMirror(mirror, other, target)) > 0 {
 				return "; the folder does have " + other.Source()
 			}
 		}

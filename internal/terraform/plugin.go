@@ -13,9 +13,17 @@ import (
 
 // Plugin is a release of a provider that is ready to run.
 type Plugin struct {
-	Address    Address
-	Version    string
+	Address Address
+	Version string
+	// Platform is OS_ARCH, such as linux_amd64.
+	Platform   string
 	Executable string
+}
+
+// Checksum returns the digest of the executable, as sha256:HEX.
+func (p Plugin) Checksum() (string, error) {
+	digest, err := fileDigest(p.Executable)
+	return "sha256:" + digest, err
 }
 
 // FindPlugin returns the executable of one release. See [ResolvePlugin].
@@ -39,11 +47,11 @@ func ResolvePlugin(ctx context.Context, cli string, addr Address, version, mirro
 		return Plugin{}, err
 	}
 	if mirror != "" {
-		return findInMirror(mirror, addr, version, cacheDir)
+		return findInMirror(mirror, addr, version, platform, cacheDir)
 	}
 	if version != "" {
 		if executable := executableIn(cachedRelease(cacheDir, addr, version), addr); executable != "" {
-			return Plugin{Address: addr, Version: version, Executable: executable}, nil
+			return Plugin{Address: addr, Version: version, Platform: platform, Executable: executable}, nil
 		}
 	}
 	plugin, err := install(ctx, cli, addr, version, cacheDir)
@@ -52,6 +60,52 @@ func ResolvePlugin(ctx context.Context, cli string, addr Address, version, mirro
 			strings.TrimSpace(addr.Source()+" "+version), err)
 	}
 	return plugin, nil
+}
+
+// ResolvePluginFor is [ResolvePlugin] for any platform, given as OS_ARCH. For
+// another than this machine's, the CLI asks the provider's own registry, and
+// nothing is taken from an earlier download.
+func ResolvePluginFor(ctx context.Context, cli string, addr Address, version, target, mirror, cacheDir string) (Plugin, error) {
+	if target == platform {
+		return ResolvePlugin(ctx, cli, addr, version, mirror, cacheDir)
+	}
+	cacheDir, err := filepath.Abs(cacheDir)
+	if err != nil {
+		return Plugin{}, err
+	}
+	if mirror == "" {
+		mirror = filepath.Join(cacheDir, "mirror")
+		if err := download(ctx, cli, addr, version, target, mirror); err != nil {
+			return Plugin{}, fmt.Errorf("cannot download %s %s for %s (to work offline, name a filesystem mirror with --plugin-dir): %w",
+				addr.Source(), version, target, err)
+		}
+	}
+	return findInMirror(mirror, addr, version, target, cacheDir)
+}
+
+func download(ctx context.Context, cli string, addr Address, version, target, mirror string) error {
+	workspace, err := stagingDir(filepath.Dir(mirror))
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(workspace)
+	tf, err := newWorkspace(cli, workspace, addr.Source(), version, installEnv(workspace))
+	if err != nil {
+		return err
+	}
+	return tf.ProvidersMirror(ctx, mirror, tfexec.Platform(target))
+}
+
+// installEnv is the user's environment, which holds their proxy, registry tokens
+// and CLI configuration. No plugin runs here to see it.
+func installEnv(workspace string) map[string]string {
+	env := map[string]string{}
+	for _, entry := range os.Environ() {
+		name, value, _ := strings.Cut(entry, "=")
+		env[name] = value
+	}
+	env["TF_DATA_DIR"] = filepath.Join(workspace, "data")
+	return tfexec.CleanEnv(env)
 }
 
 func cachedRelease(cacheDir string, addr Address, version string) string {
@@ -65,19 +119,11 @@ func install(ctx context.Context, cli string, addr Address, version, cacheDir st
 	}
 	defer os.RemoveAll(workspace)
 
-	// The user's environment holds their proxy, registry tokens and CLI
-	// configuration. No plugin runs here to see it.
-	env := map[string]string{}
-	for _, entry := range os.Environ() {
-		name, value, _ := strings.Cut(entry, "=")
-		env[name] = value
-	}
-	env["TF_DATA_DIR"] = filepath.Join(workspace, "data")
 	// Source leaves out a public host, so each CLI asks its own registry.
-	if _, err := initWorkspace(ctx, cli, workspace, addr.Source(), version, tfexec.CleanEnv(env)); err != nil {
+	if _, err := initWorkspace(ctx, cli, workspace, addr.Source(), version, installEnv(workspace)); err != nil {
 		return Plugin{}, err
 	}
-	plugin, err := findInMirror(filepath.Join(workspace, "data", "providers"), addr, version, cacheDir)
+	plugin, err := findInMirror(filepath.Join(workspace, "data", "providers"), addr, version, platform, cacheDir)
 	if err != nil {
 		return Plugin{}, err
 	}

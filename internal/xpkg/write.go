@@ -1,0 +1,171 @@
+package xpkg
+
+import (
+	"archive/tar"
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/partial"
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
+	"github.com/google/go-containerregistry/pkg/v1/types"
+)
+
+// An artifact is an image or an index.
+type artifact interface {
+	partial.Describable
+	RawManifest() ([]byte, error)
+}
+
+// combine returns what a registry holds for the images: the only one, or an index.
+func combine(images []v1.Image) (artifact, error) {
+	if len(images) == 1 {
+		return images[0], nil
+	}
+	index := mutate.IndexMediaType(empty.Index, types.OCIImageIndex)
+	for _, image := range images {
+		config, err := image.ConfigFile()
+		if err != nil {
+			return nil, err
+		}
+		index = mutate.AppendManifests(index, mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: config.Platform()}})
+	}
+	return index, nil
+}
+
+// writeArchive writes a tar file that is both an OCI layout, which keeps
+// annotations and platforms, and what `docker save` writes, which Crossplane's own
+// command line reads. The two share their blobs.
+func writeArchive(ctx context.Context, w io.Writer, images []v1.Image) (v1.Hash, error) {
+	buffered := bufio.NewWriterSize(w, 1<<20)
+	a := &archiveWriter{tar: tar.NewWriter(buffered), written: map[v1.Hash]bool{}}
+	top, err := combine(images)
+	if err != nil {
+		return v1.Hash{}, err
+	}
+	descriptor, err := partial.Descriptor(top)
+	if err != nil {
+		return v1.Hash{}, err
+	}
+	var saved tarball.Manifest
+	for _, image := range images {
+		entry, err := a.image(ctx, image)
+		if err != nil {
+			return v1.Hash{}, err
+		}
+		saved = append(saved, entry)
+	}
+	index, indexErr := json.Marshal(v1.IndexManifest{SchemaVersion: 2, MediaType: types.OCIImageIndex, Manifests: []v1.Descriptor{*descriptor}})
+	manifest, manifestErr := json.Marshal(saved)
+	_, topErr := a.document(top.RawManifest)
+	return descriptor.Digest, errors.Join(indexErr, manifestErr, topErr,
+		a.file(layoutIndex, index), a.file(dockerManifest, manifest), a.file("oci-layout", []byte(`{"imageLayoutVersion":"1.0.0"}`)),
+		a.tar.Close(), buffered.Flush())
+}
+
+type archiveWriter struct {
+	tar     *tar.Writer
+	written map[v1.Hash]bool
+}
+
+func (a *archiveWriter) image(ctx context.Context, image v1.Image) (saved tarball.Descriptor, err error) {
+	layers, err := image.Layers()
+	if err != nil {
+		return saved, err
+	}
+	for _, layer := range layers {
+		name, err := a.layer(ctx, layer)
+		if err != nil {
+			return saved, err
+		}
+		saved.Layers = append(saved.Layers, name)
+	}
+	if saved.Config, err = a.document(image.RawConfigFile); err != nil {
+		return saved, err
+	}
+	_, err = a.document(image.RawManifest)
+	return saved, err
+}
+
+func (a *archiveWriter) layer(ctx context.Context, layer v1.Layer) (string, error) {
+	d, err := partial.Descriptor(layer)
+	if err != nil {
+		return "", err
+	}
+	name := blobName(d.Digest)
+	if a.written[d.Digest] {
+		return name, nil
+	}
+	a.written[d.Digest] = true
+	content, err := layer.Compressed()
+	if err != nil {
+		return "", err
+	}
+	defer content.Close()
+	if err := a.tar.WriteHeader(&tar.Header{Name: name, Typeflag: tar.TypeReg, Mode: 0o644, ModTime: epoch, Size: d.Size}); err != nil {
+		return "", err
+	}
+	_, err = io.Copy(a.tar, interruptible{ctx, content})
+	return name, err
+}
+
+// document writes a manifest or a config as a blob, and returns its name.
+func (a *archiveWriter) document(raw func() ([]byte, error)) (string, error) {
+	content, err := raw()
+	if err != nil {
+		return "", err
+	}
+	digest := digestOf(content)
+	if a.written[digest] {
+		return blobName(digest), nil
+	}
+	a.written[digest] = true
+	return blobName(digest), a.file(blobName(digest), content)
+}
+
+func (a *archiveWriter) file(name string, content []byte) error {
+	return file{path: "/" + name, mode: 0o644, content: content}.write(a.tar)
+}
+
+// A staged file takes its name only once it is whole.
+type staged struct {
+	*os.File
+	final string
+}
+
+func createStaged(name string) (*staged, error) {
+	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("--file names %s, which is not a regular file", name)
+	} else if err == nil && info.Size() > 0 && filepath.Ext(name) != ".xpkg" {
+		if _, err := readImages(name); err != nil {
+			return nil, fmt.Errorf("--file names %s, which exists and is not a package; choose another name", name)
+		}
+	}
+	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+		return nil, err
+	}
+	f, err := os.OpenFile(fmt.Sprintf("%s.%d.tmp", name, os.Getpid()), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o644)
+	return &staged{f, name}, err
+}
+
+func (s *staged) commit() (size int64, err error) {
+	size, err = s.Seek(0, io.SeekCurrent)
+	if err := errors.Join(err, s.Close()); err != nil {
+		return 0, err
+	}
+	return size, os.Rename(s.Name(), s.final)
+}
+
+// discard does nothing after commit.
+func (s *staged) discard() {
+	_ = s.Close()
+	_ = os.Remove(s.Name())
+}
