@@ -41,10 +41,19 @@ func Isolate(t T, packages ...string) {
 			t.Fatalf("the interface %s is up; this suite runs with loopback alone", i.Name)
 		}
 	}
-	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0)
-	must(t, err)
+	must(t, RaiseLoopback())
+}
+
+// RaiseLoopback brings up lo in the calling thread's network namespace.
+func RaiseLoopback() error {
 	request, err := unix.NewIfreq("lo")
-	must(t, err)
+	if err != nil {
+		return err
+	}
 	request.SetUint16(unix.IFF_UP | unix.IFF_LOOPBACK)
-	must(t, errors.Join(unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request), unix.Close(socket)))
+	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request), unix.Close(socket))
 }

@@ -43,6 +43,8 @@ func setOf(name string) string {
 	switch name {
 	case "moto_server", "hashicorp/aws":
 		return "aws"
+	case "crossplane", "function-patch-and-transform":
+		return "crossplane"
 	case "cyrilgdn/postgresql", "hashicorp/random", "hashicorp/kubernetes":
 		return "test"
 	}
