@@ -48,8 +48,13 @@ func (f *formatFlag) Set(value string) error {
 
 // addSchemaFlags adds the flags that say where a provider's schema comes from.
 func addSchemaFlags(cmd *cobra.Command, schemaFile, terraformBinary, pluginDir *string) {
+	cmd.Flags().StringVar(schemaFile, "schema", "", "read the output of 'tofu providers schema -json' from this `file`, and run no plugin")
+	addPluginFlags(cmd, terraformBinary, pluginDir)
+}
+
+// addPluginFlags adds the flags that say where the CLI and the plugin are.
+func addPluginFlags(cmd *cobra.Command, terraformBinary, pluginDir *string) {
 	flags := cmd.Flags()
-	flags.StringVar(schemaFile, "schema", "", "read the output of 'tofu providers schema -json' from this `file`, and run no plugin")
 	flags.StringVar(terraformBinary, "terraform-binary", "",
 		"the CLI's `path` (default: $JETWAY_TERRAFORM_BINARY, then tofu or terraform on PATH)")
 	flags.StringVar(pluginDir, "plugin-dir", "",

@@ -76,6 +76,7 @@ and 2 for an error.`,
 	}
 	root.SetFlagErrorFunc(withUsage)
 	root.AddCommand(newInitCommand(), newGenerateCommand(), newDescribeCommand(), newUpgradeCommand(), newDiffCommand(), newCRDsCommand())
+	root.AddCommand(newDevCommand(), newTestCommand())
 	root.AddCommand(newPackageCommand(), newPushCommand())
 	return root
 }

@@ -1,0 +1,103 @@
+package conformance
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	corev1 "k8s.io/api/core/v1"
+	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
+
+	"github.com/jetway-io/jetway/pkg/apis"
+)
+
+type reasons = []xpv2.ConditionReason
+
+// contract lists the reasons that each condition may give when it is True, and when it is False.
+var contract = map[xpv2.ConditionType]struct{ ifTrue, ifFalse reasons }{
+	xpv2.TypeReady:  {reasons{xpv2.ReasonAvailable}, reasons{xpv2.ReasonCreating, xpv2.ReasonDeleting, xpv2.ReasonUnavailable}},
+	xpv2.TypeSynced: {reasons{xpv2.ReasonReconcileSuccess}, reasons{xpv2.ReasonReconcileError, xpv2.ReasonReconcilePaused}},
+	apis.TypeAccepted: {reasons{apis.ReasonAccepted}, reasons{
+		apis.ReasonInvalidConfiguration, apis.ReasonProviderConfigNotFound, apis.ReasonProviderConfigInvalid, apis.ReasonNotPermitted,
+	}},
+	apis.TypeResolvedRefs: {reasons{apis.ReasonResolvedRefs}, reasons{
+		apis.ReasonRefNotFound, apis.ReasonRefNotReady, apis.ReasonRefNotPermitted, apis.ReasonRefCycle,
+	}},
+	apis.TypeApplied: {reasons{apis.ReasonApplied}, reasons{
+		apis.ReasonInProgress, apis.ReasonApplyFailed, apis.ReasonReplacementRequired, apis.ReasonApprovalRequired,
+		apis.ReasonNotConverging, apis.ReasonCreateOutcomeUnknown, apis.ReasonImportFailed, apis.ReasonStateLost,
+		apis.ReasonStateConflict, apis.ReasonStateUnreadable, apis.ReasonInUse,
+	}},
+	apis.TypeDrifted: {reasons{apis.ReasonDriftDetected}, reasons{apis.ReasonNoDrift}},
+}
+
+var (
+	// stages are the conditions that say how far a resource has got.
+	stages = []xpv2.ConditionType{apis.TypeAccepted, apis.TypeResolvedRefs, apis.TypeApplied}
+	// passing are the reasons for which a stage is False, and needs no person.
+	passing = reasons{apis.ReasonInProgress, apis.ReasonRefNotReady, apis.ReasonInUse}
+)
+
+// breaches lists what is wrong with a status that the provider wrote.
+func breaches(o object) (found []string) {
+	require := func(ok bool, format string, args ...any) {
+		if !ok {
+			found = append(found, fmt.Sprintf(format, args...))
+		}
+	}
+	generation, seen := o.GetGeneration(), map[xpv2.ConditionType]bool{}
+	for _, c := range o.status.Conditions {
+		allowed, known := contract[c.Type]
+		require(known, "the condition type %s is unknown", c.Type)
+		require(!seen[c.Type], "there are two conditions of type %s", c.Type)
+		seen[c.Type] = true
+		require(!known || c.Status == corev1.ConditionTrue && slices.Contains(allowed.ifTrue, c.Reason) ||
+			c.Status == corev1.ConditionFalse && slices.Contains(allowed.ifFalse, c.Reason), "%s cannot be %s with the reason %q", c.Type, c.Status, c.Reason)
+		require(!c.LastTransitionTime.IsZero(), "%s has no lastTransitionTime", c.Type)
+		require(c.ObservedGeneration >= 1 && c.ObservedGeneration <= generation,
+			"%s has observedGeneration %d in generation %d", c.Type, c.ObservedGeneration, generation)
+		require(c.ObservedGeneration == generation || !o.atRest(), "%s is of an earlier generation, though the resource is at rest", c.Type)
+	}
+	require(seen[xpv2.TypeReady] && seen[xpv2.TypeSynced], "Ready or Synced is missing")
+	require(o.status.ObservedGeneration >= 1 && o.status.ObservedGeneration <= generation && (o.status.ObservedGeneration == generation || !o.atRest()),
+		"status.observedGeneration is %d in generation %d", o.status.ObservedGeneration, generation)
+	for _, t := range stages {
+		c := o.condition(t)
+		require(o.is(t) || !o.atRest(), "%s is not True, though the resource is at rest", t)
+		if c.Status == corev1.ConditionFalse {
+			require(c.Message != "", "%s is False (%s) with no message", t, c.Reason)
+			require(slices.Contains(passing, c.Reason) || !o.is(xpv2.TypeSynced), "Synced is True, though %s is False (%s)", t, c.Reason)
+		}
+	}
+
+	want := kstatus.InProgressStatus
+	switch {
+	case o.GetDeletionTimestamp() != nil:
+		want = kstatus.TerminatingStatus
+	case o.is(xpv2.TypeReady):
+		want = kstatus.CurrentStatus
+	}
+	if got, err := kstatus.Compute(o.Unstructured); err != nil {
+		require(false, "kstatus cannot read the status: %v", err)
+	} else {
+		require(got.Status == want, "kstatus says %s where it should say %s", got.Status, want)
+	}
+	return found
+}
+
+// checkConditions reports on all that the watch saw.
+func (r *run) checkConditions() {
+	for _, s := range r.examples.subjects {
+		s.begin(Conditions)
+		switch h := r.tracker.history(s.uid); {
+		case len(h.breaches) > 0:
+			s.finish("", errors.New(strings.Join(h.breaches, "; ")))
+		case h.statuses == 0:
+			s.skip("the provider wrote no status")
+		default:
+			s.finish("", nil)
+		}
+	}
+}

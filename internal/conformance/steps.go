@@ -1,0 +1,236 @@
+package conformance
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
+
+	"github.com/jetway-io/jetway/pkg/apis"
+)
+
+const fieldManager = "jetway-test"
+
+func (r *run) client(m manifest) dynamic.ResourceInterface {
+	return r.site.Objects.Resource(m.kind.Resource).Namespace(m.GetNamespace())
+}
+
+// write makes a request that Ctrl-C does not cut off, so that its outcome is known.
+func (r *run) write(ctx context.Context, m manifest, patchType types.PatchType, body map[string]any) (*unstructured.Unstructured, error) {
+	ctx = context.WithoutCancel(ctx)
+	options := metav1.PatchOptions{FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict}
+	if patchType == types.ApplyPatchType {
+		options.Force = new(true)
+		if err := r.site.EnsureNamespace(ctx, cmp.Or(m.GetNamespace(), metav1.NamespaceDefault)); err != nil {
+			return nil, err
+		}
+	}
+	encoded, err := json.Marshal(body)
+	if err != nil {
+		return nil, err
+	}
+	written, err := r.client(m).Patch(ctx, m.GetName(), patchType, encoded, options)
+	if err != nil {
+		return nil, fmt.Errorf("the API server refuses it: %w", err)
+	}
+	return written, nil
+}
+
+func (r *run) applySupport(ctx context.Context) error {
+	for _, m := range r.examples.support {
+		if _, err := r.write(ctx, m, types.ApplyPatchType, m.Object); err != nil {
+			return fmt.Errorf("%s: %s: %w", m.File, describe(m), err)
+		}
+	}
+	return r.site.EnsureDefaultConfigs(ctx, r.api)
+}
+
+func (r *run) create(ctx context.Context, subjects []*subject) {
+	var waits []wait
+	for _, s := range subjects {
+		// Running the suite is the approval.
+		unstructured.RemoveNestedField(s.Object, "spec", "lifecycle", "approval")
+		created, err := r.write(ctx, s.manifest, types.ApplyPatchType, s.Object)
+		if err != nil {
+			s.finish("", err)
+			continue
+		}
+		s.uid = created.GetUID()
+		waits = append(waits, wait{uid: s.uid, reached: atRest(1), then: func(h history, err error) {
+			if err == nil && h.latest.GetGeneration() != created.GetGeneration() {
+				err = errors.New("the provider wrote to the spec")
+			}
+			if s.readOnly {
+				s.finish("it was read, and nothing was created", err)
+			} else {
+				s.finish("", err)
+			}
+		}})
+	}
+	r.await(ctx, waits)
+}
+
+// poll has each resource read and planned. That must find nothing to do.
+func (r *run) poll(ctx context.Context, subjects []*subject) {
+	r.expectNoChange(ctx, subjects, func() error { return nil })
+}
+
+// restart is the same, with a new process that has only the stored state to go by.
+func (r *run) restart(ctx context.Context, subjects []*subject) {
+	r.expectNoChange(ctx, subjects, func() error { return errors.Join(r.site.StopProvider(), r.startProvider(ctx)) })
+}
+
+func (r *run) expectNoChange(ctx context.Context, subjects []*subject, disturb func() error) {
+	type snapshot struct {
+		history
+		connection map[string]string
+		err        error
+	}
+	snapshots := map[*subject]snapshot{}
+	for _, s := range subjects {
+		connection, err := r.connection(ctx, s)
+		snapshots[s] = snapshot{r.tracker.history(s.uid), connection, err}
+	}
+	disturbErr := disturb()
+
+	var waits []wait
+	for _, s := range subjects {
+		before := snapshots[s]
+		replanned, err := r.replan(ctx, s.manifest)
+		if err := cmp.Or(disturbErr, before.err, err); err != nil {
+			s.finish("", err)
+			continue
+		}
+		waits = append(waits, wait{
+			uid:     s.uid,
+			reached: func(h history) bool { return h.changes > before.changes || replanned(h) },
+			then: func(h history, err error) {
+				connection, readErr := r.connection(ctx, s)
+				if err = cmp.Or(err, readErr, unchanged(s, before.history, h)); err == nil && !s.readOnly && !reflect.DeepEqual(connection, before.connection) {
+					err = errors.New("the connection Secret changed")
+				}
+				s.finish("", err)
+			},
+		})
+	}
+	r.await(ctx, waits)
+}
+
+func unchanged(s *subject, before, after history) error {
+	was, is := before.latest, after.latest
+	switch {
+	case after.changes > before.changes && after.lastPlan != nil:
+		return fmt.Errorf("nothing had changed, yet the provider planned: %s %s", after.lastPlan.Action, paths(after.lastPlan.Changes))
+	case after.changes > before.changes:
+		return errors.New("the provider did not find the resource, and set about creating another")
+	case is.GetGeneration() != was.GetGeneration():
+		return errors.New("the provider wrote to the spec")
+	case s.readOnly:
+		return nil // What it reads is another's, and free to change.
+	case is.is(apis.TypeDrifted):
+		return errors.New(is.condition(apis.TypeDrifted).Message)
+	case meta.GetExternalName(is) != meta.GetExternalName(was) || is.id() != was.id():
+		return fmt.Errorf("the external name and the ID were %q and %q, and are %q and %q", meta.GetExternalName(was), was.id(), meta.GetExternalName(is), is.id())
+	}
+	return nil
+}
+
+// connection returns the data of a subject's connection Secret, or nil if there is none.
+func (r *run) connection(ctx context.Context, s *subject) (map[string]string, error) {
+	ref, _, _ := unstructured.NestedStringMap(s.Object, "spec", "writeConnectionSecretToRef")
+	if ref["name"] == "" {
+		return nil, nil
+	}
+	secret, err := r.site.Objects.Resource(secrets).Namespace(cmp.Or(ref["namespace"], s.GetNamespace())).
+		Get(context.WithoutCancel(ctx), ref["name"], metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	data, _, err := unstructured.NestedStringMap(secret.Object, "data")
+	return data, err
+}
+
+func (r *run) update(ctx context.Context, subjects []*subject) {
+	var waits []wait
+	for _, s := range subjects {
+		if s.readOnly {
+			s.skip("it only reads")
+			continue
+		} else if s.update == nil {
+			s.skip("the example has no annotation " + annotationUpdate)
+			continue
+		}
+		before := r.tracker.history(s.uid)
+		patched, err := r.write(ctx, s.manifest, types.MergePatchType, map[string]any{"spec": map[string]any{"forProvider": s.update}})
+		if err != nil {
+			s.finish("", err)
+			continue
+		}
+		waits = append(waits, wait{uid: s.uid, reached: atRest(patched.GetGeneration()), then: func(h history, err error) {
+			switch {
+			case err != nil:
+				s.finish("", err)
+			case h.latest.is(apis.TypeDrifted):
+				s.finish("", errors.New(h.latest.condition(apis.TypeDrifted).Message))
+			case h.changes == before.changes:
+				s.finish("", fmt.Errorf("the update in %s changed nothing outside", annotationUpdate))
+			case h.lastPlan == nil || h.lastPlan.Action != apis.PlanUpdate:
+				s.finish("by a replacement", nil)
+			default:
+				s.finish("in place", nil)
+			}
+		}})
+	}
+	if len(waits) > 0 {
+		r.await(ctx, waits)
+		r.settle(ctx, subjects)
+	}
+}
+
+// settle lets an update reach the resources that refer to the updated ones, so
+// that the next step does not take those changes for its own. Each round carries
+// it one reference further.
+func (r *run) settle(ctx context.Context, subjects []*subject) {
+	for round, moved := 0, true; moved && round < len(subjects); round++ {
+		moved = false
+		var waits []wait
+		for _, s := range subjects {
+			if s.halted != "" || len(r.tracker.history(s.uid).latest.status.References) == 0 {
+				continue
+			}
+			before := r.tracker.history(s.uid)
+			replanned, err := r.replan(ctx, s.manifest)
+			if err != nil {
+				s.finish("", err)
+				continue
+			}
+			waits = append(waits, wait{uid: s.uid, reached: replanned, then: func(h history, err error) {
+				if moved = moved || h.changes > before.changes || !before.latest.atRest(); err != nil {
+					s.finish("", fmt.Errorf("after the update of what it refers to: %w", err))
+				}
+			}})
+		}
+		r.await(ctx, waits)
+	}
+}
+
+// replan asks for a read and a full plan, and returns the test for their end.
+func (r *run) replan(ctx context.Context, m manifest) (func(history) bool, error) {
+	token := rand.Text()
+	_, err := r.write(ctx, m, types.MergePatchType, map[string]any{
+		"metadata": map[string]any{"annotations": map[string]string{meta.AnnotationKeyReconcileRequestedAt: token}},
+	})
+	return func(h history) bool { return h.latest.status.LastHandledReconcileAt == token && h.latest.atRest() }, err
+}
