@@ -124,8 +124,12 @@ func (s subject) start(t *testing.T, poll time.Duration, crds ...string) *site {
 	cli := filepath.Join(dir, "tofu")
 	must(t, os.WriteFile(x.cliLog, nil, 0o600))
 	must(t, os.WriteFile(cli, fmt.Appendf(nil, "#!/bin/sh\necho \"$1\" >>'%s'\nexec '%s' \"$@\"\n", x.cliLog, testbed.Program(t, "tofu")), 0o700))
+	var env []string
+	if *profiles != "" {
+		env = []string{"GODEBUG=memprofilerate=4096"} // Go's default is too coarse to show a slow leak.
+	}
 	x.provider = x.cluster.StartProvider(t, testbed.ProviderOptions{
-		Binary: project.Binary, PluginDir: project.PluginDir,
+		Binary: project.Binary, PluginDir: project.PluginDir, Env: env,
 		// A slow run must not reach the hourly plans, which are counted apart.
 		Args: []string{"--poll=" + poll.String(), "--full-plan-interval=24h", "--terraform-binary=" + cli, "--pprof-bind-address=" + x.pprof},
 	})
@@ -216,17 +220,20 @@ func (s *site) liveHeap() float64 {
 		_, err := s.debug("heap?gc=1")
 		must(s.t, err)
 	}
-	return s.provider.Metric("go_memstats_heap_alloc_bytes") / (1 << 20)
+	return s.provider.Metric("go_gc_heap_live_bytes") / (1 << 20)
 }
 
 // profile saves profiles of the time from now, if they were asked for.
 func (s *site) profile(d time.Duration) {
+	s.save("heap", "heap?gc=1")
+	s.save("cpu", fmt.Sprint("profile?seconds=", int(d.Seconds())))
+}
+
+func (s *site) save(name, page string) {
 	if *profiles == "" {
 		return
 	}
-	for name, page := range map[string]string{"cpu": fmt.Sprint("profile?seconds=", int(d.Seconds())), "heap": "heap?gc=1"} {
-		data, err := s.debug(page)
-		must(s.t, err)
-		must(s.t, os.WriteFile(filepath.Join(*profiles, strings.ReplaceAll(s.t.Name(), "/", "-")+"."+name), data, 0o600))
-	}
+	data, err := s.debug(page)
+	must(s.t, err)
+	must(s.t, os.WriteFile(filepath.Join(*profiles, strings.ReplaceAll(s.t.Name(), "/", "-")+"."+name), data, 0o600))
 }

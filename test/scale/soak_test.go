@@ -57,6 +57,9 @@ func TestSoak(t *testing.T) {
 		for _, g := range gauges {
 			g.samples = append(g.samples, g.read())
 		}
+		if cycles == int(*soak/period)/4 {
+			s.save("early.heap", "heap?gc=1")
+		}
 		for _, plugin := range s.provider.Plugins() {
 			plugins[plugin.PID] = true
 			pluginMemory = append(pluginMemory, mebibytes(plugin.PID, anonymous))
