@@ -41,13 +41,14 @@ DIR holds jetway.yaml, and defaults to the current folder.`,
 			return err
 		}
 
+		command := commandLine(append([]string{"generate"}, args...)...)
 		switch out := cmd.OutOrStdout(); {
 		case *format == formatJSON:
 			err = printReportJSON(out, report)
 		case *check:
-			printStale(out, report)
+			printStale(out, report, command)
 		default:
-			printOutcome(out, report, notable(report.API), "generate")
+			printOutcome(out, report, notable(report.API), command)
 		}
 		return finding(report.Refused || *check && len(report.Changes.Stale()) > 0, err)
 	}

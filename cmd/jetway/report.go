@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/jetway-io/jetway/internal/compat"
 	"github.com/jetway-io/jetway/internal/project"
@@ -52,6 +53,16 @@ func notable(changes compat.Changes) compat.Changes {
 	return append(changes.Of(compat.Breaking), changes.Of(compat.Absorbed)...)
 }
 
+// commandLine spells a command with its arguments, to be run again.
+func commandLine(words ...string) string {
+	for i, word := range words {
+		if strings.ContainsAny(word, " \t\"$&()*;<>?[]|") {
+			words[i] = "'" + word + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}
+
 // printOutcome lists some of the API's changes, and says how a run of the command ended.
 func printOutcome(w io.Writer, r *project.Report, listed compat.Changes, command string) {
 	if len(r.API) > 0 || r.From != r.Config.Terraform.Version {
@@ -74,10 +85,10 @@ If you have not released this provider yet, that harms nobody. If you have, rele
 }
 
 // printUpgradeMarkdown starts with a heading that is fit to be a pull request's title.
-func printUpgradeMarkdown(w io.Writer, r *project.Report) {
+func printUpgradeMarkdown(w io.Writer, r *project.Report, command string) {
 	fmt.Fprintf(w, "## Upgrade %s from %s to %s\n\n%s\n\n", r.Config.Terraform.Source, r.From, r.Config.Terraform.Version, r.API.Summary())
 	if r.Refused {
-		printChoices(w, "upgrade --version "+r.Config.Terraform.Version)
+		printChoices(w, command)
 	} else {
 		printSummary(w, r)
 	}
@@ -102,7 +113,7 @@ func printSummary(w io.Writer, r *project.Report) {
 	}
 }
 
-func printStale(w io.Writer, r *project.Report) {
+func printStale(w io.Writer, r *project.Report, command string) {
 	stale := len(r.Changes.Stale())
 	if stale == 0 {
 		fmt.Fprintln(w, "All generated files are up to date.")
@@ -118,7 +129,7 @@ func printStale(w io.Writer, r *project.Report) {
 	list("obsolete", r.Changes.Removed)
 	if r.Refused {
 		fmt.Fprintf(w, "Found %s.\n\n", count(stale, "stale file"))
-		printOutcome(w, r, notable(r.API), "generate")
+		printOutcome(w, r, notable(r.API), command)
 	} else {
 		fmt.Fprintf(w, "Found %s. Run `jetway generate`.\n", count(stale, "stale file"))
 	}

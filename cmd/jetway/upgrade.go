@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/jetway-io/jetway/internal/project"
@@ -33,13 +35,18 @@ changes no file, says how to resolve each break, and exits 1.`,
 		if err != nil {
 			return err
 		}
+		words := slices.Concat([]string{"upgrade"}, args, []string{"--version", report.Config.Terraform.Version})
+		if opts.SchemaFile != "" {
+			words = append(words, "--schema", opts.SchemaFile)
+		}
+		command := commandLine(words...)
 		switch out := cmd.OutOrStdout(); *format {
 		case formatJSON:
 			err = printReportJSON(out, report)
 		case formatMarkdown:
-			printUpgradeMarkdown(out, report)
+			printUpgradeMarkdown(out, report, command)
 		default:
-			printOutcome(out, report, report.API, "upgrade --version "+report.Config.Terraform.Version)
+			printOutcome(out, report, report.API, command)
 		}
 		return finding(report.Refused, err)
 	}

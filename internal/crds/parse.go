@@ -1,6 +1,7 @@
 package crds
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -36,12 +37,12 @@ func (s *Source) parse(ctx context.Context, documents []document, strict bool) (
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
-			object, err := yaml.YAMLToJSONStrict(d.text)
+			object, err := d.json()
 			if err == nil {
 				parsed[i], err = parseObject(object, strict)
 			}
 			if err != nil {
-				return fmt.Errorf("%s: %w", d.file, err)
+				return fmt.Errorf("%s: %w", d.place, err)
 			}
 			return nil
 		})
@@ -60,6 +61,14 @@ func (s *Source) parse(ctx context.Context, documents []document, strict bool) (
 		}
 	}
 	return all, nil
+}
+
+// json spares JSON the YAML parser, which is slower and lacks some of its escapes.
+func (d document) json() ([]byte, error) {
+	if json.Valid(d.text) {
+		return bytes.TrimSpace(d.text), nil
+	}
+	return yaml.YAMLToJSONStrict(d.text)
 }
 
 // parseObject takes one CRD, or a list such as kubectl get prints.

@@ -35,8 +35,9 @@ type Source struct {
 }
 
 type document struct {
-	file string
-	text []byte
+	// place names the file, and the document within it, from which an error counts its lines.
+	place string
+	text  []byte
 }
 
 // A tree is the files on disk, or those of a git revision.
@@ -120,7 +121,8 @@ func (s *Source) add(t tree, file string) error {
 	if text, err = textfile.Read(bytes.NewReader(text), maxFileBytes); err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
-	for reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text))); ; {
+	reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text)))
+	for place, number := file, 2; ; place, number = fmt.Sprintf("%s, document %d", file, number), number+1 {
 		part, err := reader.Read()
 		if errors.Is(err, io.EOF) {
 			break
@@ -129,7 +131,7 @@ func (s *Source) add(t tree, file string) error {
 		}
 		for _, object := range splitJSON(part) {
 			if bytes.Contains(object, []byte(definitionKind)) {
-				s.documents = append(s.documents, document{file, object})
+				s.documents = append(s.documents, document{place, object})
 			}
 		}
 	}

@@ -60,7 +60,8 @@ func everything() *lock.Lock {
 func TestFormatOneIsRead(t *testing.T) {
 	text := formatOne(t)
 	utf16 := "\xff\xfe" + strings.Join(strings.Split(text, ""), "\x00") + "\x00"
-	for name, text := range map[string]string{"as written": text, "from PowerShell": utf16, "from Windows": "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n")} {
+	for name, text := range map[string]string{"as written": text, "from PowerShell": utf16, "with CR": strings.ReplaceAll(text, "\n", "\r"),
+		"from Windows": "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n")} {
 		got, err := lock.Parse([]byte(text))
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)

@@ -23,6 +23,8 @@ var (
 	label    = regexp.MustCompile(`^[a-z0-9-]*$`)
 )
 
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // Parse reads a lock. An error names the line.
 func Parse(content []byte) (*Lock, error) {
 	content, err := textfile.Read(bytes.NewReader(content), maxBytes)
@@ -31,7 +33,7 @@ func Parse(content []byte) (*Lock, error) {
 	}
 	p := parser{lock: &Lock{}, seen: map[[2]string]bool{}}
 	number := 0
-	for line := range strings.Lines(string(content)) {
+	for line := range strings.Lines(lineEnds.Replace(string(content))) {
 		number++
 		words := strings.Fields(line)
 		if len(words) == 0 || words[0][0] == '#' {
