@@ -19,6 +19,7 @@ import (
 	"github.com/jetway-io/jetway/internal/generator/internal/crd"
 	"github.com/jetway-io/jetway/internal/generator/internal/files"
 	"github.com/jetway-io/jetway/internal/generator/internal/gocode"
+	"github.com/jetway-io/jetway/internal/generator/internal/helm"
 	"github.com/jetway-io/jetway/internal/generator/internal/manifest"
 	"github.com/jetway-io/jetway/internal/generator/internal/model"
 	"github.com/jetway-io/jetway/internal/generator/internal/passes"
@@ -116,7 +117,7 @@ func build(ctx context.Context, cfg *config.Config, s *schema.Provider) (*model.
 }
 
 func jobs(p *model.Provider, importPath string) []files.Job {
-	all := gocode.Jobs(p, importPath)
+	all := append(gocode.Jobs(p, importPath), helm.Jobs(p)...)
 	add := func(path string, emit func() ([]byte, error)) {
 		all = append(all, files.Job{Path: path, Print: emit})
 	}

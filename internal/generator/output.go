@@ -5,9 +5,11 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/jetway-io/jetway/internal/generator/internal/files"
 	"github.com/jetway-io/jetway/internal/generator/internal/gocode"
+	"github.com/jetway-io/jetway/internal/generator/internal/helm"
 	"github.com/jetway-io/jetway/internal/generator/internal/model"
 )
 
@@ -69,15 +71,15 @@ func changes(plan files.Plan) Changes {
 }
 
 var owner = files.Owner{
-	Folders: []string{"apis", "internal/controller", "package/crds", "examples/generated", "docs/reference"},
+	Folders: []string{"apis", "internal/controller", "package/crds", "examples/generated", "docs/reference", helm.Folder},
 	Wrote: func(name string, head []byte) bool {
-		switch path.Ext(name) {
-		case ".json":
-			// JSON has no comments, so descriptors go by their place and their start.
-			return path.Dir(name) == gocode.DescriptorFolder && bytes.HasPrefix(head, []byte(`{"format":`))
-		case ".go", ".yaml", ".md":
+		switch extension := path.Ext(name); {
+		case extension == ".go", extension == ".yaml", extension == ".md", strings.HasPrefix(name, helm.Folder+"/"):
 			firstLine, _, _ := bytes.Cut(head, []byte("\n"))
 			return bytes.Contains(firstLine, []byte(model.Notice))
+		case extension == ".json":
+			// JSON has no comments, so descriptors go by their place and their start.
+			return path.Dir(name) == gocode.DescriptorFolder && bytes.HasPrefix(head, []byte(`{"format":`))
 		default:
 			return false
 		}
