@@ -39,6 +39,7 @@ func TestCorpus(t *testing.T) {
 		t.Run(filepath.Base(source), func(t *testing.T) {
 			p := generate(t, source)
 			t.Run("complete", p.testComplete)
+			t.Run("start", p.testStart)
 			t.Run("go", p.testGo)
 			t.Run("controller-gen", func(t *testing.T) { oracle.CompareCRDs(t, p.dir) })
 			t.Run("kustomize", p.testKustomize)
@@ -49,7 +50,7 @@ func TestCorpus(t *testing.T) {
 }
 
 type provider struct {
-	name, dir string
+	name, dir, executable string
 	// raw is the schema as terraform-json reads it, with no help from Jetway.
 	raw      *tfjson.ProviderSchema
 	output   *generator.Output
@@ -74,7 +75,7 @@ func generate(t *testing.T, source string) *provider {
 	dump, err := terraform.FetchSchema(t.Context(), cli, plugin)
 	must(t, err)
 
-	p := &provider{name: address.Type, dir: testbed.Root("_build", "corpus", address.Type)}
+	p := &provider{name: address.Type, executable: plugin.Executable, dir: testbed.Root("_build", "corpus", address.Type)}
 	var all tfjson.ProviderSchemas
 	must(t, json.Unmarshal(dump, &all))
 	for _, p.raw = range all.Schemas {
