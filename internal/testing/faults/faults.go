@@ -18,21 +18,28 @@ func Generate(t testbed.T, name string) testbed.Project {
 	t.Helper()
 	defer testbed.Lock(t, "faults-"+name)()
 
-	mirror := testbed.TempDir(t)
+	dir := filepath.Join("_build", "providers", name)
+	mirror := Init(t, name, dir)
+	project := testbed.BuildProject(t, dir)
+	project.PluginDir = mirror
+	return project
+}
+
+// Init is Generate without the build, in a folder of this module that the caller
+// has to itself. It returns the mirror that holds the Terraform provider.
+func Init(t testbed.T, name, dir string) (mirror string) {
+	t.Helper()
+	mirror = testbed.TempDir(t)
 	release := filepath.Join(mirror, "registry.terraform.io", "jetway-io", name, "1.0.0", runtime.GOOS+"_"+runtime.GOARCH)
 	testbed.Copy(t, testbed.Build(t, "./internal/testing/faults/"+name), filepath.Join(release, "terraform-provider-"+name+"_v1.0.0"))
 
-	dir := filepath.Join("_build", "providers", name)
 	if err := os.RemoveAll(testbed.Root(dir)); err != nil {
 		t.Fatalf("%v", err)
 	}
 	testbed.Copy(t, testbed.Root("internal", "testing", "faults", name, "jetway.yaml"), testbed.Root(dir, "jetway.yaml"))
 	testbed.Run(t, testbed.Root(), testbed.Build(t, "./cmd/jetway"), "init", dir,
 		"--plugin-dir="+mirror, "--terraform-binary="+testbed.Program(t, "tofu"))
-
-	project := testbed.BuildProject(t, dir)
-	project.PluginDir = mirror
-	return project
+	return mirror
 }
 
 // Serve runs an empty outside system until t ends, and returns it with its URL.

@@ -2,12 +2,7 @@ package testbed
 
 import (
 	"context"
-	"crypto/ecdsa"
-	"crypto/elliptic"
 	"crypto/rand"
-	"crypto/x509"
-	"encoding/pem"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,14 +15,15 @@ import (
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
-	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
-	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/jetway-io/jetway/internal/controlplane"
 )
 
-// A Cluster is etcd and kube-apiserver, with RBAC on.
+// A Cluster is etcd and kube-apiserver, with RBAC on. The API server is that of
+// `jetway dev`. Its etcd is open to tests, and does not wait for the disk.
 type Cluster struct {
 	// Config and Client act as an administrator. Client knows the built-in
 	// types, and takes any other as unstructured.
@@ -40,6 +36,7 @@ type Cluster struct {
 
 	t         T
 	dir       string
+	identity  *controlplane.Identity
 	apiServer *Process
 
 	mu        sync.Mutex
@@ -52,7 +49,7 @@ func StartCluster(t T) *Cluster {
 	log.SetLogger(logr.Discard()) // Or controller-runtime complains, with a stack trace.
 	c := &Cluster{t: t, dir: TempDir(t)}
 	etcd, apiServer := Program(t, "etcd"), Program(t, "kube-apiserver")
-	etcdURL, peerURL, address := "http://"+FreeAddress(t), "http://"+FreeAddress(t), FreeAddress(t)
+	etcdURL, peerURL := "http://"+FreeAddress(t), "http://"+FreeAddress(t)
 
 	c.Etcd = etcdURL
 	StartProcess(t, "etcd", func() *exec.Cmd {
@@ -61,32 +58,19 @@ func StartCluster(t T) *Cluster {
 			"--listen-peer-urls="+peerURL, "--initial-advertise-peer-urls="+peerURL, "--initial-cluster=default="+peerURL)
 	})
 
-	servingCert, servingKey, err := cert.GenerateSelfSignedCertKey("127.0.0.1", []net.IP{net.IPv4(127, 0, 0, 1)}, nil)
+	var err error
+	c.identity, err = controlplane.NewIdentity()
 	must(t, err)
-	token := rand.Text()
-	accountKey := c.write("accounts.key", newKey(t))
-	args := []string{
-		"--etcd-servers=" + etcdURL,
-		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port=" + portOf(address),
-		"--tls-cert-file=" + c.write("serving.crt", servingCert),
-		"--tls-private-key-file=" + c.write("serving.key", servingKey),
-		"--token-auth-file=" + c.write("tokens.csv", []byte(token+",admin,admin,system:masters\n")),
-		"--authorization-mode=RBAC",
-		"--service-account-issuer=https://" + address,
-		"--service-account-key-file=" + accountKey, "--service-account-signing-key-file=" + accountKey,
-		"--service-cluster-ip-range=10.0.0.0/24", "--endpoint-reconciler-type=none",
-		"--disable-admission-plugins=ServiceAccount", "--enable-priority-and-fairness=false",
-	}
+	args, err := c.identity.APIServerFlags(c.dir)
+	must(t, err)
+	args = append(args, "--etcd-servers="+etcdURL)
 	c.apiServer = StartProcess(t, "kube-apiserver", func() *exec.Cmd {
 		cmd := exec.Command(apiServer, args...)
 		cmd.Env = append(os.Environ(), "GOGC=200")
 		return cmd
 	})
 
-	c.Config = &rest.Config{
-		Host: "https://" + address, BearerToken: token, QPS: -1,
-		TLSClientConfig: rest.TLSClientConfig{CAData: servingCert},
-	}
+	c.Config = c.identity.Config()
 	c.Kubeconfig = c.KubeconfigFor("")
 	c.awaitAPIServer()
 	c.Client, err = client.New(c.Config, client.Options{FieldValidation: metav1.FieldValidationStrict})
@@ -94,12 +78,18 @@ func StartCluster(t T) *Cluster {
 	return c
 }
 
-func newKey(t T) []byte {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+// Connect returns a cluster that something else runs, such as `jetway dev`. Only
+// its objects can be used.
+func Connect(t T, kubeconfig string) *Cluster {
+	t.Helper()
+	log.SetLogger(logr.Discard())
+	config, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
 	must(t, err)
-	der, err := x509.MarshalECPrivateKey(key)
+	config.QPS = -1
+	c := &Cluster{t: t, Config: config, Kubeconfig: kubeconfig}
+	c.Client, err = client.New(config, client.Options{FieldValidation: metav1.FieldValidationStrict})
 	must(t, err)
-	return pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: der})
+	return c
 }
 
 func (c *Cluster) write(name string, content []byte) string {
@@ -121,12 +111,7 @@ func (c *Cluster) awaitAPIServer() {
 // only what RBAC grants, and returns its path.
 func (c *Cluster) KubeconfigFor(user string) string {
 	c.t.Helper()
-	content, err := clientcmd.Write(clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{"test": {Server: c.Config.Host, CertificateAuthorityData: c.Config.CAData}},
-		AuthInfos:      map[string]*clientcmdapi.AuthInfo{"test": {Token: c.Config.BearerToken, Impersonate: user}},
-		Contexts:       map[string]*clientcmdapi.Context{"test": {Cluster: "test", AuthInfo: "test"}},
-		CurrentContext: "test",
-	})
+	content, err := c.identity.Kubeconfig(user)
 	must(c.t, err)
 	return c.write("kubeconfig-"+rand.Text(), content)
 }
@@ -148,8 +133,7 @@ func (c *Cluster) StartControllerManager(t T) {
 	t.Helper()
 	program := Program(t, "kube-controller-manager")
 	StartProcess(t, "kube-controller-manager", func() *exec.Cmd {
-		return exec.Command(program, "--kubeconfig="+c.Kubeconfig, "--secure-port=0", "--leader-elect=false",
-			"--controllers=namespace-controller,garbage-collector-controller")
+		return exec.Command(program, controlplane.ControllerManagerFlags(c.Kubeconfig)...)
 	})
 }
 

@@ -3,8 +3,6 @@ package testbed
 import (
 	"bytes"
 	"fmt"
-	"math/rand/v2"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +12,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/jetway-io/jetway/internal/process"
 )
 
 // A Process is a long-running child, in a session of its own. It can be stopped
@@ -101,6 +101,20 @@ func (p *Process) Signal(sig syscall.Signal) {
 	if p.Running() {
 		_ = syscall.Kill(p.current().pid, sig) // It fails only if the process has just exited.
 	}
+}
+
+// PressCtrlC sends SIGINT to the process's whole group, as a terminal does.
+func (p *Process) PressCtrlC() { must(p.t, syscall.Kill(-p.current().pid, syscall.SIGINT)) }
+
+// AwaitLog waits until the log holds a text for the nth time.
+func (p *Process) AwaitLog(text string, n int) {
+	p.t.Helper()
+	p.AwaitReady(func() error {
+		if strings.Count(p.Log(), text) < n {
+			return fmt.Errorf("it has not printed %q %d times", text, n)
+		}
+		return nil
+	})
 }
 
 // Wait waits for the process to exit, and returns nil if its status was 0.
@@ -210,24 +224,12 @@ func (p *Process) AwaitReady(check func() error) {
 	}
 }
 
-var givenPorts sync.Map
-
-// FreeAddress returns an unused loopback address. Its port lies below the
-// kernel's ephemeral range, so that no client takes it while its server restarts.
+// FreeAddress returns an unused loopback address, which no client takes while its server restarts.
 func FreeAddress(t T) string {
 	t.Helper()
-	for range 100 {
-		port := 10000 + rand.IntN(22000)
-		if _, given := givenPorts.LoadOrStore(port, true); given {
-			continue
-		}
-		if l, err := net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(port))); err == nil {
-			must(t, l.Close())
-			return l.Addr().String()
-		}
-	}
-	t.Fatalf("found no free port on 127.0.0.1")
-	return ""
+	port, err := process.FreePort()
+	must(t, err)
+	return process.Loopback(port)
 }
 
 func portOf(address string) string { return address[strings.LastIndexByte(address, ':')+1:] }
