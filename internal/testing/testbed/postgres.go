@@ -18,7 +18,12 @@ type Postgres struct {
 	Host, Port string
 	// User and Password are the superuser's.
 	User, Password string
+
+	server *Process
 }
+
+// Log returns all that the server has printed.
+func (pg *Postgres) Log() string { return pg.server.Log() }
 
 // StartPostgres starts an empty server and waits until it is ready.
 func StartPostgres(t T) *Postgres {
@@ -47,6 +52,7 @@ func StartPostgres(t T) *Postgres {
 		server.Signal(syscall.SIGQUIT)
 		_ = server.Wait() // An immediate shutdown may report any status.
 	})
+	pg.server = server
 	server.AwaitReady(func() error { return pg.Login(pg.User, pg.Password) })
 	return pg
 }
