@@ -78,6 +78,7 @@ and 2 for an error.`,
 	root.AddCommand(newInitCommand(), newGenerateCommand(), newDescribeCommand(), newUpgradeCommand(), newDiffCommand(), newCRDsCommand())
 	root.AddCommand(newDevCommand(), newTestCommand())
 	root.AddCommand(newPackageCommand(), newPushCommand())
+	root.AddCommand(newValidateCommand(), newImportCommand())
 	return root
 }
 

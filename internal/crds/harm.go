@@ -8,19 +8,12 @@ import (
 	"strings"
 	"sync"
 
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
+	"github.com/jetway-io/jetway/internal/admit"
 	"github.com/jetway-io/jetway/internal/compat"
 )
 
@@ -96,27 +89,14 @@ func newFaults(ctx context.Context, object *unstructured.Unstructured, before, a
 	return slices.Collect(maps.Keys(faults)), nil
 }
 
-// A judge treats objects as the API server does, with the server's own code.
-type judge struct {
-	schema *structural.Structural
-	values validation.SchemaValidator
-	rules  *cel.Validator
-}
+// A judge treats objects as the API server does.
+type judge struct{ schema *admit.Schema }
 
 // newJudge puts off the work, since compiling CEL is slow and most kinds have no object.
 func newJudge(v *extv1.CustomResourceValidation) func() (*judge, error) {
-	return func() (j *judge, err error) {
-		var internal apiextensions.JSONSchemaProps
-		if err := extv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(v.OpenAPIV3Schema, &internal, nil); err != nil {
-			return nil, err
-		}
-		j = &judge{}
-		if j.schema, err = structural.NewStructural(&internal); err != nil {
-			return nil, err
-		}
-		j.rules = cel.NewValidator(j.schema, true, celconfig.PerCallLimit)
-		j.values, _, err = validation.NewSchemaValidator(&internal)
-		return j, err
+	return func() (*judge, error) {
+		schema, err := admit.Compile(v)
+		return &judge{schema}, err
 	}
 }
 
@@ -128,18 +108,10 @@ func (j *judge) faults(ctx context.Context, u *unstructured.Unstructured) map[st
 	unstructured.RemoveNestedField(object, "status", "atProvider")
 
 	faults := map[string]bool{}
-	for _, path := range pruning.PruneWithOptions(object, j.schema, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}) {
+	for _, path := range j.schema.Decode(object) {
 		faults["would lose "+path] = true
 	}
-	defaulting.PruneNonNullableNullsWithoutDefaults(object, j.schema)
-	defaulting.Default(object, j.schema)
-	errs := slices.Concat(validation.ValidateCustomResource(nil, object, j.values), listtype.ValidateListSetsAndMaps(nil, j.schema, object))
-	// CEL cannot run on values of the wrong type.
-	if !slices.ContainsFunc(errs, func(e *field.Error) bool { return e.Type == field.ErrorTypeTypeInvalid }) {
-		broken, _ := j.rules.Validate(ctx, nil, j.schema, object, nil, celconfig.RuntimeCELCostBudget)
-		errs = append(errs, broken...)
-	}
-	for _, e := range errs {
+	for _, e := range j.schema.Validate(ctx, object) {
 		if e.BadValue = (field.OmitValueType{}); e.Type == field.ErrorTypeTypeInvalid {
 			e.Detail, _, _ = strings.Cut(e.Detail, `: "`) // A wrong format is followed by the value.
 		}

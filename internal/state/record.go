@@ -35,6 +35,9 @@ type Record struct {
 	CreatedAt time.Time `json:"createdAt,omitzero"`
 	// Recovered is set if Instance was imported in place of lost state, and so may lack secrets.
 	Recovered bool `json:"recovered,omitempty"`
+	// Seeded is set while Instance comes from a Terraform state file, and the
+	// runtime has done no more than observe it. It is that file's serial, plus one.
+	Seeded uint64 `json:"seeded,omitempty"`
 
 	// ExternalName is what the object's annotation should hold.
 	ExternalName string `json:"externalName,omitempty"`

@@ -78,28 +78,14 @@ var (
 // encode returns the Secret that holds a record, and those in which it goes on.
 // Parts get new names each time, so writing them spoils no earlier record.
 func encode(provider string, key Key, r *Record) (head *corev1.Secret, parts []*corev1.Secret, err error) {
-	var data bytes.Buffer
-	zip, _ := compressors.Get().(*gzip.Writer)
-	defer compressors.Put(zip)
-	zip.Reset(&data)
-	if err := json.NewEncoder(zip).Encode(r); err != nil {
-		return nil, nil, fmt.Errorf("cannot encode the state: %w", err)
+	data, err := compress(r)
+	if err != nil {
+		return nil, nil, err
 	}
-	if err := zip.Close(); err != nil {
-		return nil, nil, fmt.Errorf("cannot compress the state: %w", err)
-	}
-
 	secret := func(name string, chunk []byte) *corev1.Secret {
-		return &corev1.Secret{
-			ObjectMeta: metav1.ObjectMeta{
-				Name:        name,
-				Labels:      map[string]string{apis.LabelState: provider},
-				Annotations: map[string]string{apis.AnnotationStateOf: key.String(), apis.AnnotationStateFormat: strconv.Itoa(format)},
-			},
-			Data: map[string][]byte{dataKey: chunk},
-		}
+		return &corev1.Secret{ObjectMeta: metadata(provider, key, name), Data: map[string][]byte{dataKey: chunk}}
 	}
-	chunks := slices.Collect(slices.Chunk(data.Bytes(), partSize))
+	chunks := slices.Collect(slices.Chunk(data, partSize))
 	head = secret(key.SecretName(), chunks[0])
 	head.Annotations[apis.AnnotationStateID] = r.ID
 	head.Annotations[annotationConfig] = r.Config.String()
@@ -111,6 +97,28 @@ func encode(provider string, key Key, r *Record) (head *corev1.Secret, parts []*
 		head.Data[partsKey] = append(head.Data[partsKey], part.Name+"\n"...)
 	}
 	return head, parts, nil
+}
+
+func metadata(provider string, key Key, name string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{
+		Name:        name,
+		Labels:      map[string]string{apis.LabelState: provider},
+		Annotations: map[string]string{apis.AnnotationStateOf: key.String(), apis.AnnotationStateFormat: strconv.Itoa(format)},
+	}
+}
+
+func compress(r *Record) ([]byte, error) {
+	var data bytes.Buffer
+	zip, _ := compressors.Get().(*gzip.Writer)
+	defer compressors.Put(zip)
+	zip.Reset(&data)
+	if err := json.NewEncoder(zip).Encode(r); err != nil {
+		return nil, fmt.Errorf("cannot encode the state: %w", err)
+	}
+	if err := zip.Close(); err != nil {
+		return nil, fmt.Errorf("cannot compress the state: %w", err)
+	}
+	return data.Bytes(), nil
 }
 
 func partNames(head *corev1.Secret) []string { return strings.Fields(string(head.Data[partsKey])) }
@@ -127,22 +135,34 @@ func checkFormat(head *corev1.Secret) error {
 }
 
 func decode(head *corev1.Secret, parts []*corev1.Secret) (*Record, error) {
-	data := head.Data[dataKey]
+	data, written := head.Data[dataKey]
+	seed, seeded := head.Data[seedKey]
+	if seeded && !written {
+		return decompress(seedKey, seed)
+	}
 	for _, part := range parts {
 		data = append(slices.Clip(data), part.Data[dataKey]...)
 	}
+	r, err := decompress(dataKey, data)
+	if err == nil && seeded {
+		r = reseed(r, seed)
+	}
+	return r, err
+}
+
+func decompress(key string, data []byte) (*Record, error) {
 	zip, _ := decompressors.Get().(*gzip.Reader)
 	defer decompressors.Put(zip)
 	if err := zip.Reset(bytes.NewReader(data)); err != nil {
-		return nil, unreadable("its key %q is not gzip data", dataKey)
+		return nil, unreadable("its key %q is not gzip data", key)
 	}
 	text, err := io.ReadAll(zip)
 	if err != nil {
-		return nil, unreadable("its key %q is damaged: %v", dataKey, err)
+		return nil, unreadable("its key %q is damaged: %v", key, err)
 	}
 	r := &Record{}
 	if err := json.Unmarshal(text, r); err != nil || r.ID == "" || r.Instance != nil && len(r.Instance.Attributes) == 0 {
-		return nil, unreadable("its key %q does not hold a state record", dataKey)
+		return nil, unreadable("its key %q does not hold a state record", key)
 	}
 	return r, nil
 }

@@ -1911,6 +1911,66 @@ func (x *ImportedResource) GetIdentity() *Identity {
 	return nil
 }
 
+type ValidateResourceRequest struct {
+	state              protoimpl.MessageState `protogen:"open.v1"`
+	TypeName           string                 `protobuf:"bytes,1,opt,name=type_name,json=typeName,proto3" json:"type_name,omitempty"`
+	Config             *DynamicValue          `protobuf:"bytes,2,opt,name=config,proto3" json:"config,omitempty"`
+	ClientCapabilities *ClientCapabilities    `protobuf:"bytes,3,opt,name=client_capabilities,json=clientCapabilities,proto3" json:"client_capabilities,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
+}
+
+func (x *ValidateResourceRequest) Reset() {
+	*x = ValidateResourceRequest{}
+	mi := &file_jetway_wire_proto_msgTypes[34]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ValidateResourceRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ValidateResourceRequest) ProtoMessage() {}
+
+func (x *ValidateResourceRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_jetway_wire_proto_msgTypes[34]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ValidateResourceRequest.ProtoReflect.Descriptor instead.
+func (*ValidateResourceRequest) Descriptor() ([]byte, []int) {
+	return file_jetway_wire_proto_rawDescGZIP(), []int{34}
+}
+
+func (x *ValidateResourceRequest) GetTypeName() string {
+	if x != nil {
+		return x.TypeName
+	}
+	return ""
+}
+
+func (x *ValidateResourceRequest) GetConfig() *DynamicValue {
+	if x != nil {
+		return x.Config
+	}
+	return nil
+}
+
+func (x *ValidateResourceRequest) GetClientCapabilities() *ClientCapabilities {
+	if x != nil {
+		return x.ClientCapabilities
+	}
+	return nil
+}
+
 type ValidateDataRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	TypeName      string                 `protobuf:"bytes,1,opt,name=type_name,json=typeName,proto3" json:"type_name,omitempty"`
@@ -1921,7 +1981,7 @@ type ValidateDataRequest struct {
 
 func (x *ValidateDataRequest) Reset() {
 	*x = ValidateDataRequest{}
-	mi := &file_jetway_wire_proto_msgTypes[34]
+	mi := &file_jetway_wire_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1933,7 +1993,7 @@ func (x *ValidateDataRequest) String() string {
 func (*ValidateDataRequest) ProtoMessage() {}
 
 func (x *ValidateDataRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_jetway_wire_proto_msgTypes[34]
+	mi := &file_jetway_wire_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1946,7 +2006,7 @@ func (x *ValidateDataRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ValidateDataRequest.ProtoReflect.Descriptor instead.
 func (*ValidateDataRequest) Descriptor() ([]byte, []int) {
-	return file_jetway_wire_proto_rawDescGZIP(), []int{34}
+	return file_jetway_wire_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *ValidateDataRequest) GetTypeName() string {
@@ -1974,7 +2034,7 @@ type ReadDataRequest struct {
 
 func (x *ReadDataRequest) Reset() {
 	*x = ReadDataRequest{}
-	mi := &file_jetway_wire_proto_msgTypes[35]
+	mi := &file_jetway_wire_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1986,7 +2046,7 @@ func (x *ReadDataRequest) String() string {
 func (*ReadDataRequest) ProtoMessage() {}
 
 func (x *ReadDataRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_jetway_wire_proto_msgTypes[35]
+	mi := &file_jetway_wire_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1999,7 +2059,7 @@ func (x *ReadDataRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadDataRequest.ProtoReflect.Descriptor instead.
 func (*ReadDataRequest) Descriptor() ([]byte, []int) {
-	return file_jetway_wire_proto_rawDescGZIP(), []int{35}
+	return file_jetway_wire_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *ReadDataRequest) GetTypeName() string {
@@ -2033,7 +2093,7 @@ type ReadDataResponse struct {
 
 func (x *ReadDataResponse) Reset() {
 	*x = ReadDataResponse{}
-	mi := &file_jetway_wire_proto_msgTypes[36]
+	mi := &file_jetway_wire_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2045,7 +2105,7 @@ func (x *ReadDataResponse) String() string {
 func (*ReadDataResponse) ProtoMessage() {}
 
 func (x *ReadDataResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_jetway_wire_proto_msgTypes[36]
+	mi := &file_jetway_wire_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2058,7 +2118,7 @@ func (x *ReadDataResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadDataResponse.ProtoReflect.Descriptor instead.
 func (*ReadDataResponse) Descriptor() ([]byte, []int) {
-	return file_jetway_wire_proto_rawDescGZIP(), []int{36}
+	return file_jetway_wire_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *ReadDataResponse) GetState() *DynamicValue {
@@ -2216,7 +2276,11 @@ const file_jetway_wire_proto_rawDesc = "" +
 	"\ttype_name\x18\x01 \x01(\tR\btypeName\x12/\n" +
 	"\x05state\x18\x02 \x01(\v2\x19.jetway.wire.DynamicValueR\x05state\x12\x18\n" +
 	"\aprivate\x18\x03 \x01(\fR\aprivate\x121\n" +
-	"\bidentity\x18\x04 \x01(\v2\x15.jetway.wire.IdentityR\bidentity\"e\n" +
+	"\bidentity\x18\x04 \x01(\v2\x15.jetway.wire.IdentityR\bidentity\"\xbb\x01\n" +
+	"\x17ValidateResourceRequest\x12\x1b\n" +
+	"\ttype_name\x18\x01 \x01(\tR\btypeName\x121\n" +
+	"\x06config\x18\x02 \x01(\v2\x19.jetway.wire.DynamicValueR\x06config\x12P\n" +
+	"\x13client_capabilities\x18\x03 \x01(\v2\x1f.jetway.wire.ClientCapabilitiesR\x12clientCapabilities\"e\n" +
 	"\x13ValidateDataRequest\x12\x1b\n" +
 	"\ttype_name\x18\x01 \x01(\tR\btypeName\x121\n" +
 	"\x06config\x18\x02 \x01(\v2\x19.jetway.wire.DynamicValueR\x06config\"\xa1\x01\n" +
@@ -2240,7 +2304,7 @@ func file_jetway_wire_proto_rawDescGZIP() []byte {
 	return file_jetway_wire_proto_rawDescData
 }
 
-var file_jetway_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 40)
+var file_jetway_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 41)
 var file_jetway_wire_proto_goTypes = []any{
 	(*DynamicValue)(nil),             // 0: jetway.wire.DynamicValue
 	(*Identity)(nil),                 // 1: jetway.wire.Identity
@@ -2276,12 +2340,13 @@ var file_jetway_wire_proto_goTypes = []any{
 	(*ImportRequest)(nil),            // 31: jetway.wire.ImportRequest
 	(*ImportResponse)(nil),           // 32: jetway.wire.ImportResponse
 	(*ImportedResource)(nil),         // 33: jetway.wire.ImportedResource
-	(*ValidateDataRequest)(nil),      // 34: jetway.wire.ValidateDataRequest
-	(*ReadDataRequest)(nil),          // 35: jetway.wire.ReadDataRequest
-	(*ReadDataResponse)(nil),         // 36: jetway.wire.ReadDataResponse
-	nil,                              // 37: jetway.wire.SchemaResponse.ResourceSchemasEntry
-	nil,                              // 38: jetway.wire.SchemaResponse.DataSourceSchemasEntry
-	nil,                              // 39: jetway.wire.IdentitySchemasResponse.IdentitySchemasEntry
+	(*ValidateResourceRequest)(nil),  // 34: jetway.wire.ValidateResourceRequest
+	(*ValidateDataRequest)(nil),      // 35: jetway.wire.ValidateDataRequest
+	(*ReadDataRequest)(nil),          // 36: jetway.wire.ReadDataRequest
+	(*ReadDataResponse)(nil),         // 37: jetway.wire.ReadDataResponse
+	nil,                              // 38: jetway.wire.SchemaResponse.ResourceSchemasEntry
+	nil,                              // 39: jetway.wire.SchemaResponse.DataSourceSchemasEntry
+	nil,                              // 40: jetway.wire.IdentitySchemasResponse.IdentitySchemasEntry
 }
 var file_jetway_wire_proto_depIdxs = []int32{
 	0,  // 0: jetway.wire.Identity.identity_data:type_name -> jetway.wire.DynamicValue
@@ -2295,12 +2360,12 @@ var file_jetway_wire_proto_depIdxs = []int32{
 	10, // 8: jetway.wire.NestedObject.attributes:type_name -> jetway.wire.Attribute
 	14, // 9: jetway.wire.IdentitySchema.identity_attributes:type_name -> jetway.wire.IdentityAttribute
 	8,  // 10: jetway.wire.SchemaResponse.provider:type_name -> jetway.wire.Schema
-	37, // 11: jetway.wire.SchemaResponse.resource_schemas:type_name -> jetway.wire.SchemaResponse.ResourceSchemasEntry
-	38, // 12: jetway.wire.SchemaResponse.data_source_schemas:type_name -> jetway.wire.SchemaResponse.DataSourceSchemasEntry
+	38, // 11: jetway.wire.SchemaResponse.resource_schemas:type_name -> jetway.wire.SchemaResponse.ResourceSchemasEntry
+	39, // 12: jetway.wire.SchemaResponse.data_source_schemas:type_name -> jetway.wire.SchemaResponse.DataSourceSchemasEntry
 	3,  // 13: jetway.wire.SchemaResponse.diagnostics:type_name -> jetway.wire.Diagnostic
 	8,  // 14: jetway.wire.SchemaResponse.provider_meta:type_name -> jetway.wire.Schema
 	7,  // 15: jetway.wire.SchemaResponse.server_capabilities:type_name -> jetway.wire.ServerCapabilities
-	39, // 16: jetway.wire.IdentitySchemasResponse.identity_schemas:type_name -> jetway.wire.IdentitySchemasResponse.IdentitySchemasEntry
+	40, // 16: jetway.wire.IdentitySchemasResponse.identity_schemas:type_name -> jetway.wire.IdentitySchemasResponse.IdentitySchemasEntry
 	3,  // 17: jetway.wire.IdentitySchemasResponse.diagnostics:type_name -> jetway.wire.Diagnostic
 	0,  // 18: jetway.wire.ValidateProviderRequest.config:type_name -> jetway.wire.DynamicValue
 	3,  // 19: jetway.wire.ValidateProviderResponse.diagnostics:type_name -> jetway.wire.Diagnostic
@@ -2331,17 +2396,19 @@ var file_jetway_wire_proto_depIdxs = []int32{
 	3,  // 44: jetway.wire.ImportResponse.diagnostics:type_name -> jetway.wire.Diagnostic
 	0,  // 45: jetway.wire.ImportedResource.state:type_name -> jetway.wire.DynamicValue
 	1,  // 46: jetway.wire.ImportedResource.identity:type_name -> jetway.wire.Identity
-	0,  // 47: jetway.wire.ValidateDataRequest.config:type_name -> jetway.wire.DynamicValue
-	0,  // 48: jetway.wire.ReadDataRequest.config:type_name -> jetway.wire.DynamicValue
-	0,  // 49: jetway.wire.ReadDataRequest.provider_meta:type_name -> jetway.wire.DynamicValue
-	0,  // 50: jetway.wire.ReadDataResponse.state:type_name -> jetway.wire.DynamicValue
-	3,  // 51: jetway.wire.ReadDataResponse.diagnostics:type_name -> jetway.wire.Diagnostic
-	13, // 52: jetway.wire.IdentitySchemasResponse.IdentitySchemasEntry.value:type_name -> jetway.wire.IdentitySchema
-	53, // [53:53] is the sub-list for method output_type
-	53, // [53:53] is the sub-list for method input_type
-	53, // [53:53] is the sub-list for extension type_name
-	53, // [53:53] is the sub-list for extension extendee
-	0,  // [0:53] is the sub-list for field type_name
+	0,  // 47: jetway.wire.ValidateResourceRequest.config:type_name -> jetway.wire.DynamicValue
+	6,  // 48: jetway.wire.ValidateResourceRequest.client_capabilities:type_name -> jetway.wire.ClientCapabilities
+	0,  // 49: jetway.wire.ValidateDataRequest.config:type_name -> jetway.wire.DynamicValue
+	0,  // 50: jetway.wire.ReadDataRequest.config:type_name -> jetway.wire.DynamicValue
+	0,  // 51: jetway.wire.ReadDataRequest.provider_meta:type_name -> jetway.wire.DynamicValue
+	0,  // 52: jetway.wire.ReadDataResponse.state:type_name -> jetway.wire.DynamicValue
+	3,  // 53: jetway.wire.ReadDataResponse.diagnostics:type_name -> jetway.wire.Diagnostic
+	13, // 54: jetway.wire.IdentitySchemasResponse.IdentitySchemasEntry.value:type_name -> jetway.wire.IdentitySchema
+	55, // [55:55] is the sub-list for method output_type
+	55, // [55:55] is the sub-list for method input_type
+	55, // [55:55] is the sub-list for extension type_name
+	55, // [55:55] is the sub-list for extension extendee
+	0,  // [0:55] is the sub-list for field type_name
 }
 
 func init() { file_jetway_wire_proto_init() }
@@ -2356,7 +2423,7 @@ func file_jetway_wire_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_jetway_wire_proto_rawDesc), len(file_jetway_wire_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   40,
+			NumMessages:   41,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

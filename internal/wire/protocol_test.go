@@ -27,7 +27,7 @@ var calls = map[Method]struct{ request, response proto.Message }{
 	GetFunctions:       {&Empty{}, &Empty{}},
 	ValidateProvider:   {&ValidateProviderRequest{}, &ValidateProviderResponse{}},
 	Configure:          {&ConfigureRequest{}, &DiagnosticsResponse{}},
-	ValidateResource:   {&Empty{}, &DiagnosticsResponse{}},
+	ValidateResource:   {&ValidateResourceRequest{}, &DiagnosticsResponse{}},
 	UpgradeState:       {&UpgradeStateRequest{}, &UpgradeStateResponse{}},
 	UpgradeIdentity:    {&UpgradeIdentityRequest{}, &UpgradeIdentityResponse{}},
 	Read:               {&ReadRequest{}, &ReadResponse{}},

@@ -99,6 +99,10 @@ func collect(t cty.Type, items []cty.Value) cty.Value {
 	return cty.SetVal(items)
 }
 
+// Unknown stands, anywhere in a configuration, for a value that is yet to come.
+// A plugin's validation passes over it.
+type Unknown struct{}
+
 // Configuration encodes values as the configuration of the block.
 func (s *Shape) Configuration(values convert.Object) (*DynamicValue, error) {
 	v, err := ctyconvert.Convert(s.block(values), s.Type)
@@ -110,12 +114,16 @@ func (s *Shape) Configuration(values convert.Object) (*DynamicValue, error) {
 
 // block builds a block's value, in which what is absent is null or empty.
 func (s *Shape) block(v any) cty.Value {
+	if _, unknown := v.(Unknown); unknown {
+		return cty.UnknownVal(s.Type)
+	}
 	values, _ := v.(convert.Object)
 	members := map[string]cty.Value{}
 	for name, t := range s.Type.AttributeTypes() {
 		b, isBlock := s.blocks[name]
+		_, unknown := values[name].(Unknown)
 		switch {
-		case !isBlock:
+		case !isBlock || unknown:
 			members[name] = build(t, values[name], build)
 		case b.nesting == nestingSingle && values[name] == nil:
 			members[name] = cty.NullVal(t)
@@ -144,6 +152,8 @@ func build(t cty.Type, v any, inner builder) cty.Value {
 		elemType = t.ElementType()
 	}
 	switch c := v.(type) {
+	case Unknown:
+		return cty.UnknownVal(t)
 	case string:
 		return cty.StringVal(c)
 	case bool:

@@ -5,10 +5,12 @@ package stock
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"testing/fstest"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
@@ -53,48 +55,56 @@ func AWS(moto testbed.Moto, region string) Provider {
 		max_retries                 = 5`, region)}
 }
 
-// A Workspace is a folder with one resource in it.
+// A Workspace is a folder with a configuration in it.
 type Workspace struct {
 	// Dir is the folder.
 	Dir string
 
-	t       testbed.T
-	cli     *tfexec.Terraform
+	t   testbed.T
+	cli *tfexec.Terraform
+	// address is that of the only resource, if there is only one.
 	address string
 }
 
 // Init writes a resource, whose body is given in HCL, to a new folder, and runs init there.
 func (p Provider) Init(t testbed.T, resourceType, body string) *Workspace {
 	t.Helper()
-	w := &Workspace{Dir: testbed.TempDir(t), t: t, address: resourceType + ".this"}
-	w.must(os.WriteFile(filepath.Join(w.Dir, "main.tf"), fmt.Appendf(nil, `
-		terraform {
-		  required_providers {
-		    %[1]s = { source = %[2]q }
-		  }
-		}
-		provider %[1]q {
-		  %[3]s
-		}
-		resource %[4]q "this" {
-		  %[5]s
-		}
-	`, path.Base(p.Source), p.Address(), p.Block, resourceType, body), 0o600))
+	w := InitStack(t, fstest.MapFS{"main.tf": {Data: fmt.Appendf(nil, "resource %q \"this\" {\n%s\n}\n", resourceType, body)}}, p)
+	w.address = resourceType + ".this"
+	return w
+}
+
+// InitStack copies a configuration to a new folder, adds the providers to it, and runs init there.
+func InitStack(t testbed.T, files fs.FS, providers ...Provider) *Workspace {
+	t.Helper()
+	w := &Workspace{Dir: testbed.TempDir(t), t: t}
+	w.must(os.CopyFS(w.Dir, files))
+	env := map[string]string{"PATH": os.Getenv("PATH"), "HOME": w.Dir, "TMPDIR": w.Dir, "CHECKPOINT_DISABLE": "1"}
+	var required, blocks string
+	var sources []string
+	for _, p := range providers {
+		required += fmt.Sprintf("%s = { source = %q }\n", path.Base(p.Source), p.Address())
+		blocks += fmt.Sprintf("provider %q {\n%s\n}\n", path.Base(p.Source), p.Block)
+		sources = append(sources, p.Source)
+		maps.Copy(env, p.Env)
+	}
+	w.must(os.WriteFile(filepath.Join(w.Dir, "providers.tf"), []byte("terraform {\nrequired_providers {\n"+required+"}\n}\n"+blocks), 0o600))
 
 	var err error
 	w.cli, err = tfexec.NewTerraform(w.Dir, testbed.Program(t, "tofu"))
 	w.must(err)
-	env := map[string]string{"PATH": os.Getenv("PATH"), "HOME": w.Dir, "TMPDIR": w.Dir, "CHECKPOINT_DISABLE": "1"}
-	maps.Copy(env, p.Env)
 	w.must(w.cli.SetEnv(env))
-	w.must(w.cli.Init(context.Background(), tfexec.PluginDir(testbed.PluginDir(t, p.Source))))
+	w.must(w.cli.Init(context.Background(), tfexec.PluginDir(testbed.PluginDir(t, sources...))))
 	return w
 }
 
+// StateFile returns the path of the state.
+func (w *Workspace) StateFile() string { return filepath.Join(w.Dir, "terraform.tfstate") }
+
 // Apply runs apply.
-func (w *Workspace) Apply() {
+func (w *Workspace) Apply(options ...tfexec.ApplyOption) {
 	w.t.Helper()
-	w.must(w.cli.Apply(context.Background()))
+	w.must(w.cli.Apply(context.Background(), options...))
 }
 
 // Import runs import.
@@ -114,6 +124,6 @@ func (w *Workspace) Plan(options ...tfexec.PlanOption) bool {
 func (w *Workspace) must(err error) {
 	w.t.Helper()
 	if err != nil {
-		w.t.Fatalf("stock CLI on %s: %v", w.address, err)
+		w.t.Fatalf("stock CLI in %s: %v", w.Dir, err)
 	}
 }

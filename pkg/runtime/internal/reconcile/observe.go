@@ -51,6 +51,14 @@ func (p *pass) observe(ctx context.Context) error {
 		return nil
 	case requested != "":
 		return p.importRequested(ctx, requested)
+	case p.state.Seeded != 0:
+		// The state file may be stale, or the config may lead to another account.
+		p.status.AtProvider = nil
+		p.setCondition(xpv2.Unavailable())
+		return problem.New(apis.ReasonImportFailed,
+			"The resource %q of the Terraform state is not found through %s. Nothing is created in its place. "+
+				"Correct the config, or import a current state file. To create it anew, delete this object and apply it without the annotation %s.",
+			p.state.ExternalName, p.configRef(), apis.AnnotationStateID)
 	case p.state.Creating != nil:
 		return p.recoverCreate(ctx)
 	case p.state.Instance == nil && p.policies.ShouldOnlyObserve():
@@ -89,8 +97,13 @@ func (p *pass) read(ctx context.Context) error {
 	}
 	switch {
 	case p.observed != nil:
+		// From here on, what Terraform's own state says is no longer news.
+		takenOver := p.state.Seeded != 0 && !p.policies.ShouldOnlyObserve()
+		if takenOver {
+			p.state.Seeded = 0
+		}
 		// A create that was cut off is settled too: the resource is there, under the same ID.
-		if moved || p.state.Creating != nil {
+		if moved || takenOver || p.state.Creating != nil {
 			if p.state.ExternalName == "" {
 				p.state.ExternalName = p.externalName(p.observed.Values)
 			}
