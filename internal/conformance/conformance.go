@@ -71,35 +71,57 @@ func Run(ctx context.Context, opts Options) (_ *Report, err error) {
 	}
 	defer func() { err = errors.Join(err, r.site.Close()) }()
 
-	// The clean-up outlasts ctx, and needs the watches.
-	lasting, stopWatches := context.WithCancel(context.WithoutCancel(ctx))
-	defer stopWatches()
-	if err := r.setUp(ctx, lasting); err != nil {
+	r.site.Sayf("This test creates, changes and deletes real resources, with the credentials in the examples or in your environment.")
+	if err := r.site.Build(ctx, r.api); err != nil {
 		return nil, err
 	}
 	report := &Report{Provider: r.api.Name, Results: []Result{}, Leftovers: []string{}}
-	if earlier, err := r.sweep(ctx); err != nil || len(earlier) > 0 {
-		report.Leftovers, report.State = append(report.Leftovers, earlier...), r.site.DataDir()
-		return report, err
-	}
-
-	r.live(ctx)
-	if ctx.Err() != nil {
-		r.site.Sayf("Deleting what was created. A second Ctrl-C leaves that to the next run.")
-	}
-	r.delete(lasting, ctx)
-	leftovers, err := r.sweep(lasting)
-	r.checkConditions()
-	report.add(r.examples.subjects)
-	report.Leftovers, report.Interrupted = append(report.Leftovers, leftovers...), ctx.Err() != nil
-
-	stopWatches()
-	if err != nil || len(leftovers) > 0 {
+	// The state of an earlier run gets a session to itself, so that its configs play no part in this test.
+	if _, err := os.Stat(r.site.DataDir()); err == nil {
+		r.site.Sayf("An earlier run did not finish its clean-up, so that comes first.")
 		report.State = r.site.DataDir()
-		return report, cmp.Or(err, context.Cause(ctx))
+		if err := r.session(ctx, report, func(context.Context) {}); err != nil || report.State != "" {
+			return report, err
+		}
 	}
-	report.Passed = !report.Interrupted && report.count(Failed) == 0
-	return report, errors.Join(context.Cause(ctx), r.site.Stop(), os.RemoveAll(r.site.DataDir()))
+	err = r.session(ctx, report, func(lasting context.Context) {
+		report.State = r.site.DataDir()
+		r.live(ctx)
+		if ctx.Err() != nil {
+			r.site.Sayf("Deleting what was created. A second Ctrl-C leaves that to the next run.")
+		}
+		r.delete(lasting, ctx)
+		r.checkConditions()
+		report.add(r.examples.subjects)
+	})
+	if len(report.Results) == 0 {
+		return nil, err
+	}
+	report.Passed = err == nil && report.State == "" && report.count(Failed) == 0
+	return report, err
+}
+
+// session starts the cluster and the provider, calls work, and cleans up. work
+// gets a context that outlasts ctx. The cluster's data is removed unless
+// report.State is still set: work sets it, and a complete clean-up clears it.
+func (r *run) session(ctx context.Context, report *Report, work func(lasting context.Context)) error {
+	lasting, stopWatches := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopWatches()
+	err := r.setUp(ctx, lasting)
+	if err == nil {
+		work(lasting)
+		var leftovers []string
+		leftovers, err = r.sweep(lasting)
+		if report.Leftovers = append(report.Leftovers, leftovers...); err == nil && len(leftovers) == 0 {
+			report.State = ""
+		}
+	}
+	stopWatches()
+	report.Interrupted = ctx.Err() != nil
+	if err = errors.Join(cmp.Or(err, context.Cause(ctx)), r.site.Stop()); report.State != "" {
+		return err
+	}
+	return errors.Join(err, os.RemoveAll(r.site.DataDir()))
 }
 
 // read finds the mistakes in the project and the examples before anything starts.
@@ -123,10 +145,6 @@ func (r *run) read(ctx context.Context) error {
 }
 
 func (r *run) setUp(ctx, lasting context.Context) error {
-	r.site.Sayf("This test creates, changes and deletes real resources, with the credentials in the examples or in your environment.")
-	if err := r.site.Build(ctx, r.api); err != nil {
-		return err
-	}
 	if err := r.site.StartCluster(ctx); err != nil {
 		return err
 	}

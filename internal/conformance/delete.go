@@ -137,5 +137,5 @@ func (r *run) sweep(ctx context.Context) (leftovers []string, _ error) {
 		}
 	}
 	r.await(ctx, waits)
-	return leftovers, context.Cause(ctx)
+	return leftovers, r.lost
 }

@@ -54,7 +54,7 @@ func (s *Site) Build(ctx context.Context, api *API) error {
 	if err != nil {
 		return fmt.Errorf("cannot build the provider: %w", err)
 	}
-	return nil
+	return os.Chmod(s.path(builtBinary), 0o700)
 }
 
 // Deploy installs the CRDs of the wanted kinds, and runs the provider that was
@@ -91,15 +91,15 @@ func (s *Site) Deploy(ctx context.Context, api *API, wanted []Kind) error {
 }
 
 // promote leaves the built binary in place, so that an unchanged one is not linked again.
+// The go command replaces that file, and never writes into it.
 func (s *Site) promote() error {
 	if err := os.RemoveAll(s.path(currentBinary)); err != nil {
 		return err
 	}
-	binary, err := os.ReadFile(s.path(builtBinary))
-	if err != nil {
-		return err
+	if os.Link(s.path(builtBinary), s.path(currentBinary)) == nil {
+		return nil
 	}
-	return os.WriteFile(s.path(currentBinary), binary, 0o700)
+	return os.Rename(s.path(builtBinary), s.path(currentBinary)) // The file system has no hard links.
 }
 
 // StartProvider starts a deployed provider that has stopped, and waits until it is ready.

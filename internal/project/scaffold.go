@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"text/template"
 
 	"github.com/jetway-io/jetway/internal/config"
@@ -103,10 +104,11 @@ func renderStarters(dir string, cfg *config.Config, mod *module) (map[string][]b
 	paths := []string{filepath.Join(dir, "generate.go"), filepath.Join(dir, "README.md"), filepath.Join(cfg.Output, "cmd", "provider", "main.go")}
 	if data.OwnModule {
 		// A project inside a larger module is not the top of its repository.
-		paths = append(paths, filepath.Join(dir, "Makefile"), filepath.Join(dir, ".github", "workflows", "jetway.yml"))
+		paths = append(paths, filepath.Join(dir, "Makefile"), filepath.Join(dir, ".gitignore"), filepath.Join(dir, ".github", "workflows", "jetway.yml"))
 	}
 	for _, path := range paths {
-		if files[path], err = render(filepath.Base(path), data); err != nil {
+		// Go embeds no file whose name starts with a dot.
+		if files[path], err = render(strings.TrimPrefix(filepath.Base(path), "."), data); err != nil {
 			return nil, err
 		}
 	}

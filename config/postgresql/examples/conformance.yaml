@@ -35,6 +35,8 @@ apiVersion: postgresql.m.jetway.io/v1alpha1
 kind: Schema
 metadata:
   name: orders
+  annotations:
+    conformance.jetway.io/import-ignore: dropCascade, ifNotExists
 spec:
   forProvider:
     name: orders

@@ -1,0 +1,252 @@
+package dev
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/jetway-io/jetway/internal/testing/faults"
+	"github.com/jetway-io/jetway/internal/testing/faults/outside"
+	"github.com/jetway-io/jetway/internal/testing/testbed"
+)
+
+const (
+	sdkAPI  = "sdk.m.jetway.io/v1alpha1"
+	ready   = "Watching jetway.yaml."
+	kept    = "The provider keeps running as it was."
+	changed = "Ready, with the change."
+)
+
+func sdkConfig(url string) string {
+	return fmt.Sprintf("{apiVersion: %s, kind: ClusterProviderConfig, metadata: {name: default}, spec: {config: {endpoint: %q}}}\n", sdkAPI, url)
+}
+
+func sdkObject(kind, name string) string {
+	return fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: %s}, spec: {forProvider: {name: %[3]s}}}\n", sdkAPI, kind, name)
+}
+
+// TestDev is one working day, since each start of a control plane is costly.
+func TestDev(t *testing.T) {
+	t.Parallel()
+	const project = "_build/providers/dev"
+	defer testbed.Lock(t, "test-dev")()
+	mirror, dir := faults.Init(t, "sdk", project), testbed.Root(project)
+	config := filepath.Join(dir, "jetway.yaml")
+	original := read(t, config)
+	write(t, config, original+"exclude: [sdk_meta]\n")
+	must(t, os.Remove(filepath.Join(dir, "jetway.lock")))
+	out, url := faults.Serve(t)
+	copied := filepath.Join(t.TempDir(), "new folder", "kubeconfig")
+	args := []string{"dev", dir, "--plugin-dir", mirror}
+
+	dev := start(t, append(args, "--kubeconfig-out", copied)...)
+	dev.AwaitLog(ready, 1)
+	contains(t, dev.Log(), "export KUBECONFIG='"+copied+"'")
+	cluster, kubeconfig := testbed.Connect(t, copied), read(t, copied)
+	if cluster.Object(t, sdkAPI, "ClusterProviderConfig", "", "default").Exists() {
+		t.Error("a provider that requires an endpoint got an empty config")
+	}
+	contains(t, dev.Log(), "clusterproviderconfig.yaml")
+	cluster.Apply(t, "default", sdkConfig(url)+"---\n"+sdkObject("Thing", "first")).AwaitReady()
+	dev.AwaitLog("Thing default/first: Created the external resource", 1)
+
+	expectPrivate(t, dev, cluster, dir, copied)
+	expectExit(t, start(t, args...), 2, "`jetway dev` is already running")
+
+	t.Log("Edits that cannot be used leave the provider running.")
+	pid := child(t, dev, "provider").PID
+	write(t, config, original+"exclude: [sdk_meta]\nexclud: []\n")
+	dev.AwaitLog(kept, 1)
+	contains(t, dev.Log(), fmt.Sprintf("jetway.yaml:%d:1: unknown key", strings.Count(original, "\n")+2))
+	write(t, config, strings.Replace(original, "volatile: [read_at]", "kind: Memo", 1)+"exclude: [sdk_meta]\n")
+	dev.AwaitLog(kept, 2)
+	contains(t, dev.Log(), "--accept-breaking")
+	equal(t, "the provider's process", child(t, dev, "provider").PID, pid)
+
+	t.Log("A provider that does not start is rolled back.")
+	hook := filepath.Join(dir, "cmd", "provider", "hook.go")
+	write(t, hook, "package main\n\nfunc init() { panic(\"a bad hook\") }\n")
+	write(t, config, original+"exclude: [sdk_meta]\n")
+	dev.AwaitLog(kept, 3)
+	contains(t, dev.Log(), "panic: a bad hook")
+	cluster.Apply(t, "default", sdkObject("Note", "second")).AwaitReady()
+
+	t.Log("A good edit brings its kind.")
+	if _, err := cluster.Client.RESTMapper().RESTMapping(schema.GroupKind{Group: "sdk.m.jetway.io", Kind: "Meta"}); !meta.IsNoMatchError(err) {
+		t.Fatalf("the excluded kind is served: %v", err)
+	}
+	must(t, os.Remove(hook))
+	write(t, config, original)
+	dev.AwaitLog("1 new", 1)
+	dev.AwaitLog(changed, 1)
+	cluster.Apply(t, "default", "{apiVersion: "+sdkAPI+", kind: Meta, metadata: {name: m}, spec: {forProvider: {}, managementPolicies: [Observe]}}").
+		Await("Applied=False/ImportFailed")
+
+	t.Log("A provider that dies comes back, and a deleted namespace takes its resources along.")
+	child(t, dev, "provider").Kill()
+	dev.AwaitLog("It starts again", 1)
+	ns := cluster.Namespace(t, "team")
+	cluster.Apply(t, ns, sdkObject("Thing", "tenant")).AwaitReady()
+	namespace := cluster.Object(t, "v1", "Namespace", "", ns)
+	namespace.Delete()
+	namespace.AwaitGone()
+	equal(t, "things of the deleted namespace", len(out.Things("tenant")), 0)
+
+	t.Log("Ctrl-C lets a running create finish, and store its result.")
+	held := out.Inject(outside.Fault{Op: outside.Create, AfterEffect: true, Hold: true})
+	cluster.Apply(t, "default", sdkObject("Thing", "slow"))
+	awaitHit(t, held)
+	dev.PressCtrlC()
+	dev.AwaitLog("Stopping", 1)
+	testbed.Eventually(t, "the provider to drain", func() error {
+		if !strings.Contains(read(t, filepath.Join(dir, ".jetway", "dev", "provider.log")), "Stopping and waiting") {
+			return errors.New("it has not begun")
+		}
+		return nil
+	})
+	held.Lift()
+	expectExit(t, dev, 0, "Stopped.")
+
+	t.Log("The next run has the same kubeconfig and the same resources.")
+	dev.Start()
+	dev.AwaitLog(ready, 2)
+	equal(t, "the kubeconfig", read(t, copied), kubeconfig)
+	slow := cluster.Object(t, sdkAPI, "Thing", "default", "slow").AwaitReady()
+	equal(t, "the external name", slow.Annotation("crossplane.io/external-name"), out.Things("slow")[0].ID)
+	equal(t, "creates", len(out.Calls(outside.Create, "slow"))+len(out.Calls(outside.Create, "first")), 2)
+
+	t.Log("A kill leaves no process behind.")
+	child(t, dev, "terraform-provider-sdk_v1.0.0")
+	dev.Signal(syscall.SIGKILL)
+	expectExit(t, dev, -1)
+
+	t.Log("An existing cluster is used as it is, unless Crossplane runs the provider there.")
+	existing := testbed.StartCluster(t)
+	dev = start(t, append(args, "--kubeconfig", existing.Kubeconfig)...)
+	dev.AwaitLog(ready, 1)
+	existing.Apply(t, "default", sdkConfig(url)+"---\n"+sdkObject("Thing", "elsewhere")).AwaitReady()
+	equal(t, "things", len(out.Things("elsewhere")), 1)
+	dev.PressCtrlC()
+	expectExit(t, dev, 0)
+	existing.Object(t, "apiextensions.k8s.io/v1", "CustomResourceDefinition", "", "things.sdk.m.jetway.io").
+		Patch("metadata: {ownerReferences: [{apiVersion: pkg.crossplane.io/v1, kind: ProviderRevision, name: sdk-1, uid: u, controller: true}]}")
+	dev.Start()
+	expectExit(t, dev, 2, "belongs to the ProviderRevision sdk-1")
+}
+
+func awaitHit(t *testing.T, fault *outside.Injection) {
+	t.Helper()
+	testbed.Eventually(t, "the call", func() error {
+		if fault.Hits() == 0 {
+			return errors.New("it has not come")
+		}
+		return nil
+	})
+}
+
+func child(t *testing.T, p *testbed.Process, program string) testbed.Child {
+	t.Helper()
+	children := p.Children()
+	i := slices.IndexFunc(children, func(c testbed.Child) bool { return filepath.Base(c.Args[0]) == program })
+	if i < 0 {
+		t.Fatalf("%s is not among %v", program, children)
+	}
+	return children[i]
+}
+
+// expectPrivate checks what another user of the machine would find.
+func expectPrivate(t *testing.T, dev *testbed.Process, cluster *testbed.Cluster, dir, copied string) {
+	t.Helper()
+	data := filepath.Join(dir, ".jetway", "dev")
+	for _, root := range []string{data, copied} {
+		must(t, filepath.Walk(root, func(path string, info fs.FileInfo, err error) error {
+			if err == nil && info.Mode().Perm()&0o077 != 0 {
+				t.Errorf("%s has the mode %v", path, info.Mode())
+			}
+			return err
+		}))
+	}
+	equal(t, "the folder's own .gitignore", read(t, filepath.Join(dir, ".jetway", ".gitignore")), "*\n")
+
+	stranger := &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
+	get := func(url string) (int, error) {
+		request, err := http.NewRequestWithContext(context.Background(), http.MethodGet, url, nil)
+		must(t, err)
+		response, err := stranger.Do(request)
+		if err != nil {
+			return 0, err
+		}
+		return response.StatusCode, response.Body.Close()
+	}
+	status, err := get(cluster.Config.Host + "/api/v1/secrets")
+	must(t, err)
+	equal(t, "the API server's answer without a token", status, http.StatusUnauthorized)
+	etcdPorts := 0
+	for _, arg := range child(t, dev, "etcd").Args {
+		if name, url, _ := strings.Cut(arg, "="); strings.HasPrefix(name, "--listen-") {
+			etcdPorts++
+			if _, err := get(url + "/version"); err == nil || errors.Is(err, syscall.ECONNREFUSED) {
+				t.Errorf("etcd at %s must demand a certificate; got %v", url, err)
+			}
+		}
+	}
+	equal(t, "etcd's ports", etcdPorts, 2)
+
+	addresses := listeningAddresses(t, dev)
+	equal(t, "listening sockets (etcd's two, the API server's and the provider's probes)", len(addresses), 4)
+	for _, address := range addresses {
+		if !strings.HasPrefix(address, "0100007F:") {
+			t.Errorf("something listens on %s, which is not 127.0.0.1", address)
+		}
+	}
+}
+
+// listeningAddresses returns, in the kernel's notation, where the children accept TCP.
+func listeningAddresses(t *testing.T, p *testbed.Process) (addresses []string) {
+	t.Helper()
+	open := map[string]bool{}
+	for _, c := range p.Children() {
+		descriptors, err := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", c.PID))
+		must(t, err)
+		for _, descriptor := range descriptors {
+			target, _ := os.Readlink(descriptor) // It may have been closed.
+			open[target] = true
+		}
+	}
+	for _, table := range []string{"/proc/net/tcp", "/proc/net/tcp6"} {
+		text, _ := os.ReadFile(table) // A kernel may lack IPv6.
+		for line := range strings.Lines(string(text)) {
+			const listening = "0A"
+			if f := strings.Fields(line); f[3] == listening && open["socket:["+f[9]+"]"] && !slices.Contains(addresses, f[1]) {
+				addresses = append(addresses, f[1])
+			}
+		}
+	}
+	return addresses
+}
+
+func TestDevRefusesBeforeItStarts(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	expectExit(t, start(t, "dev", dir), 2, "`jetway init` starts a project")
+	entries, err := os.ReadDir(dir)
+	must(t, err)
+	equal(t, "files made in a folder that is no project", len(entries), 0)
+
+	const precious = "{apiVersion: v1, kind: Config, clusters: [{name: production, cluster: {server: 'https://127.0.0.1:1'}}]}"
+	write(t, filepath.Join(dir, "config"), precious)
+	expectExit(t, start(t, "dev", dir, "--kubeconfig-out", filepath.Join(dir, "config")), 2, "did not write")
+	equal(t, "the other kubeconfig", read(t, filepath.Join(dir, "config")), precious)
+}
