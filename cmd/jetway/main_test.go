@@ -32,11 +32,12 @@ func TestScripts(t *testing.T) {
 		t.Fatal(err)
 	}
 	variables := []string{
+		"CONFIG=" + testbed.Root("config"),
 		"SCHEMA=" + schema,
 		"PATH=" + filepath.SplitList(os.Getenv("PATH"))[0],
 		"TOFU=" + testbed.Program(t, "tofu"),
 		"TERRAFORM=" + testbed.Program(t, "terraform"),
-		"MIRROR=" + testbed.PluginDir(t, "hashicorp/random"),
+		"MIRROR=" + testbed.PluginDir(t, "hashicorp/random", "cyrilgdn/postgresql"),
 	}
 	for _, name := range []string{"git", "make"} {
 		path, err := exec.LookPath(name)

@@ -16,6 +16,7 @@ import (
 // no configuration could: both of two that conflict, or a zero that is out of range.
 func (as *arguments) choose(ctx context.Context, p *plugin.Offline) error {
 	set(as.with(required, written), true)
+	invalid := false
 	if p == nil {
 		as.chooseUnaided()
 	} else {
@@ -23,14 +24,14 @@ func (as *arguments) choose(ctx context.Context, p *plugin.Offline) error {
 		if s.run(); s.err != nil {
 			return s.err
 		}
-		if len(s.problems) > 0 {
-			as.observeOnly = true
-			as.notef("the Terraform provider accepts no configuration that the state can give, so it is only observed; `jetway validate` says why")
-		}
+		invalid = len(s.problems) > 0
 	}
 	if missing := convert.Missing(as.descriptor.Root, as.configuration(anywhere)); len(missing) > 0 {
 		as.observeOnly = true
 		as.notef("the state has no value for %s, which is required, so it is only observed", as.fields(missing))
+	} else if invalid {
+		as.observeOnly = true
+		as.notef("the Terraform provider accepts no configuration that the state can give, so it is only observed; `jetway validate` says why")
 	}
 	as.guard()
 	return nil

@@ -139,7 +139,7 @@ func (im *importer) seed(r *resource) (*corev1.Secret, error) {
 	bound, _ := convert.Text(r.values[r.descriptor.NameField])
 	secret, err := state.Seed(im.API.Config.Name, im.key(r), &state.Record{
 		ID: im.stateID(r), Salt: digest("salt", im.state.Lineage, r.address, string(attributes)), Config: r.config,
-		Seeded: im.state.Serial + 1, ExternalName: r.externalName(), BoundName: bound, SecretPatterns: r.secretPatterns(),
+		Seeded: im.state.Serial + 1, Unconfirmed: true, ExternalName: r.externalName(), BoundName: bound, SecretPatterns: r.secretPatterns(),
 		Instance: &state.Instance{
 			ProviderVersion: unknownRelease, SchemaVersion: i.SchemaVersion, Attributes: attributes, Private: i.Private,
 			Identity: i.Identity, IdentityVersion: i.IdentityVersion, Tainted: i.Status == "tainted",

@@ -46,7 +46,7 @@ func (c *Claim) Hold(ctx context.Context, edit func(*Record)) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	edit(&c.stored.Record)
-	c.stored.Claim = c.id
+	c.stored.Claim, c.stored.Seeded = c.id, 0
 	if err := c.write(ctx, false); err != nil {
 		return err
 	}

@@ -36,8 +36,11 @@ type Record struct {
 	// Recovered is set if Instance was imported in place of lost state, and so may lack secrets.
 	Recovered bool `json:"recovered,omitempty"`
 	// Seeded is set while Instance comes from a Terraform state file, and the
-	// runtime has done no more than observe it. It is that file's serial, plus one.
+	// runtime has changed nothing. It is that file's serial, plus one.
 	Seeded uint64 `json:"seeded,omitempty"`
+	// Unconfirmed is set until such an Instance has been found under policies that
+	// allow a change. Till then its absence says that the file is stale.
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
 
 	// ExternalName is what the object's annotation should hold.
 	ExternalName string `json:"externalName,omitempty"`

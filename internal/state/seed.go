@@ -31,7 +31,7 @@ func Seed(provider string, key Key, r *Record) (*corev1.Secret, error) {
 }
 
 // reseed chooses between a record that the runtime wrote, and a seed that was
-// applied since. A newer seed wins for as long as Terraform is the one in charge.
+// applied since. A newer seed wins, until the runtime has made a change of its own.
 func reseed(current *Record, data []byte) *Record {
 	if current.Seeded == 0 {
 		return current

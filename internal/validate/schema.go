@@ -12,6 +12,7 @@ import (
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apiserver/pkg/storage/names"
 
 	"github.com/jetway-io/jetway/internal/suggest"
 )
@@ -46,7 +47,7 @@ func (c *checker) metadata(o *object, k *kind) {
 	}
 	// The server, kubectl and Crossplane fill these in.
 	if meta.Name == "" && (meta.GenerateName != "" || o.embedding != nil) {
-		meta.Name = "generated"
+		meta.Name = meta.GenerateName[:min(len(meta.GenerateName), names.MaxGeneratedNameLength)] + "xxxxx"
 	}
 	if !k.Namespaced {
 		meta.Namespace = ""
@@ -128,8 +129,8 @@ func unknownField(s *structural.Structural, path string) string {
 
 // hint ends a message about a name that an object's schema lacks.
 func hint(s *structural.Structural, name string) string {
-	names := slices.Collect(maps.Keys(s.Properties))
-	if slices.Contains(names, name+"SecretRef") {
+	known := slices.Collect(maps.Keys(s.Properties))
+	if slices.Contains(known, name+"SecretRef") {
 		return "; the value is sensitive, so put it in a Secret and set " + name + "SecretRef"
 	}
 	for _, inner := range []string{"forProvider", "config"} {
@@ -137,5 +138,5 @@ func hint(s *structural.Structural, name string) string {
 			return "; it belongs under " + inner
 		}
 	}
-	return suggest.Hint(name, names)
+	return suggest.Hint(name, known)
 }

@@ -51,7 +51,7 @@ func (p *pass) observe(ctx context.Context) error {
 		return nil
 	case requested != "":
 		return p.importRequested(ctx, requested)
-	case p.state.Seeded != 0:
+	case p.state.Unconfirmed:
 		// The state file may be stale, or the config may lead to another account.
 		p.status.AtProvider = nil
 		p.setCondition(xpv2.Unavailable())
@@ -97,10 +97,9 @@ func (p *pass) read(ctx context.Context) error {
 	}
 	switch {
 	case p.observed != nil:
-		// From here on, what Terraform's own state says is no longer news.
-		takenOver := p.state.Seeded != 0 && !p.policies.ShouldOnlyObserve()
+		takenOver := p.state.Unconfirmed && !p.policies.ShouldOnlyObserve()
 		if takenOver {
-			p.state.Seeded = 0
+			p.state.Unconfirmed = false
 		}
 		// A create that was cut off is settled too: the resource is there, under the same ID.
 		if moved || takenOver || p.state.Creating != nil {
