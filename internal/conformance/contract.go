@@ -31,6 +31,11 @@ var contract = map[xpv2.ConditionType]struct{ ifTrue, ifFalse reasons }{
 		apis.ReasonStateConflict, apis.ReasonStateUnreadable, apis.ReasonInUse,
 	}},
 	apis.TypeDrifted: {reasons{apis.ReasonDriftDetected}, reasons{apis.ReasonNoDrift}},
+
+	apis.TypeReconciling: {ifTrue: slices.Concat(passing, reasons{
+		xpv2.ReasonReconcileError, apis.ReasonApplyFailed, apis.ReasonRefNotFound, apis.ReasonProviderConfigNotFound, apis.ReasonProviderConfigInvalid,
+	})},
+	apis.TypeStalled: {ifTrue: stalling},
 }
 
 var (
@@ -38,6 +43,12 @@ var (
 	stages = []xpv2.ConditionType{apis.TypeAccepted, apis.TypeResolvedRefs, apis.TypeApplied}
 	// passing are the reasons for which a stage is False, and needs no person.
 	passing = reasons{apis.ReasonInProgress, apis.ReasonRefNotReady, apis.ReasonInUse}
+	// stalling are those for which trying again is of no use.
+	stalling = reasons{
+		apis.ReasonInvalidConfiguration, apis.ReasonNotPermitted, apis.ReasonRefNotPermitted, apis.ReasonRefCycle,
+		apis.ReasonReplacementRequired, apis.ReasonApprovalRequired, apis.ReasonNotConverging, apis.ReasonCreateOutcomeUnknown,
+		apis.ReasonImportFailed, apis.ReasonStateLost, apis.ReasonStateConflict, apis.ReasonStateUnreadable,
+	}
 )
 
 // breaches lists what is wrong with a status that the provider wrote.
@@ -71,20 +82,32 @@ func breaches(o object) (found []string) {
 			require(slices.Contains(passing, c.Reason) || !o.is(xpv2.TypeSynced), "Synced is True, though %s is False (%s)", t, c.Reason)
 		}
 	}
+	return append(found, misreadings(o)...)
+}
 
+// misreadings says how kstatus gets an object wrong, even one that the provider has not seen.
+func misreadings(o object) []string {
+	// Synced holds the message of the stage that stopped the last pass.
+	stalled := slices.ContainsFunc(stages, func(t xpv2.ConditionType) bool {
+		c := o.condition(t)
+		return slices.Contains(stalling, c.Reason) && c.Message == o.condition(xpv2.TypeSynced).Message
+	})
 	want := kstatus.InProgressStatus
 	switch {
 	case o.GetDeletionTimestamp() != nil:
 		want = kstatus.TerminatingStatus
-	case o.is(xpv2.TypeReady):
+	case o.atRest():
 		want = kstatus.CurrentStatus
+	case stalled:
+		want = kstatus.FailedStatus
 	}
-	if got, err := kstatus.Compute(o.Unstructured); err != nil {
-		require(false, "kstatus cannot read the status: %v", err)
-	} else {
-		require(got.Status == want, "kstatus says %s where it should say %s", got.Status, want)
+	got, err := kstatus.Compute(o.Unstructured)
+	if err != nil {
+		return []string{"kstatus cannot read the status: " + err.Error()}
+	} else if got.Status != want {
+		return []string{fmt.Sprintf("kstatus says %s where it should say %s", got.Status, want)}
 	}
-	return found
+	return nil
 }
 
 // checkConditions reports on all that the watch saw.

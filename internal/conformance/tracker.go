@@ -91,6 +91,8 @@ func (t *tracker) see(event any, gone bool) {
 	} else if len(o.status.Conditions) > 0 {
 		h.statuses++
 		found = breaches(o)
+	} else {
+		found = misreadings(o)
 	}
 	for _, breach := range found {
 		if !slices.Contains(h.breaches, breach) {

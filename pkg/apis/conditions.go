@@ -16,6 +16,15 @@ const (
 	TypeDrifted xpv2.ConditionType = "Drifted"
 )
 
+// The condition types that kstatus reads. One of them is present, and True, while
+// the spec has not taken effect. It repeats the reason of the condition that is False.
+const (
+	// TypeReconciling says that the provider is working, waiting or trying again.
+	TypeReconciling xpv2.ConditionType = "Reconciling"
+	// TypeStalled says that nothing will change until a person acts.
+	TypeStalled xpv2.ConditionType = "Stalled"
+)
+
 // Reasons of the Accepted condition.
 const (
 	// ReasonAccepted applies when nothing is wrong with the spec or its config.

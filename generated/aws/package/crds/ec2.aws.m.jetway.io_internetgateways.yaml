@@ -608,5 +608,6 @@ spec:
                         type: string
                   vpcId:
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

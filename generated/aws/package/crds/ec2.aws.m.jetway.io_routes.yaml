@@ -829,5 +829,6 @@ spec:
                     type: string
                   vpcPeeringConnectionId:
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

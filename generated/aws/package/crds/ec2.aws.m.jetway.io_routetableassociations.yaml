@@ -913,5 +913,6 @@ spec:
                         type: string
                       update:
                         type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

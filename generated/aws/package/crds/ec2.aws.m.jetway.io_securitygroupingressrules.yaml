@@ -788,5 +788,6 @@ spec:
                       type: string
                   toPort:
                     type: number
+            default: {"observedGeneration":-1}
         required:
         - spec

@@ -1140,5 +1140,6 @@ spec:
                         type: string
                   vpcId:
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

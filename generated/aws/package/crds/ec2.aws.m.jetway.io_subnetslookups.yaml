@@ -411,5 +411,6 @@ spec:
                     properties:
                       read:
                         type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

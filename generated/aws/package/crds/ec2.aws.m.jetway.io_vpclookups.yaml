@@ -452,5 +452,6 @@ spec:
                     properties:
                       read:
                         type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

@@ -501,5 +501,6 @@ spec:
                     type: object
                     additionalProperties:
                       type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

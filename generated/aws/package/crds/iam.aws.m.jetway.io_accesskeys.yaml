@@ -569,5 +569,6 @@ spec:
                     type: string
                   user:
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

@@ -717,5 +717,6 @@ spec:
                     type: string
                   role:
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

@@ -830,5 +830,6 @@ spec:
                       type: string
                   uniqueId:
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

@@ -595,5 +595,6 @@ spec:
                       type: string
                   uniqueId:
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

@@ -2346,5 +2346,6 @@ spec:
                     type: array
                     items:
                       type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

@@ -493,5 +493,6 @@ spec:
                     type: object
                     additionalProperties:
                       type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

@@ -622,5 +622,6 @@ spec:
                       type: string
                   vpcId:
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

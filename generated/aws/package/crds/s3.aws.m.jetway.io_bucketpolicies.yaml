@@ -568,5 +568,6 @@ spec:
                   region:
                     description: "Region where this resource will be [managed](https://docs.aws.amazon.com/general/latest/gr/rande.html#regional-endpoints). Defaults to the Region set in the [provider configuration](https://registry.terraform.io/providers/hashicorp/aws/latest/docs#aws-configuration-reference)."
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

@@ -588,5 +588,6 @@ spec:
                     type: boolean
                   skipDestroy:
                     type: boolean
+            default: {"observedGeneration":-1}
         required:
         - spec

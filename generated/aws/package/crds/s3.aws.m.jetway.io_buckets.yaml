@@ -1582,5 +1582,6 @@ spec:
                     type: string
                   websiteEndpoint:
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

@@ -628,5 +628,6 @@ spec:
                             type: string
                         bucketKeyEnabled:
                           type: boolean
+            default: {"observedGeneration":-1}
         required:
         - spec

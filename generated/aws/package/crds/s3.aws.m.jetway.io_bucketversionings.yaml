@@ -601,5 +601,6 @@ spec:
                         type: string
                       status:
                         type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

@@ -2161,5 +2161,6 @@ spec:
                       type: string
                   tracingConfig:
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

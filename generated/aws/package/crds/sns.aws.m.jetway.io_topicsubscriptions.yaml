@@ -956,5 +956,6 @@ spec:
                     type: string
                   topicArn:
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

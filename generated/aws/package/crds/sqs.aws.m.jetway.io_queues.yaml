@@ -546,5 +546,6 @@ spec:
                     type: string
                   visibilityTimeoutSeconds:
                     type: number
+            default: {"observedGeneration":-1}
         required:
         - spec

@@ -558,5 +558,6 @@ spec:
                     type: number
                   version:
                     type: number
+            default: {"observedGeneration":-1}
         required:
         - spec

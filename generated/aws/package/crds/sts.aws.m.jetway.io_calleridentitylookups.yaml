@@ -360,5 +360,6 @@ spec:
                     type: string
                   userId:
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

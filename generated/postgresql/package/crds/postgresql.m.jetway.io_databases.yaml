@@ -637,5 +637,6 @@ spec:
                   template:
                     description: The name of the template from which to create the new database
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

@@ -1092,5 +1092,6 @@ spec:
                   withGrantOption:
                     description: Permit the grant recipient to grant it to others
                     type: boolean
+            default: {"observedGeneration":-1}
         required:
         - spec

@@ -752,5 +752,6 @@ spec:
                   version:
                     description: Sets the version number of the extension
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

@@ -856,5 +856,6 @@ spec:
                   volatility:
                     description: "Volatility of the function. One of: VOLATILE, STABLE, IMMUTABLE."
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

@@ -728,5 +728,6 @@ spec:
                   withAdminOption:
                     description: Permit the grant recipient to grant it to others
                     type: boolean
+            default: {"observedGeneration":-1}
         required:
         - spec

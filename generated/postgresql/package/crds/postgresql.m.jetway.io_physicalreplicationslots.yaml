@@ -391,5 +391,6 @@ spec:
                     type: string
                   name:
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

@@ -569,5 +569,6 @@ spec:
                   plugin:
                     description: Sets the output plugin to use
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

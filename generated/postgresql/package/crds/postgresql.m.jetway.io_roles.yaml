@@ -961,5 +961,6 @@ spec:
                   validUntil:
                     description: Sets a date and time after which the role's password is no longer valid
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

@@ -964,5 +964,6 @@ spec:
                         usageWithGrant:
                           description: If true, allow the specified ROLEs to use objects within the schema(s) and GRANT the same USAGE privilege to different ROLEs
                           type: boolean
+            default: {"observedGeneration":-1}
         required:
         - spec

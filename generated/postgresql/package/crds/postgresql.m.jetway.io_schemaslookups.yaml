@@ -489,5 +489,6 @@ spec:
                     type: array
                     items:
                       type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

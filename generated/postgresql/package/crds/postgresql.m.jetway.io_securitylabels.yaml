@@ -425,5 +425,6 @@ spec:
                   objectType:
                     description: The type of the existing object to apply the security label to
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

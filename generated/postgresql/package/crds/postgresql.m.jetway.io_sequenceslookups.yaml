@@ -582,5 +582,6 @@ spec:
                           type: string
                         schemaName:
                           type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

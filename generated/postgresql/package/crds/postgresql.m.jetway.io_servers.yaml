@@ -612,5 +612,6 @@ spec:
                   serverVersion:
                     description: Optional server version, potentially useful to foreign-data wrappers.
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

@@ -952,5 +952,6 @@ spec:
                   slotName:
                     description: Name of the replication slot to use. The default behavior is to use the name of the subscription for the slot name
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

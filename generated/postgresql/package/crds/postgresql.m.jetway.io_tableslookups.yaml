@@ -592,5 +592,6 @@ spec:
                           type: string
                         tableType:
                           type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

@@ -734,5 +734,6 @@ spec:
                   userName:
                     description: The name of an existing user that is mapped to foreign server. CURRENT_ROLE, CURRENT_USER, and USER match the name of the current user. When PUBLIC is specified, a so-called public mapping is created that is used when no user-specific mapping is applicable
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

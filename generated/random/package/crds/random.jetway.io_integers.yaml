@@ -473,5 +473,6 @@ spec:
                   seed:
                     description: A custom seed to always produce the same value.
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

@@ -540,5 +540,6 @@ spec:
                   upper:
                     description: Include uppercase alphabet characters in the result. Default value is `true`.
                     type: boolean
+            default: {"observedGeneration":-1}
         required:
         - spec

@@ -465,5 +465,6 @@ spec:
                   separator:
                     description: The character to separate words in the pet name. Defaults to "-"
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

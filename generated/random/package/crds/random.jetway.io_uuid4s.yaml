@@ -441,5 +441,6 @@ spec:
                   result:
                     description: The generated uuid presented in string format.
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

@@ -405,5 +405,6 @@ spec:
                   length:
                     description: The number of bytes requested. The minimum value for length is 1.
                     type: number
+            default: {"observedGeneration":-1}
         required:
         - spec

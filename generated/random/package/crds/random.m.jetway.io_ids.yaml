@@ -429,5 +429,6 @@ spec:
                   prefix:
                     description: Arbitrary string to prefix the output value with. This string is supplied as-is, meaning it is not guaranteed to be URL-safe or base64 encoded.
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

@@ -431,5 +431,6 @@ spec:
                   seed:
                     description: A custom seed to always produce the same value.
                     type: string
+            default: {"observedGeneration":-1}
         required:
         - spec

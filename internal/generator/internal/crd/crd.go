@@ -145,6 +145,9 @@ func (p printer) object(indent int, s *model.Struct) {
 		if property.MaxItems > 0 {
 			p.Raw(indent+4, "maxItems", strconv.Itoa(property.MaxItems))
 		}
+		if property.Default != "" {
+			p.Raw(indent+4, "default", property.Default)
+		}
 		if property.Required {
 			required = append(required, property.JSON)
 		}

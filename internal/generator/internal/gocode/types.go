@@ -94,6 +94,9 @@ func (e groupEmitter) fields(s *model.Struct) []jen.Code {
 		if p.MaxItems > 0 {
 			fields = append(fields, fieldComment("+kubebuilder:validation:MaxItems="+strconv.Itoa(p.MaxItems)))
 		}
+		if p.Default != "" {
+			fields = append(fields, fieldComment("+kubebuilder:default="+p.Default))
+		}
 		field := jen.Id(p.Go)
 		if pointer(p) {
 			field.Op("*")

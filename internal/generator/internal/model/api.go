@@ -72,6 +72,8 @@ type Property struct {
 	// Direct holds a struct by value, where Go would otherwise get a pointer.
 	Direct   bool
 	MaxItems int
+	// Default is JSON, or empty.
+	Default string
 }
 
 // A Value is the type of a property: a leaf inside any number of collections.

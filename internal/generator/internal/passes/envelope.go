@@ -11,6 +11,10 @@ import (
 // maxValuesFrom bounds spec.valuesFrom, and with it the cost of CEL rules.
 const maxValuesFrom = 64
 
+// unseen is the status of a resource that the provider has not seen. With none
+// at all, kstatus would take it to be up to date.
+const unseen = `{"observedGeneration":-1}`
+
 var (
 	ageColumn      = model.Column{Name: "AGE", Type: "date", JSONPath: ".metadata.creationTimestamp"}
 	configColumns  = []model.Column{{Name: "USERS", Type: "integer", JSONPath: ".status.users"}, ageColumn}
@@ -77,7 +81,7 @@ func managedKind(p *model.Provider, r *model.Resource, scope model.Scope) *model
 		Categories:  categories("managed", p),
 		Annotations: [][2]string{{apis.AnnotationTerraformMode, string(r.Mode)}, {apis.AnnotationTerraformType, r.Type}},
 		Columns:     managedColumns,
-		Object:      objectStruct(spec, true, model.Value{Struct: status}),
+		Object:      objectStruct(spec, true, model.Value{Struct: status}, unseen),
 		Spec:        spec,
 		Status:      status,
 	}
@@ -110,7 +114,7 @@ func configKind(p *model.Provider, scope model.Scope, kind string, namespaced bo
 		Description: kind + " configures the " + p.Config.Name + " provider for " + users + ".",
 		Categories:  categories("provider", p),
 		Columns:     configColumns,
-		Object:      objectStruct(spec, false, model.Value{External: model.ConfigStatus}),
+		Object:      objectStruct(spec, false, model.Value{External: model.ConfigStatus}, ""),
 		Spec:        spec,
 	}
 }
@@ -122,12 +126,12 @@ func categories(role string, p *model.Provider) []string {
 	return []string{"crossplane", role, p.Config.Name}
 }
 
-func objectStruct(spec *model.Struct, specRequired bool, status model.Value) *model.Struct {
+func objectStruct(spec *model.Struct, specRequired bool, status model.Value, defaultStatus string) *model.Struct {
 	return &model.Struct{
 		Embeds: []model.External{model.TypeMeta},
 		Properties: []model.Property{
 			{JSON: "spec", Value: model.Value{Struct: spec}, Direct: true, Required: specRequired, Description: "The desired state."},
-			{JSON: "status", Value: status, Direct: true, Description: "The observed state."},
+			{JSON: "status", Value: status, Direct: true, Default: defaultStatus, Description: "The observed state."},
 		},
 	}
 }

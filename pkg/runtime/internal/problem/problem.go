@@ -38,3 +38,13 @@ func (p *Problem) Condition() xpv2.ConditionType {
 func (p *Problem) NeedsPerson() bool {
 	return p.Reason != apis.ReasonInProgress && p.Reason != apis.ReasonRefNotReady && p.Reason != apis.ReasonInUse
 }
+
+// Stalls reports whether trying again is of no use. It may help with a change that
+// failed, a server that was down, and an object that is about to appear.
+func (p *Problem) Stalls() bool {
+	switch p.Reason {
+	case apis.ReasonApplyFailed, apis.ReasonRefNotFound, apis.ReasonProviderConfigNotFound, apis.ReasonProviderConfigInvalid:
+		return false
+	}
+	return p.NeedsPerson()
+}

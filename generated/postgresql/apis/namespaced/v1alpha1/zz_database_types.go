@@ -54,6 +54,7 @@ type Database struct {
 	Spec DatabaseSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status DatabaseStatus `json:"status,omitzero"`
 }
 

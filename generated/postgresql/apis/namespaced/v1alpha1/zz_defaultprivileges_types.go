@@ -59,6 +59,7 @@ type DefaultPrivileges struct {
 	Spec DefaultPrivilegesSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status DefaultPrivilegesStatus `json:"status,omitzero"`
 }
 

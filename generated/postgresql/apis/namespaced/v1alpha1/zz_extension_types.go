@@ -55,6 +55,7 @@ type Extension struct {
 	Spec ExtensionSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status ExtensionStatus `json:"status,omitzero"`
 }
 

@@ -57,6 +57,7 @@ type Function struct {
 	Spec FunctionSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status FunctionStatus `json:"status,omitzero"`
 }
 

@@ -58,6 +58,7 @@ type Grant struct {
 	Spec GrantSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status GrantStatus `json:"status,omitzero"`
 }
 

@@ -56,6 +56,7 @@ type GrantRole struct {
 	Spec GrantRoleSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status GrantRoleStatus `json:"status,omitzero"`
 }
 

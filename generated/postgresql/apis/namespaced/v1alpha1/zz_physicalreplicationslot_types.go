@@ -55,6 +55,7 @@ type PhysicalReplicationSlot struct {
 	Spec PhysicalReplicationSlotSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status PhysicalReplicationSlotStatus `json:"status,omitzero"`
 }
 

@@ -55,6 +55,7 @@ type Publication struct {
 	Spec PublicationSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status PublicationStatus `json:"status,omitzero"`
 }
 

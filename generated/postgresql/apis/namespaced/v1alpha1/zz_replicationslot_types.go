@@ -56,6 +56,7 @@ type ReplicationSlot struct {
 	Spec ReplicationSlotSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status ReplicationSlotStatus `json:"status,omitzero"`
 }
 

@@ -55,6 +55,7 @@ type Schema struct {
 	Spec SchemaSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status SchemaStatus `json:"status,omitzero"`
 }
 

@@ -49,6 +49,7 @@ type SchemasLookup struct {
 	Spec SchemasLookupSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status SchemasLookupStatus `json:"status,omitzero"`
 }
 

@@ -58,6 +58,7 @@ type SecurityLabel struct {
 	Spec SecurityLabelSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status SecurityLabelStatus `json:"status,omitzero"`
 }
 

@@ -49,6 +49,7 @@ type SequencesLookup struct {
 	Spec SequencesLookupSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status SequencesLookupStatus `json:"status,omitzero"`
 }
 

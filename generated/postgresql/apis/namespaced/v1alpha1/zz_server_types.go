@@ -56,6 +56,7 @@ type Server struct {
 	Spec ServerSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status ServerStatus `json:"status,omitzero"`
 }
 

@@ -57,6 +57,7 @@ type Subscription struct {
 	Spec SubscriptionSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status SubscriptionStatus `json:"status,omitzero"`
 }
 

@@ -49,6 +49,7 @@ type TablesLookup struct {
 	Spec TablesLookupSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status TablesLookupStatus `json:"status,omitzero"`
 }
 

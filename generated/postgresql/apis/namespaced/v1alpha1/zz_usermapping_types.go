@@ -56,6 +56,7 @@ type UserMapping struct {
 	Spec UserMappingSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status UserMappingStatus `json:"status,omitzero"`
 }
 

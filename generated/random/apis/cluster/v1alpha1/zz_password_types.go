@@ -55,6 +55,7 @@ type Password struct {
 	Spec PasswordSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status PasswordStatus `json:"status,omitzero"`
 }
 

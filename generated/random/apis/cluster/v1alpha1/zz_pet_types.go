@@ -54,6 +54,7 @@ type Pet struct {
 	Spec PetSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status PetStatus `json:"status,omitzero"`
 }
 

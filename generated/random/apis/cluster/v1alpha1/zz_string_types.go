@@ -55,6 +55,7 @@ type String struct {
 	Spec StringSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status StringStatus `json:"status,omitzero"`
 }
 

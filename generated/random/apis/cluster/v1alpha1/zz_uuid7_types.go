@@ -54,6 +54,7 @@ type Uuid7 struct {
 	Spec Uuid7Spec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status Uuid7Status `json:"status,omitzero"`
 }
 

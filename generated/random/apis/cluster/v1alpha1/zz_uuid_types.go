@@ -54,6 +54,7 @@ type UUID struct {
 	Spec UUIDSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status UUIDStatus `json:"status,omitzero"`
 }
 

@@ -55,6 +55,7 @@ type Bytes struct {
 	Spec BytesSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status BytesStatus `json:"status,omitzero"`
 }
 

@@ -55,6 +55,7 @@ type ID struct {
 	Spec IDSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status IDStatus `json:"status,omitzero"`
 }
 

@@ -56,6 +56,7 @@ type Integer struct {
 	Spec IntegerSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status IntegerStatus `json:"status,omitzero"`
 }
 

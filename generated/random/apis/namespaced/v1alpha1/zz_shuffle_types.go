@@ -55,6 +55,7 @@ type Shuffle struct {
 	Spec ShuffleSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status ShuffleStatus `json:"status,omitzero"`
 }
 

@@ -54,6 +54,7 @@ type Uuid4 struct {
 	Spec Uuid4Spec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status Uuid4Status `json:"status,omitzero"`
 }
 

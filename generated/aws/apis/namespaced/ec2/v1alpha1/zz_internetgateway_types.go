@@ -54,6 +54,7 @@ type InternetGateway struct {
 	Spec InternetGatewaySpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status InternetGatewayStatus `json:"status,omitzero"`
 }
 

@@ -55,6 +55,7 @@ type Route struct {
 	Spec RouteSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status RouteStatus `json:"status,omitzero"`
 }
 

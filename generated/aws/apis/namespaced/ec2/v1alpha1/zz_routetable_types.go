@@ -55,6 +55,7 @@ type RouteTable struct {
 	Spec RouteTableSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status RouteTableStatus `json:"status,omitzero"`
 }
 

@@ -55,6 +55,7 @@ type RouteTableAssociation struct {
 	Spec RouteTableAssociationSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status RouteTableAssociationStatus `json:"status,omitzero"`
 }
 

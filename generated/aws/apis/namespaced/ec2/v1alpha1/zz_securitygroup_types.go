@@ -54,6 +54,7 @@ type SecurityGroup struct {
 	Spec SecurityGroupSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status SecurityGroupStatus `json:"status,omitzero"`
 }
 

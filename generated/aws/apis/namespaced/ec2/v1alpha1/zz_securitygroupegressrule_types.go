@@ -56,6 +56,7 @@ type SecurityGroupEgressRule struct {
 	Spec SecurityGroupEgressRuleSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status SecurityGroupEgressRuleStatus `json:"status,omitzero"`
 }
 

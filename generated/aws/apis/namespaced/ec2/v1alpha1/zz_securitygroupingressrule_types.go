@@ -56,6 +56,7 @@ type SecurityGroupIngressRule struct {
 	Spec SecurityGroupIngressRuleSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status SecurityGroupIngressRuleStatus `json:"status,omitzero"`
 }
 

@@ -55,6 +55,7 @@ type Subnet struct {
 	Spec SubnetSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status SubnetStatus `json:"status,omitzero"`
 }
 

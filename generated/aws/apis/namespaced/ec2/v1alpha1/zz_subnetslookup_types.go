@@ -50,6 +50,7 @@ type SubnetsLookup struct {
 	Spec SubnetsLookupSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status SubnetsLookupStatus `json:"status,omitzero"`
 }
 

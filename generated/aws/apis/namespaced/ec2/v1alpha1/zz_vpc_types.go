@@ -54,6 +54,7 @@ type VPC struct {
 	Spec VPCSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status VPCStatus `json:"status,omitzero"`
 }
 

@@ -50,6 +50,7 @@ type VPCLookup struct {
 	Spec VPCLookupSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status VPCLookupStatus `json:"status,omitzero"`
 }
 

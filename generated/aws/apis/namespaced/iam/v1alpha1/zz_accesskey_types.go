@@ -55,6 +55,7 @@ type AccessKey struct {
 	Spec AccessKeySpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status AccessKeyStatus `json:"status,omitzero"`
 }
 

@@ -55,6 +55,7 @@ type Policy struct {
 	Spec PolicySpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status PolicyStatus `json:"status,omitzero"`
 }
 

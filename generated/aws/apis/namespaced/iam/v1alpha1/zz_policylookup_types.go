@@ -48,6 +48,7 @@ type PolicyLookup struct {
 	Spec PolicyLookupSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status PolicyLookupStatus `json:"status,omitzero"`
 }
 

@@ -55,6 +55,7 @@ type Role struct {
 	Spec RoleSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status RoleStatus `json:"status,omitzero"`
 }
 

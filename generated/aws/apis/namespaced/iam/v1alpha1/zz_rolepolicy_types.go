@@ -56,6 +56,7 @@ type RolePolicy struct {
 	Spec RolePolicySpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status RolePolicyStatus `json:"status,omitzero"`
 }
 

@@ -56,6 +56,7 @@ type RolePolicyAttachment struct {
 	Spec RolePolicyAttachmentSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status RolePolicyAttachmentStatus `json:"status,omitzero"`
 }
 

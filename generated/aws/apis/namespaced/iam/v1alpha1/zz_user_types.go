@@ -54,6 +54,7 @@ type User struct {
 	Spec UserSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status UserStatus `json:"status,omitzero"`
 }
 

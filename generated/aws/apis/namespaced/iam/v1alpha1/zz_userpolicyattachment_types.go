@@ -56,6 +56,7 @@ type UserPolicyAttachment struct {
 	Spec UserPolicyAttachmentSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status UserPolicyAttachmentStatus `json:"status,omitzero"`
 }
 

@@ -59,6 +59,7 @@ type Instance struct {
 	Spec InstanceSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status InstanceStatus `json:"status,omitzero"`
 }
 

@@ -57,6 +57,7 @@ type ParameterGroup struct {
 	Spec ParameterGroupSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status ParameterGroupStatus `json:"status,omitzero"`
 }
 

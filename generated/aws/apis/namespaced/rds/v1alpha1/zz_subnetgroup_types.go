@@ -55,6 +55,7 @@ type SubnetGroup struct {
 	Spec SubnetGroupSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status SubnetGroupStatus `json:"status,omitzero"`
 }
 

@@ -74,6 +74,7 @@ type Bucket struct {
 	Spec BucketSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status BucketStatus `json:"status,omitzero"`
 }
 

@@ -56,6 +56,7 @@ type BucketPolicy struct {
 	Spec BucketPolicySpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status BucketPolicyStatus `json:"status,omitzero"`
 }
 

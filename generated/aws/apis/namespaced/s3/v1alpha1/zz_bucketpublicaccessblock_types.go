@@ -55,6 +55,7 @@ type BucketPublicAccessBlock struct {
 	Spec BucketPublicAccessBlockSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status BucketPublicAccessBlockStatus `json:"status,omitzero"`
 }
 

@@ -57,6 +57,7 @@ type BucketServerSideEncryptionConfiguration struct {
 	Spec BucketServerSideEncryptionConfigurationSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status BucketServerSideEncryptionConfigurationStatus `json:"status,omitzero"`
 }
 

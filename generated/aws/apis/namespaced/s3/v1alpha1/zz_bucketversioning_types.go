@@ -57,6 +57,7 @@ type BucketVersioning struct {
 	Spec BucketVersioningSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status BucketVersioningStatus `json:"status,omitzero"`
 }
 

@@ -54,6 +54,7 @@ type Topic struct {
 	Spec TopicSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status TopicStatus `json:"status,omitzero"`
 }
 

@@ -57,6 +57,7 @@ type TopicSubscription struct {
 	Spec TopicSubscriptionSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status TopicSubscriptionStatus `json:"status,omitzero"`
 }
 

@@ -54,6 +54,7 @@ type Queue struct {
 	Spec QueueSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status QueueStatus `json:"status,omitzero"`
 }
 

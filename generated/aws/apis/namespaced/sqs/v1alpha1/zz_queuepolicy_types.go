@@ -56,6 +56,7 @@ type QueuePolicy struct {
 	Spec QueuePolicySpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status QueuePolicyStatus `json:"status,omitzero"`
 }
 

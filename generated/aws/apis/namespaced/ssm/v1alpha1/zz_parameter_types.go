@@ -55,6 +55,7 @@ type Parameter struct {
 	Spec ParameterSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status ParameterStatus `json:"status,omitzero"`
 }
 

@@ -48,6 +48,7 @@ type CallerIdentityLookup struct {
 	Spec CallerIdentityLookupSpec `json:"spec"`
 
 	// The observed state.
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status CallerIdentityLookupStatus `json:"status,omitzero"`
 }
 
