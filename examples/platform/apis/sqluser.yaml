@@ -1,0 +1,36 @@
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata:
+  name: sqlusers.platform.example.org
+spec:
+  group: platform.example.org
+  scope: Namespaced
+  names:
+    kind: SQLUser
+    plural: sqlusers
+  versions:
+    - name: v1alpha1
+      served: true
+      referenceable: true
+      schema:
+        openAPIV3Schema:
+          description: >-
+            One workload's login to a SQLDatabase. The Secret NAME-login has its username
+            and password. Deleting the SQLUser revokes them.
+          type: object
+          required: [spec]
+          properties:
+            spec:
+              type: object
+              required: [database]
+              properties:
+                database:
+                  description: The name of a SQLDatabase in this namespace.
+                  type: string
+                  x-kubernetes-validations:
+                    - {rule: self == oldSelf, message: A SQLUser cannot move to another database.}
+                access:
+                  description: What the workload may do with the tables in the schema public.
+                  type: string
+                  enum: [ReadOnly, ReadWrite]
+                  default: ReadWrite

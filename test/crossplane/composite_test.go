@@ -1,0 +1,114 @@
+//go:build crossplane
+
+package crossplane
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jetway-io/jetway/internal/testing/testbed"
+)
+
+// composed returns what a composite is made of.
+func (p *platform) composed(t *testing.T, composite *testbed.Object) (parts []*testbed.Object) {
+	t.Helper()
+	var refs []corev1.ObjectReference
+	must(t, fieldpath.Pave(composite.Get().Object).GetValueInto("spec.crossplane.resourceRefs", &refs))
+	for _, ref := range refs {
+		parts = append(parts, p.Object(t, ref.APIVersion, ref.Kind, composite.Namespace, ref.Name))
+	}
+	return parts
+}
+
+// managed returns the parts that are a provider's resources.
+func (p *platform) managed(t *testing.T, composite *testbed.Object) []*testbed.Object {
+	t.Helper()
+	return slices.DeleteFunc(p.composed(t, composite), func(o *testbed.Object) bool { return o.Field("spec.forProvider") == "" })
+}
+
+// awaitComposite waits for Ready, and expects that to mean that all its resources are.
+func (p *platform) awaitComposite(t *testing.T, composite *testbed.Object) {
+	t.Helper()
+	if err := testbed.Poll(func() error { return differ(composite.Condition("Ready").Status, "True") }); err != nil {
+		t.Log(composite.Describe())
+		for _, part := range p.composed(t, composite) {
+			if part.Condition("Ready").Status != "True" && part.GVK.Kind != "Secret" {
+				t.Log(part, part.Field("status"))
+			}
+		}
+		t.Fatalf("%s did not become Ready", composite)
+	}
+	for _, part := range p.managed(t, composite) {
+		equal(t, "Ready of "+part.String(), part.Condition("Ready").Status, "True")
+	}
+}
+
+// connection returns the Secret of a SQLDatabase, which must be complete as soon as that is Ready.
+func (p *platform) connection(t *testing.T, database *testbed.Object, composition string) map[string]string {
+	t.Helper()
+	p.awaitComposite(t, database)
+	equal(t, "the Composition", database.Field("spec.crossplane.compositionRef.name"), composition)
+	keys := p.Secret(t, database.Namespace, database.Name+"-connection")
+	must(t, differ(slices.Sorted(maps.Keys(keys)), []string{"database", "endpoint", "password", "port", "username"}))
+	return keys
+}
+
+// expectNoFight has both controllers go over a settled composite, and expects
+// neither to change what the other wrote.
+func (p *platform) expectNoFight(t *testing.T, composite *testbed.Object) {
+	t.Helper()
+	resources := p.managed(t, composite)
+	must(t, differ(len(resources) >= 2, true))
+	snapshot := func(paths ...string) map[string]string {
+		fields := map[string]string{}
+		for _, o := range p.composed(t, composite) {
+			for _, path := range paths {
+				fields[o.String()+" "+path] = o.Field(path)
+			}
+		}
+		return fields
+	}
+	stable := []string{
+		"metadata.generation", "spec", "data", "metadata.labels", "metadata.ownerReferences", "metadata.finalizers",
+		"metadata.annotations[crossplane.io/external-name]", "metadata.annotations[jetway.io/state-id]", "status.conditions", "status.references",
+	}
+	for _, o := range resources {
+		reconcile(o).AwaitReady().Await("Drifted=False")
+	}
+	before := snapshot(stable...)
+	for range 2 {
+		for _, o := range resources {
+			reconcile(o)
+		}
+		versions := snapshot("metadata.resourceVersion")
+		reconcile(composite)
+		equal(t, "the parts after the composition has run again", snapshot("metadata.resourceVersion"), versions)
+	}
+	equal(t, "the parts after both controllers have run", snapshot(stable...), before)
+
+	for _, o := range resources {
+		var writers []string
+		for _, entry := range o.Get().GetManagedFields() {
+			if strings.Contains(string(entry.FieldsV1.Raw), `"f:spec"`) {
+				manager, _, _ := strings.Cut(entry.Manager, "/")
+				writers = append(writers, manager)
+			}
+		}
+		equal(t, "the writers of the spec of "+o.String(), writers, []string{"apiextensions.crossplane.io"})
+	}
+}
+
+// awaitRemoval deletes a composite, and waits until its parts are gone too.
+func (p *platform) awaitRemoval(t *testing.T, composite *testbed.Object) {
+	t.Helper()
+	parts := p.composed(t, composite)
+	composite.Delete()
+	for _, o := range append(parts, composite) {
+		o.AwaitGone()
+	}
+}

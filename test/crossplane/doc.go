@@ -1,0 +1,8 @@
+// Package crossplane tests generated providers under real Crossplane: their
+// packages, their Helm chart, and the platform API in examples/platform. Run it
+// as root, with `make test-crossplane`.
+//
+// The control plane is etcd, kube-apiserver and kube-controller-manager, which
+// makes real Pods of Deployments. There is no kubelet and no container runtime: a
+// node in these tests stands in for both.
+package crossplane

@@ -1,0 +1,178 @@
+//go:build crossplane
+
+package crossplane
+
+import (
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/jetway-io/jetway/internal/testing/testbed"
+)
+
+const (
+	providerName  = "provider-postgresql"
+	databaseOwner = "SELECT pg_get_userbyid(datdba) FROM pg_database WHERE datname = $1"
+	roleLimit     = "SELECT rolconnlimit FROM pg_roles WHERE rolname = $1"
+)
+
+// plurals lists the CRDs or the ManagedResourceDefinitions of provider-postgresql.
+func (n *node) plurals(t *testing.T, apiVersion, kind string) (plurals []string) {
+	var list metav1.PartialObjectMetadataList
+	list.SetGroupVersionKind(schema.FromAPIVersionAndKind(apiVersion, kind))
+	must(t, n.Client.List(t.Context(), &list))
+	for _, item := range list.Items {
+		if plural, ours := strings.CutSuffix(item.Name, ".postgresql.m.jetway.io"); ours {
+			plurals = append(plurals, plural)
+		}
+	}
+	return plurals
+}
+
+func (n *node) crds(t *testing.T) []string {
+	return n.plurals(t, "apiextensions.k8s.io/v1", "CustomResourceDefinition")
+}
+
+func (c *controlPlane) activate(t *testing.T, plural string) {
+	c.Apply(t, "", fmt.Sprintf(`{apiVersion: apiextensions.crossplane.io/v1alpha1, kind: ManagedResourceActivationPolicy,
+  metadata: {name: %[1]s}, spec: {activate: [%[1]s.postgresql.m.jetway.io]}}`, plural))
+	c.Object(t, "apiextensions.crossplane.io/v1alpha1", "ManagedResourceDefinition", "", plural+".postgresql.m.jetway.io").Await("Established=True")
+}
+
+// reconcile waits until the object's controller has been through it once more.
+func reconcile(o *testbed.Object) *testbed.Object {
+	token := rand.Text()
+	o.Annotate("crossplane.io/reconcile-requested-at", token)
+	o.AwaitField("status.lastHandledReconcileAt", token)
+	return o
+}
+
+// One provider's life, in order. Each step builds on the one before.
+func TestPackage(t *testing.T) {
+	first, second := oldPostgresql(), postgresql()
+	c := startCrossplane(t)
+	ns := c.Namespace(t, "team")
+	install := func(t *testing.T, r release) {
+		c.Apply(t, "", fmt.Sprintf("{apiVersion: %s, kind: Provider, metadata: {name: %s}, spec: {package: %q}}", pkgAPI, providerName, r)).
+			AwaitField("status.currentIdentifier", r.String())
+	}
+	object := func(t *testing.T, kind string) *testbed.Object { return c.Object(t, postgresqlAPI, kind, ns, "shop") }
+	definitions := func(t *testing.T) []string {
+		return c.plurals(t, "apiextensions.crossplane.io/v1alpha1", "ManagedResourceDefinition")
+	}
+	var (
+		pg       *testbed.Postgres
+		provider *pod
+		password = rand.Text()
+	)
+
+	step(t, "core establishes the activated CRDs only", func(t *testing.T) {
+		install(t, first)
+		revision := c.revision(t, "Provider", providerName)
+		equal(t, "the capabilities", revision.Field("status.capabilities"), `["safe-start"]`)
+		equal(t, "the number of kinds to choose from", len(definitions(t)), len(kindsOf(t, first))-2)
+		equal(t, "the CRDs", c.crds(t), []string{"clusterproviderconfigs", "providerconfigs"})
+
+		c.activate(t, "roles")
+		equal(t, "the CRDs", c.crds(t), []string{"clusterproviderconfigs", "providerconfigs", "roles"})
+	})
+
+	step(t, "a resource becomes Ready with the RBAC that Crossplane granted", func(t *testing.T) {
+		pg = c.configure(t, system)
+		provider = c.runProvider(t, providerName)
+		provider.awaitAnswer(t, intstr.FromString("metrics"), "/metrics")
+		c.Apply(t, ns, "{apiVersion: v1, kind: Secret, metadata: {name: input}, stringData: {password: "+password+"}}")
+		role := c.resource(t, ns, "Role", "shop",
+			"forProvider: {login: true, passwordSecretRef: {name: input, key: password}}, writeConnectionSecretToRef: {name: output}").AwaitReady()
+		must(t, pg.Login("shop", password))
+		equal(t, "the connection Secret", c.Secret(t, ns, "output"), map[string]string{"attribute.password": password})
+		role.Eventually("an event", func() error { return differ(len(role.Events()) > 0, true) })
+		provider.expectConfined(t)
+	})
+
+	step(t, "activating another kind needs no restart", func(t *testing.T) {
+		c.activate(t, "databases")
+		c.resource(t, ns, "Database", "shop", "forProvider: {ownerRef: {name: shop}}").AwaitReady()
+		equal(t, "the owner", pg.SQL(t, databaseOwner, "shop"), "shop")
+
+		var pods unstructured.UnstructuredList
+		pods.SetGroupVersionKind(schema.FromAPIVersionAndKind("v1", "Pod"))
+		must(t, c.Client.List(t.Context(), &pods))
+		must(t, differ(len(pods.Items), 1))
+		equal(t, "the Pod", pods.Items[0].GetUID(), provider.object.UID)
+		provider.expectConfined(t)
+	})
+
+	step(t, "upgrading the package keeps live resources", func(t *testing.T) {
+		// A row's xmin changes with any write to it.
+		const rows = "SELECT concat_ws(' ', r.oid, r.xmin, d.oid, d.xmin) FROM pg_authid r, pg_database d WHERE rolname = 'shop' AND datname = 'shop'"
+		before, uid := pg.SQL(t, rows), object(t, "Role").Get().GetUID()
+		equal(t, "whether the first release has schemas", slices.Contains(definitions(t), "schemas"), false)
+
+		// The new pod is up before the old one is told to go, as can happen on two nodes.
+		install(t, second)
+		old := provider
+		provider = c.runProvider(t, providerName)
+		old.stop(t)
+		equal(t, "whether the ServiceAccount is the same", provider.object.Spec.ServiceAccountName == old.object.Spec.ServiceAccountName, false)
+
+		role := reconcile(object(t, "Role")).AwaitReady()
+		reconcile(object(t, "Database")).AwaitReady()
+		equal(t, "the role's and the database's rows", pg.SQL(t, rows), before)
+		equal(t, "the Role's UID", role.Get().GetUID(), uid)
+		equal(t, "the connection Secret", c.Secret(t, ns, "output"), map[string]string{"attribute.password": password, "username": "shop", "password": password})
+		equal(t, "the CRDs", c.crds(t), []string{"clusterproviderconfigs", "databases", "providerconfigs", "roles"})
+		equal(t, "whether the second release has schemas", slices.Contains(definitions(t), "schemas"), true)
+
+		role.Patch("spec: {forProvider: {connectionLimit: 7}}")
+		role.AwaitReady()
+		equal(t, "the role's limit", pg.SQL(t, roleLimit, "shop"), "7")
+	})
+
+	step(t, "a Usage blocks deletion", func(t *testing.T) {
+		database := object(t, "Database")
+		usage := c.Apply(t, ns, documented(t, "docs/composing.md", "kind: Usage"))
+		usage.Await("Ready=True")
+		expectInUse(t, c, database)
+		equal(t, "the owner", pg.SQL(t, databaseOwner, "shop"), "shop")
+
+		usage.Delete()
+		usage.AwaitGone()
+		for _, o := range []*testbed.Object{database, object(t, "Role")} {
+			o.Delete()
+			o.AwaitGone()
+		}
+		equal(t, "what is left in PostgreSQL", pg.SQL(t, databaseOwner, "shop")+pg.SQL(t, roleLimit, "shop"), "")
+		provider.expectConfined(t)
+	})
+}
+
+func expectInUse(t *testing.T, c *controlPlane, o *testbed.Object) {
+	t.Helper()
+	if err := c.Client.Delete(t.Context(), o.Get()); err == nil || !strings.Contains(err.Error(), "This resource is in-use") {
+		t.Fatalf("deleting %s: got %v, want a refusal because it is in use", o, err)
+	}
+	equal(t, "the deletion timestamp", o.Field("metadata.deletionTimestamp"), "")
+}
+
+// documented returns the one YAML block of a page that has the text.
+func documented(t *testing.T, page, text string) string {
+	t.Helper()
+	var found []string
+	for block := range strings.SplitSeq(read(t, page), "```") {
+		if manifest, isYAML := strings.CutPrefix(block, "yaml\n"); isYAML && strings.Contains(manifest, text) {
+			found = append(found, manifest)
+		}
+	}
+	if len(found) != 1 {
+		t.Fatalf("%s has %d YAML blocks with %q, want 1", page, len(found), text)
+	}
+	return found[0]
+}

@@ -1,0 +1,129 @@
+//go:build crossplane
+
+package crossplane
+
+import (
+	"encoding/xml"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/jetway-io/jetway/internal/testing/testbed"
+)
+
+const region = "us-east-1"
+
+// An instance is what RDS says of a database server.
+type instance struct {
+	DBName, MasterUsername, DBInstanceClass string
+	Endpoint                                struct{ Address, Port string }
+}
+
+// instances returns moto's instances by the name of their database.
+func instances(t *testing.T, moto testbed.Moto) map[string]instance {
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, moto.URL, strings.NewReader("Action=DescribeDBInstances&Version=2014-10-31"))
+	must(t, err)
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	// Moto tells the service and the region from this, and checks no signature.
+	request.Header.Set("Authorization", "AWS4-HMAC-SHA256 Credential=testing/20200101/"+region+"/rds/aws4_request, SignedHeaders=host, Signature=0")
+	response, err := http.DefaultClient.Do(request)
+	must(t, err)
+	defer response.Body.Close()
+	must(t, differ(response.StatusCode, http.StatusOK))
+	var reply struct {
+		Instances []instance `xml:"DescribeDBInstancesResult>DBInstances>DBInstance"`
+	}
+	must(t, xml.NewDecoder(response.Body).Decode(&reply))
+	byName := map[string]instance{}
+	for _, i := range reply.Instances {
+		byName[i.DBName] = i
+	}
+	return byName
+}
+
+// runAWS runs provider-aws beside the cluster, as the ServiceAccount of its Pod. Its
+// package holds only manifests, because the plugin is over a gigabyte.
+func (p *platform) runAWS(t *testing.T, moto testbed.Moto) {
+	object := p.awaitPending(t, p.podLabels(t, "provider-aws"))
+	provider := p.StartProvider(p.t, testbed.ProviderOptions{
+		Binary: testbed.Build(t, "./generated/aws/cmd/provider"), PluginDir: testbed.PluginDir(t, "hashicorp/aws"),
+		Kubeconfig: p.KubeconfigFor(userOf(object.Namespace, object.Spec.ServiceAccountName)),
+	})
+	showOnFailure(p.t, provider.Process)
+	p.markReady(t, object)
+	p.Apply(t, "", moto.ProviderConfig("default", region))
+}
+
+// serve stands in for the server behind an instance, which moto does not run. As
+// on RDS, its master user owns the database and is no superuser.
+func (p *platform) serve(t *testing.T, i instance, password string) *testbed.Postgres {
+	pg := p.startPostgres(i.Endpoint.Address)
+	pg.SQL(t, fmt.Sprintf("CREATE ROLE %s LOGIN CREATEROLE CREATEDB PASSWORD '%s'", i.MasterUsername, password))
+	pg.SQL(t, fmt.Sprintf("CREATE DATABASE %s OWNER %s", i.DBName, i.MasterUsername))
+	return pg
+}
+
+func (p *platform) testRDS(t *testing.T) {
+	moto, ns := testbed.StartMoto(t), p.Namespace(t, "team")
+	database := func(t *testing.T, name string) *testbed.Object {
+		return p.Object(t, platformAPI, "SQLDatabase", ns, name)
+	}
+	instanceOf := func(t *testing.T, name string) *testbed.Object {
+		parts := p.composed(t, database(t, name))
+		return parts[slices.IndexFunc(parts, func(o *testbed.Object) bool { return o.GVK.Kind == "Instance" })]
+	}
+	var (
+		owner  map[string]string
+		server *testbed.Postgres
+	)
+
+	step(t, "a label or the operator's default chooses RDS", func(t *testing.T) {
+		p.example(t, ns, "app/database-by-label.yaml")[0].AwaitField("spec.crossplane.compositionRef.name", "sqldatabase-rds")
+		p.Object(t, "apiextensions.crossplane.io/v2", "CompositeResourceDefinition", "", "sqldatabases.platform.example.org").
+			Patch("spec: {defaultCompositionRef: {name: sqldatabase-rds}}")
+		p.example(t, ns, "app/database.yaml")[0].AwaitField("spec.crossplane.compositionRef.name", "sqldatabase-rds")
+	})
+	step(t, "the composite is not Ready until its instance is", func(t *testing.T) {
+		shop := database(t, "shop")
+		shop.Eventually("all but the instance to be Ready", func() error {
+			ready := shop.Condition("Ready")
+			return differ(string(ready.Status)+": "+ready.Message, "False: Unready resources: instance")
+		})
+		p.runAWS(t, moto)
+		for name, class := range map[string]string{"shop": "db.t4g.micro", "ledger": "db.m7g.large"} {
+			keys := p.connection(t, database(t, name), "sqldatabase-rds")
+			i, password := instances(t, moto)[keys["database"]], p.Secret(t, ns, name+"-owner-password")["attribute.result"]
+			equal(t, "the class of "+name, i.DBInstanceClass, class)
+			equal(t, "the Secret of "+name, keys, map[string]string{
+				"endpoint": i.Endpoint.Address, "port": i.Endpoint.Port, "database": i.DBName, "username": i.MasterUsername, "password": password,
+			})
+			if name == "shop" {
+				owner, server = keys, p.serve(t, i, password)
+			}
+		}
+	})
+	step(t, "a resourceRef to another provider's kind works once the documented ClusterRole is added", func(t *testing.T) {
+		p.provider.expectRefusedNothing(t)
+		role := p.resource(t, ns, "Role", "copy", fmt.Sprintf(`forProvider: {}, valuesFrom: [{toFieldPath: "searchPath[0]",
+  resourceRef: {apiVersion: rds.aws.m.jetway.io/v1alpha1, kind: Instance, name: %s, fieldPath: status.atProvider.dbName}}]`, instanceOf(t, "shop").Name))
+		role.Await("ResolvedRefs=False/RefNotPermitted")
+		equal(t, "the role, before", p.shared.SQL(t, roleLimit, "copy"), "")
+
+		p.Apply(t, "", documented(t, "docs/references.md", "kind: ClusterRoleBinding"))
+		role.AwaitReady()
+		const settings = "SELECT unnest(rolconfig) FROM pg_roles WHERE rolname = 'copy'"
+		equal(t, "the role's settings", p.shared.SQL(t, settings), "search_path="+owner["database"])
+		role.Delete()
+		role.AwaitGone()
+	})
+	p.testUsers(t, ns, server, owner)
+	step(t, "deleting the composites leaves nothing", func(t *testing.T) {
+		ledger := instanceOf(t, "ledger")
+		database(t, "ledger").Delete()
+		p.awaitRemoval(t, database(t, "shop"))
+		ledger.AwaitGone()
+		equal(t, "the instances", instances(t, moto), map[string]instance{})
+	})
+}
