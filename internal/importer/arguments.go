@@ -48,6 +48,13 @@ type argument struct {
 	linked bool
 }
 
+func (a *argument) top() *argument {
+	for a.parent != nil {
+		a = a.parent
+	}
+	return a
+}
+
 func (a *argument) inSpec() bool { return a == nil || a.set && a.parent.inSpec() }
 
 // arguments are those of one resource, parents first.

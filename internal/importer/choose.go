@@ -71,14 +71,7 @@ func (as *arguments) chooseUnaided() {
 func (as *arguments) guard() {
 	var refused []convert.Path
 	for _, a := range as.all {
-		if a.set || !a.parent.inSpec() || a.origin == zero || a.origin == chosen && as.sdk {
-			continue
-		}
-		top := a
-		for top.parent != nil {
-			top = top.parent
-		}
-		if top.initial && top != a {
+		if a.set || !a.parent.inSpec() || a.origin == zero || a.origin == chosen && as.sdk || a.parent != nil && a.top().initial {
 			continue
 		}
 		// An element of a set has no name, so all of the set is left alone.
@@ -112,7 +105,7 @@ func (s *search) run() {
 	rest := s.with(chosen)
 	slices.SortStableFunc(rest, func(a, b *argument) int { return cmp.Compare(a.doubt(), b.doubt()) })
 	s.extend(rest)
-	s.extend(s.with(zero))
+	s.extend(slices.DeleteFunc(s.with(zero), func(a *argument) bool { return a.top().initial && a.outline == "" }))
 	// One may have lacked another that came later.
 	s.extend(s.with(written, chosen))
 }
