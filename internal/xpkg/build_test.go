@@ -156,7 +156,7 @@ func TestRefusals(t *testing.T) {
 		"a file of the author's": {func(f *fixture) { f.File = filepath.Join(f.Dir, "jetway.yaml") }, "exists and is not a package"},
 		"a folder for a file":    {func(f *fixture) { f.File = f.Dir }, "is not a regular file"},
 		"stale CRDs":             {file("jetway.yaml", "apiVersion: jetway.io/v1alpha1\nkind: Provider\nterraform: {source: hashicorp/random, version: 3.9.0}\napi: {grouping: Flat}\n"), "is stale; run `jetway generate`"},
-		"a kind out of place":    {file("package/crds/mine.yaml", "# mine\n---\napiVersion: v1\nkind: Secret\n"), `mine.yaml: Crossplane refuses a provider's package that holds the kind "Secret"`},
+		"a kind out of place":    {file("package/crds/mine.yaml", "# mine\n---\napiVersion: v1\nkind: Secret\n"), `mine.yaml: it holds the kind "Secret", which Crossplane refuses`},
 		"a provider with a bug":  {file("cmd/provider/main.go", "package main\n\nfunc main() { oops() }\n"), "undefined: oops"},
 	} {
 		t.Run(name, func(t *testing.T) {

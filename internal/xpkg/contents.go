@@ -90,7 +90,7 @@ func appendObjects(stream []byte, name string) ([]byte, error) {
 			} else if object == nil {
 				continue
 			} else if !slices.Contains(packageable, object.Kind) {
-				return nil, fmt.Errorf("Crossplane refuses a provider's package that holds the kind %q; move the file", object.Kind)
+				return nil, fmt.Errorf("it holds the kind %q, which Crossplane refuses in a provider's package; move the file", object.Kind)
 			}
 		}
 		stream = append(append(stream, "---\n"...), bytes.TrimPrefix(document, []byte("---\n"))...)

@@ -43,7 +43,7 @@ func readImages(name string) ([]v1.Image, error) {
 	}
 	entries, err := listArchive(name)
 	if err != nil {
-		return readCompressed(name)
+		return nil, diagnose(name)
 	} else if len(entries) == 0 {
 		return nil, errors.New("it is empty")
 	}
@@ -66,27 +66,27 @@ func readImages(name string) ([]v1.Image, error) {
 	return []v1.Image{image}, err
 }
 
-// readCompressed says what a file is that is no plain tar archive. It returns no image.
-func readCompressed(name string) ([]v1.Image, error) {
+// diagnose says what a file is that is no plain tar archive.
+func diagnose(name string) error {
 	damaged := errors.New("it is not a tar archive, or is cut short")
 	f, err := os.Open(name)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer f.Close()
 	unzipped, err := gzip.NewReader(f)
 	if err != nil {
-		return nil, damaged
+		return damaged
 	}
 	for archive := tar.NewReader(unzipped); ; {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
-			return nil, errNoImage
+			return errNoImage
 		} else if err != nil {
-			return nil, damaged
+			return damaged
 		}
 		if member := path.Clean(header.Name); member == layoutIndex || member == dockerManifest {
-			return nil, errors.New("it is a compressed image; decompress it with gunzip")
+			return errors.New("it is a compressed image; decompress it with gunzip")
 		}
 	}
 }
