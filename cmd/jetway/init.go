@@ -49,8 +49,7 @@ file, takes a new snapshot, and adds what is missing.`,
 		if printOutcome(out, report, notable(report.API), "upgrade --version "+report.Config.Terraform.Version); report.Refused {
 			return errFinding
 		}
-		fmt.Fprintf(out, "\nNext: `jetway describe %s` lists the kinds, and %s says how to run them.\n",
-			opts.Dir, filepath.Join(opts.Dir, "README.md"))
+		fmt.Fprintf(out, "\nNext: `jetway dev %[1]s` runs the provider, and `jetway describe %[1]s` lists its kinds.\n", opts.Dir)
 		return nil
 	}
 	return cmd

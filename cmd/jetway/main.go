@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -38,8 +39,9 @@ func main() {
 func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	// The first signal lets the command clean up. A second one ends it at once.
-	context.AfterFunc(ctx, stop)
+	// The first signal lets the command clean up. A later one ends it at once, but
+	// not an echo: `go tool` forwards the Ctrl-C that the terminal has already sent.
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 
 	err := newRootCommand().ExecuteContext(ctx)
 	_, hasPositions := errors.AsType[*config.Errors](err)

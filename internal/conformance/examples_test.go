@@ -41,6 +41,7 @@ func TestLoadExamples(t *testing.T) {
 	// An empty wantErr means that the file holds the one pet.
 	for name, c := range map[string]struct{ text, wantErr string }{
 		"UTF-16 with CRLF":          {wide, ""},
+		"lines that end in CR":      {"{apiVersion: v1, kind: Namespace, metadata: {name: x}}\r---\r" + plain, ""},
 		"a list":                    {"{apiVersion: v1, kind: List, items: [" + plain + "]}", ""},
 		"the same object twice":     {plain + "\n---\n---\n" + plain, ""},
 		"a foreign kind":            {"{apiVersion: kustomize.config.k8s.io/v1beta1, kind: Kustomization}\n---\n" + plain, ""},

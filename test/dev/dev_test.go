@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -109,6 +110,8 @@ func TestDev(t *testing.T) {
 	cluster.Apply(t, "default", sdkObject("Thing", "slow"))
 	awaitHit(t, held)
 	dev.PressCtrlC()
+	time.Sleep(20 * time.Millisecond)
+	dev.Signal(syscall.SIGINT) // The echo that `go tool jetway` sends.
 	dev.AwaitLog("Stopping", 1)
 	testbed.Eventually(t, "the provider to drain", func() error {
 		if !strings.Contains(read(t, filepath.Join(dir, ".jetway", "dev", "provider.log")), "Stopping and waiting") {
