@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -38,6 +39,10 @@ type example struct {
 	yamltext.Writer
 	kind *model.Kind
 }
+
+// choices finds the first of the values that a description lists. The provider
+// would refuse any other placeholder.
+var choices = regexp.MustCompile("(?i)\\b(?:one of|(?:valid|possible|allowed) values(?: are)?)(?:: [`\"']?| [`\"'])([\\w./-]+)[`\"']?(?:,| or | and )")
 
 // needed returns the fields of an object that the example sets.
 func needed(t *model.Type) []*model.Field {
@@ -130,6 +135,8 @@ func (e *example) block(indent int, t *model.Type, items, n int) {
 		for _, f := range needed(t) {
 			if f.Sensitive() && f.SecretRef != "" {
 				e.secretRef(indent, f)
+			} else if choice := choices.FindStringSubmatch(f.Description); choice != nil && f.Type.APIKind() == schema.String {
+				e.String(indent, f.JSON, choice[1])
 			} else {
 				e.entry(indent, f.JSON, f.Type.Shown(), f.Source.MinItems, n)
 			}

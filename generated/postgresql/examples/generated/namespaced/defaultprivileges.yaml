@@ -7,7 +7,7 @@ metadata:
 spec:
   forProvider:
     database: example
-    objectType: example
+    objectType: table
     owner: example
     privileges:
       - example

@@ -7,7 +7,7 @@ metadata:
 spec:
   forProvider:
     database: example
-    objectType: example
+    objectType: database
     privileges:
       - example
     role: example
