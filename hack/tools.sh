@@ -65,7 +65,7 @@ members() {
 	demo) echo "$cluster postgresql cyrilgdn/postgresql" ;;
 	test) echo "$(members demo) terraform vault actionlint kubernetes-helm hashicorp/random hashicorp/kubernetes" ;;
 	lint) echo golangci-lint ;;
-	aws) echo "$cluster moto hashicorp/aws" ;;
+	aws) echo "$(members demo) moto hashicorp/aws hashicorp/random" ;;
 	corpus) echo "$cluster kustomize $(awk '{print $1}' <<<"$providers")" ;;
 	upgrade)
 		echo "$(members aws) hashicorp/helm hashicorp/random"

@@ -170,8 +170,10 @@ func (im *importer) accept(ctx context.Context, sr stateResource, instance state
 	source, _ := terraform.ParseAddress(provider.source)
 	r := &resource{address: sr.address(instance), instance: instance, kind: im.kinds[sr.Type], schema: im.API.Schema.Resources[sr.Type]}
 	switch version := im.API.Config.Terraform.Version; {
-	case sr.Mode != string(descriptor.Managed):
+	case sr.Mode == string(descriptor.Data):
 		return nil, skip("a data source owns nothing; the resources that used it have its values")
+	case sr.Mode != string(descriptor.Managed):
+		return nil, skipf("it has the unknown mode %q", sr.Mode)
 	case !ok:
 		return nil, skip("the state does not say which provider it belongs to")
 	case provider.source != im.source.Type && source.Source() != im.source.Source():

@@ -86,8 +86,12 @@ func holdsObjects(t *descriptor.Type) bool {
 	return t.Kind == descriptor.Object
 }
 
-// minEcho is the length from which text that contains a secret is no coincidence.
-const minEcho = 8
+const (
+	// minEcho is the length from which text that contains a secret is no coincidence.
+	minEcho = 8
+	// maxMarks is half of the entries that valuesFrom takes. Beyond it, whole arguments are secret.
+	maxMarks = 32
+)
 
 // markSecrets finds the secret places in fields that are not sensitive: where
 // Terraform saw a sensitive value go, and where the provider repeats one.
@@ -96,7 +100,15 @@ func (r *resource) markSecrets() {
 	for _, path := range r.instance.sensitivePaths() {
 		r.mark(path)
 	}
-	secrets := slices.DeleteFunc(convert.Secrecy{Patterns: r.secretPatterns()}.Secrets(root, r.values), func(s string) bool { return len(s) < minEcho })
+	// As in the runtime, the entries of a sensitive map do not count: one may be a region.
+	var secrets []string
+	secrecy := convert.Secrecy{Patterns: r.secretPatterns()}
+	convert.Walk(root, r.values, func(n convert.Node) bool {
+		if text, _ := n.Value.(string); secrecy.Covers(n) && len(text) >= minEcho {
+			secrets = append(secrets, text)
+		}
+		return !secrecy.Covers(n)
+	})
 	convert.Walk(root, r.values, func(n convert.Node) bool {
 		// A password that is also the user's name gives away nothing that is not known.
 		text, _ := n.Value.(string)
@@ -105,6 +117,11 @@ func (r *resource) markSecrets() {
 		}
 		return true
 	})
+	if len(r.marked) > maxMarks {
+		for _, path := range slices.Clone(r.marked) {
+			r.mark(path[:1])
+		}
+	}
 }
 
 // mark notes the longest part of a path that valuesFrom can name.

@@ -125,6 +125,9 @@ func (o *Offline) Validate(ctx context.Context, r *descriptor.Resource, values c
 	default:
 		err = o.process.call(ctx, wire.ValidateResource, &wire.ValidateResourceRequest{TypeName: t.Name, Config: config, ClientCapabilities: Capabilities()}, response)
 	}
+	if err != nil && !o.process.alive() {
+		return wire.Problems{{Message: "the Terraform provider crashed on this configuration"}}, nil //nolint:nilerr // Others may yet pass.
+	}
 	problems, _ := errors.AsType[wire.Problems](wire.Errors(response.GetDiagnostics()))
 	return problems, err
 }

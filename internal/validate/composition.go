@@ -21,7 +21,7 @@ func isComposition(o *object) bool {
 // composition checks the resources that function-patch-and-transform is given,
 // and those of a Composition from before pipelines.
 func (c *checker) composition(ctx context.Context, o *object) error {
-	c.report.Foreign++
+	before := c.report.Checked
 	inputs := []*object{o.child("spec", o.value["spec"])}
 	for _, step := range o.items("spec.pipeline") {
 		if input := step.child("input", step.value["input"]); strings.HasPrefix(textAt(input.value, "apiVersion"), "pt.fn.crossplane.io/") {
@@ -50,6 +50,9 @@ func (c *checker) composition(ctx context.Context, o *object) error {
 				return err
 			}
 		}
+	}
+	if c.report.Checked == before {
+		c.report.Foreign++
 	}
 	return nil
 }

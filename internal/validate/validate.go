@@ -9,6 +9,7 @@ package validate
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -97,6 +98,10 @@ func Paths(ctx context.Context, o Options, paths ...string) (*Report, error) {
 		slices.SortFunc(c.report.Findings[first:], func(a, b Finding) int {
 			return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column), strings.Compare(a.String(), b.String()))
 		})
+	}
+	// A command that failed earlier in a pipe must not pass for a valid manifest.
+	if c.report.Checked+c.report.Foreign+len(c.report.Findings) == 0 {
+		return nil, errors.New("the input holds no object")
 	}
 	c.report.Findings = slices.Compact(c.report.Findings)
 	return &c.report, nil

@@ -119,17 +119,15 @@ func TestEveryFormOfFileIsRead(t *testing.T) {
 func TestShippedExamplesAreValid(t *testing.T) {
 	for _, name := range []string{"postgresql", "random"} {
 		o := withPlugin(t, options(t, name))
-		for _, dir := range []string{"examples/" + name, "examples/platform"} {
+		for _, dir := range []string{"examples/" + name, "examples/platform", "generated/" + name + "/examples"} {
 			if report := run(t, o, testbed.Root(dir)); len(report.Findings) > 0 || report.Checked == 0 {
 				t.Errorf("%s as %s: checked %d objects, and found %v", dir, name, report.Checked, report.Findings)
 			}
 		}
 	}
-	// The generated examples hold placeholders, which only a plugin can find fault with.
-	for _, name := range []string{"aws", "postgresql", "random"} {
-		o := options(t, name)
-		if report := run(t, o, testbed.Root("generated", name, "examples")); len(report.Findings) > 0 || report.Checked != len(o.API.Kinds) {
-			t.Errorf("%s: checked %d objects of %d kinds, and found %v", name, report.Checked, len(o.API.Kinds), report.Findings)
-		}
+	// AWS describes no argument, so its examples hold placeholders that only the plugin can find fault with.
+	o := options(t, "aws")
+	if report := run(t, o, testbed.Root("generated", "aws", "examples")); len(report.Findings) > 0 || report.Checked != len(o.API.Kinds) {
+		t.Errorf("aws: checked %d objects of %d kinds, and found %v", report.Checked, len(o.API.Kinds), report.Findings)
 	}
 }

@@ -24,7 +24,7 @@ var (
 func TestMain(m *testing.M) {
 	const program = "./generated/aws/cmd/provider"
 	var suite testbed.Suite
-	testbed.Isolate(&suite, program)
+	testbed.Isolate(&suite, program, "./cmd/jetway", "./generated/postgresql/cmd/provider", "./generated/random/cmd/provider")
 	defer suite.Close()
 	// The tests mostly wait, so more of them can run at once than there are cores.
 	if err := flag.Set("test.parallel", "6"); err != nil {

@@ -8,11 +8,20 @@ import (
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
+// Jetway returns the path of the command line, which is built once for each workspace.
+func (w *Workspace) Jetway() string {
+	w.t.Helper()
+	if w.jetway == "" {
+		w.jetway = testbed.Build(w.t, "./cmd/jetway")
+	}
+	return w.jetway
+}
+
 // Export runs `jetway import` on the workspace's state for one of the shipped
 // providers, and returns the documents that it prints and its standard error.
 func (w *Workspace) Export(provider, namespace string, flags ...string) (documents []string, remarks string) {
 	w.t.Helper()
-	cmd := exec.Command(testbed.Build(w.t, "./cmd/jetway"), slices.Concat([]string{
+	cmd := exec.Command(w.Jetway(), slices.Concat([]string{
 		"import", "--dir", testbed.Root("config", provider), "--namespace", namespace, "--provider-namespace", testbed.ProviderNamespace,
 	}, flags, []string{w.StateFile()})...)
 	var stderr strings.Builder

@@ -64,6 +64,7 @@ type Workspace struct {
 	cli *tfexec.Terraform
 	// address is that of the only resource, if there is only one.
 	address string
+	jetway  string
 }
 
 // Init writes a resource, whose body is given in HCL, to a new folder, and runs init there.
