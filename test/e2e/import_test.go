@@ -95,7 +95,9 @@ func TestImportFromTerraform(t *testing.T) {
 			SELECT rolname::text AS name, xmin::text AS x FROM pg_authid UNION SELECT datname::text, xmin::text FROM pg_database) rows
 			WHERE starts_with(name, $1)`, name)
 	}
-	published := func() string { return e.cluster.Secret(e, e.ns, "connection.random-password.owner")["attribute.result"] }
+	published := func() string {
+		return e.cluster.Secret(e, e.ns, "connection.random-password.owner")["attribute.result"]
+	}
 
 	e.Log("objects wait for their state, and then observe")
 	before := rows()
