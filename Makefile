@@ -3,7 +3,7 @@
 TOOLS := $(CURDIR)/.tools
 
 # The build tags of the heavy suites. The linter and vet see all of them.
-TAGS := aws,chaos,corpus,crossplane,scale,upgrade
+TAGS := aws,chaos,corpus,dev,crossplane,scale,upgrade
 
 # Extra flags for go test, such as TESTFLAGS='-v -run TestDrift'.
 TESTFLAGS ?=
@@ -11,7 +11,7 @@ GOTEST := go test -count=1
 
 export CHECKPOINT_DISABLE := 1
 
-.PHONY: help demo generate test test-chaos test-corpus test-aws test-upgrade test-crossplane test-all bench check lint vet check-modules check-generated
+.PHONY: help demo generate test test-dev test-chaos test-corpus test-aws test-upgrade test-crossplane test-all bench check lint vet check-modules check-generated
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -28,6 +28,9 @@ generate: ## Regenerate all generated code
 test: tools-test ## Run the unit, golden and end-to-end tests
 	$(GOTEST) -timeout 40m $(TESTFLAGS) ./...
 
+test-dev: tools-test ## Take jetway dev and jetway test through edits, kills and broken providers
+	$(GOTEST) -timeout 30m -tags dev $(TESTFLAGS) ./test/dev/...
+
 test-chaos: tools-test ## Take 200 resources through seeded kills and restarts
 	$(GOTEST) -timeout 60m -tags chaos -v $(TESTFLAGS) ./test/chaos/...
 
@@ -43,7 +46,7 @@ test-upgrade: tools-upgrade ## Upgrade across real releases of aws, helm and ran
 test-crossplane: tools-crossplane ## Install packages in real Crossplane, and compose on them
 	$(GOTEST) -timeout 60m -tags crossplane -v $(TESTFLAGS) ./test/crossplane/...
 
-test-all: test test-chaos test-corpus test-aws test-upgrade test-crossplane ## Run every suite
+test-all: test test-dev test-chaos test-corpus test-aws test-upgrade test-crossplane ## Run every suite
 
 bench: tools-test tools-aws tools-corpus ## Measure the generator and the runtime
 	cd test/bench && go run .

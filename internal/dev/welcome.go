@@ -72,6 +72,10 @@ func (s *session) welcome(ctx context.Context, kubeconfigOut string) (err error)
 		}
 	}
 	if e := s.first; e.Unstructured != nil {
+		if s.api.HasSettings {
+			// What is pasted without thought must not cost money.
+			fmt.Fprintf(&b, "  %s explain %s.spec.forProvider --api-version=%s\n\nOnce you want one in the outside system:\n\n", kubectl, s.api.KindsOf([]Example{e})[0].Resource.Resource, e.GetAPIVersion())
+		}
 		fmt.Fprintf(&b, "%s  %s get managed --all-namespaces\n", applyCommand(kubectl, e), kubectl)
 	}
 	if s.api.HasSettings && s.plane != nil && len(configs) > 0 && !configs[0].hasPlaceholders() {

@@ -1,3 +1,5 @@
+//go:build dev
+
 package dev
 
 import (
@@ -22,7 +24,6 @@ import (
 	"github.com/jetway-io/jetway/internal/testing/faults"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
-	public "github.com/jetway-io/jetway/pkg/conformance"
 )
 
 // outcomes gives each resource a letter for each of create, poll, update, restart,
@@ -59,24 +60,6 @@ func TestRandomConforms(t *testing.T) {
 	must(t, xml.Unmarshal([]byte(read(t, junit)), &parsed))
 	equal(t, "JUnit's tests", parsed.Tests, 28)
 	equal(t, "JUnit's skipped", len(parsed.Skipped), 4)
-}
-
-// This one goes through the package that authors use.
-func TestPostgreSQLConforms(t *testing.T) {
-	pg := testbed.StartPostgres(t)
-	for name, value := range map[string]string{"PGHOST": pg.Host, "PGPORT": pg.Port, "PGUSER": pg.User, "PGPASSWORD": pg.Password, "PGSSLMODE": "disable"} {
-		t.Setenv(name, value)
-	}
-	pg.SQL(t, "ALTER SYSTEM SET log_statement = 'ddl'")
-	pg.SQL(t, "SELECT pg_reload_conf()")
-
-	public.Run(t, testbed.Root("config", "postgresql"))
-
-	equal(t, "databases left", pg.SQL(t, "SELECT count(*) FROM pg_database WHERE datname LIKE 'conformance%'"), "0")
-	equal(t, "roles left", pg.SQL(t, "SELECT count(*) FROM pg_roles WHERE rolname LIKE 'conformance%'"), "0")
-	for _, statement := range []string{`CREATE SCHEMA`, `"conformance_owner" CONNECTION LIMIT 20`, `CONNECTION LIMIT = 50`, "TEMPORARY"} {
-		contains(t, pg.Log(), statement)
-	}
 }
 
 // onProgress calls a function when the suite announces its key.

@@ -12,6 +12,12 @@ import (
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
+// What `jetway dev` prints when it has started, and when it has taken in an edit.
+const (
+	ready   = "Watching jetway.yaml."
+	changed = "Ready, with the change."
+)
+
 var (
 	suite  testbed.Suite
 	jetway = sync.OnceValue(func() string {
