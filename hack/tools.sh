@@ -71,7 +71,7 @@ members() {
 		echo "$(members aws) hashicorp/helm hashicorp/random"
 		echo hashicorp/aws@5.100.0 hashicorp/aws@6.42.0 hashicorp/helm@2.17.0 hashicorp/random@3.4.3
 		;;
-	crossplane) echo "$(members demo) moto kubernetes-helm hashicorp/aws hashicorp/random crossplane" ;;
+	crossplane) echo "$(members aws) kubernetes-helm crossplane" ;;
 	*) die "there is no set named '$1'; the sets are demo, test, lint, aws, corpus, upgrade and crossplane" ;;
 	esac
 }
