@@ -33,7 +33,7 @@ architecture, or one whose loader or libraries the base image lacks.`,
 	flags.StringVar(&opts.Base, "base", "",
 		"build on this `image`: a reference, a saved image, an OCI layout or a tar file of a root file system (default: none)")
 	flags.StringSliceVar(&opts.Platforms, "platform", nil,
-		"build for these `platforms`, of linux/amd64 and linux/arm64 (default: this machine's architecture)")
+		"build for these `platforms`, of linux/amd64 and linux/arm64 (default: Linux on this machine's architecture)")
 	flags.StringArrayVar(&opts.CLIs, "terraform-binary", nil,
 		"the `path` of an OpenTofu for Linux; repeat it for each platform (default: $JETWAY_TERRAFORM_BINARY, then tofu on PATH)")
 	flags.StringVar(&opts.PluginDir, "plugin-dir", "",

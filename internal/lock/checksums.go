@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/jetway-io/jetway/internal/textfile"
 )
 
 const checksumWord = "checksum"
@@ -35,16 +37,14 @@ func (p *parser) checksum(words []string) {
 }
 
 // Pinned returns the checksums that a lock holds for a release, and none if it is
-// of another release. It reads no further than the first kind, and leaves it to
-// [Parse] to report mistakes.
+// of another release. It finds every one that [Parse] does, without the cost of
+// reading the fields, and leaves it to Parse to report mistakes.
 func Pinned(content []byte, source, version string) Checksums {
 	p := parser{lock: &Lock{}}
 	ofRelease := false
-	for line := range bytes.Lines(content) {
-		words := strings.Fields(string(line))
-		if len(words) > 0 && line[0] == ' ' {
-			break
-		} else if len(words) > 0 && words[0] == checksumWord {
+	for line := range strings.Lines(lineEnds.Replace(decoded(content))) {
+		words := outerWords(line)
+		if len(words) > 0 && words[0] == checksumWord {
 			p.checksum(words)
 		}
 		ofRelease = ofRelease || slices.Equal(words, []string{"terraform", source, version})
@@ -56,19 +56,42 @@ func Pinned(content []byte, source, version string) Checksums {
 }
 
 // WithChecksums returns a lock that holds these checksums and no others, after
-// the line that names the release. All else stays as it is.
+// the line that names the release. All else stays as it is, in UTF-8.
 func WithChecksums(content []byte, checksums Checksums) []byte {
-	out := make([]byte, 0, len(content))
-	for line := range bytes.Lines(content) {
-		if !bytes.HasPrefix(line, []byte(checksumWord+" ")) {
+	text := decoded(content)
+	out := make([]byte, 0, len(text))
+	if mark := []byte("\uFEFF"); bytes.HasPrefix(content, mark) {
+		out = append(out, mark...)
+	}
+	for line := range strings.Lines(lineEnds.Replace(text)) {
+		words := outerWords(line)
+		if len(words) == 0 || words[0] != checksumWord {
 			out = append(out, line...)
 		}
-		if bytes.HasPrefix(line, []byte("terraform ")) {
-			end := line[len(bytes.TrimRight(line, "\r\n")):]
+		if len(words) > 0 && words[0] == "terraform" {
 			for _, platform := range slices.Sorted(maps.Keys(checksums)) {
-				out = fmt.Appendf(out, "%s %s %s%s", checksumWord, platform, checksums[platform], end)
+				out = fmt.Appendf(out, "%s %s %s\n", checksumWord, platform, checksums[platform])
 			}
 		}
 	}
+	if strings.Contains(text, "\r\n") {
+		return bytes.ReplaceAll(out, []byte("\n"), []byte("\r\n"))
+	}
 	return out
+}
+
+// decoded returns a lock's text as Parse sees it, or as it is if Parse would refuse it.
+func decoded(content []byte) string {
+	if text, err := textfile.Read(bytes.NewReader(content), maxBytes); err == nil {
+		return string(text)
+	}
+	return strings.TrimPrefix(string(content), "\uFEFF")
+}
+
+// outerWords returns the words of a line, or none if it is indented, as a field's is.
+func outerWords(line string) []string {
+	if strings.HasPrefix(line, " ") {
+		return nil
+	}
+	return strings.Fields(line)
 }

@@ -1,7 +1,9 @@
 package project
 
 import (
+	"bytes"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/jetway-io/jetway/internal/config"
@@ -13,10 +15,17 @@ func (p *Project) Checksums() lock.Checksums {
 	return lock.Pinned(p.config.Lock, p.config.Terraform.Source, p.config.Terraform.Version)
 }
 
-// Pin replaces the checksums in the lock, which must exist.
+// Pin replaces the checksums in the lock, which must be as it was when the project
+// was opened: that can be minutes ago.
 func (p *Project) Pin(checksums lock.Checksums) error {
+	path := filepath.Join(p.dir, config.LockName)
+	if now, err := os.ReadFile(path); err != nil {
+		return err
+	} else if !bytes.Equal(now, p.config.Lock) {
+		return fmt.Errorf("%s changed while this command ran; run it again", path)
+	}
 	p.config.Lock = lock.WithChecksums(p.config.Lock, checksums)
-	return replaceFile(filepath.Join(p.dir, config.LockName), p.config.Lock)
+	return replaceFile(path, p.config.Lock)
 }
 
 // carryChecksums gives the new lock the checksums of the old, unless the release

@@ -84,14 +84,19 @@ func TestReproducible(t *testing.T) {
 	// The other build is in another folder, from files of another age and mode, for a newer processor.
 	must(t, os.Chtimes(b.CLIs[0], time.Time{}, time.Now().Add(-time.Hour)))
 	must(t, os.Chmod(b.setPlugin("amd64", fake{arch: "amd64"}.String()), 0o700))
+	// Its mirror has been opened in macOS's Finder, and its user is debugging.
+	write(t, filepath.Join(filepath.Dir(b.setPlugin("amd64", fake{arch: "amd64"}.String())), ".DS_Store"), "icons")
 	first := a.build()
 	t.Setenv("GOAMD64", "v3")
+	t.Setenv("GOFLAGS", "-gcflags=-N -race -mod=mod")
 	if second := b.build(); first.Digest != second.Digest || read(t, a.File) != read(t, b.File) {
 		t.Errorf("two builds differ: %s and %s", first.Digest, second.Digest)
 	}
-	write(t, filepath.Join(b.Dir, "cmd", "provider", "main.go"), "package main\n\nfunc main() { println() }\n")
-	if b.build().Digest == first.Digest {
-		t.Error("another provider gave the same digest")
+	write(t, filepath.Join(b.Dir, "cmd", "provider", "hooks.go"), "//go:build hooks\n\npackage main\n\nfunc init() { println(`the hooks ran`) }\n")
+	t.Setenv("GOFLAGS", "-tags=hooks")
+	b.Platforms = []string{"linux/amd64"}
+	if !strings.Contains(unpack(t, mutate.Extract(b.image()))[providerPath].content, "the hooks ran") {
+		t.Error("the provider lacks the code that its build tags chose")
 	}
 }
 
@@ -141,10 +146,13 @@ func TestRefusals(t *testing.T) {
 		change func(*fixture)
 		want   string
 	}{
-		"Terraform":              {pinned("terraform"), "is Terraform, whose licence"},
-		"another program":        {pinned("kubectl"), "is not OpenTofu"},
-		"a launcher script":      {func(f *fixture) { f.CLIs = []string{write(f.t, f.CLIs[0], "#!/bin/sh\n")} }, "tofu is not a 64-bit Linux program; download OpenTofu for linux_amd64"},
-		"a CLI for arm64":        {func(f *fixture) { f.CLIs = f.CLIs[1:] }, "tofu is built for arm64; download OpenTofu for linux_amd64"},
+		"Terraform":         {pinned("terraform"), "is Terraform, whose licence"},
+		"another program":   {pinned("kubectl"), "is not OpenTofu"},
+		"a launcher script": {func(f *fixture) { f.CLIs = []string{write(f.t, f.CLIs[0], "#!/bin/sh\n")} }, "tofu is not a 64-bit Linux program; download OpenTofu for linux_amd64"},
+		"a CLI for arm64":   {func(f *fixture) { f.CLIs = f.CLIs[1:] }, "tofu is built for arm64; download OpenTofu for linux_amd64"},
+		"a CLI for the cluster": {func(f *fixture) {
+			f.Platforms, f.CLIs = nil, map[string][]string{"amd64": f.CLIs[1:], "arm64": f.CLIs[:1]}[runtime.GOARCH]
+		}, "add --platform linux/"},
 		"a CLI cut short":        {func(f *fixture) { write(f.t, f.CLIs[0], read(f.t, f.CLIs[0])[:250]) }, "is cut short"},
 		"no CLI":                 {func(f *fixture) { f.CLIs = nil; f.t.Setenv("PATH", f.Dir) }, "tofu is not on PATH"},
 		"a plugin for arm64":     {func(f *fixture) { f.setPlugin("amd64", fake{arch: "arm64"}.String()) }, "is built for arm64; put the build for linux_amd64 in its place"},
@@ -169,7 +177,8 @@ func TestRefusals(t *testing.T) {
 
 func TestTheAuthorsOwnCRDsAreIncluded(t *testing.T) {
 	f := newFixture(t)
-	write(t, filepath.Join(f.Dir, "package", "crds", "mine.yml"), "\uFEFF---\r\nkind: CustomResourceDefinition\r\nmetadata: {name: mine}")
+	write(t, filepath.Join(f.Dir, "package", "crds", "mine", "mine.yml"), "\uFEFF---\r\nkind: CustomResourceDefinition\r\nmetadata: {name: mine}")
+	write(t, filepath.Join(f.Dir, "package", "crds", "._mine.yml"), "\x00\x05\x16\x07")
 	stream := unpack(t, mutate.Extract(f.image()))["/package.yaml"].content
 	if want := "\n---\nkind: CustomResourceDefinition\nmetadata: {name: mine}\n---\n"; !strings.Contains(stream, want) {
 		t.Errorf("package.yaml lacks %q", want)

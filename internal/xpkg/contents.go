@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -44,15 +45,11 @@ func (b *builder) packageLayer(ctx context.Context) (v1.Layer, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries, err := os.ReadDir(filepath.Join(dir, "crds"))
+	names, err := manifestsIn(filepath.Join(dir, "crds"))
 	if err != nil {
 		return nil, err
 	}
-	for _, entry := range entries {
-		if !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(entry.Name())) {
-			continue
-		}
-		name := filepath.Join(dir, "crds", entry.Name())
+	for _, name := range names {
 		if stream, err = appendObjects(stream, name); err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
@@ -62,6 +59,23 @@ func (b *builder) packageLayer(ctx context.Context) (v1.Layer, error) {
 		}
 	}
 	return b.newLayer(ctx, &rootFS{}, []file{{path: "/" + streamFile, mode: 0o644, content: stream}})
+}
+
+// manifestsIn lists the YAML and JSON files below a folder, in order. Hidden ones
+// are an editor's or a file manager's.
+func manifestsIn(dir string) ([]string, error) {
+	var names []string
+	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return fmt.Errorf("%s: %w", dir, err)
+		}
+		hidden := strings.Contains("/"+name, "/.")
+		if !hidden && !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) {
+			names = append(names, filepath.Join(dir, filepath.FromSlash(name)))
+		}
+		return nil
+	})
+	return names, err
 }
 
 func appendObjects(stream []byte, name string) ([]byte, error) {

@@ -140,8 +140,12 @@ func (f *fixture) refuses(parts ...string) {
 	f.t.Helper()
 	lock := f.lock()
 	before, _ := os.ReadDir(filepath.Dir(f.File))
+	old, _ := os.ReadFile(f.File)
 	_, err := Build(f.t.Context(), f.Options)
 	wantError(f.t, err, parts...)
+	if now, _ := os.ReadFile(f.File); !bytes.Equal(now, old) {
+		f.t.Errorf("a failed build changed %s", f.File)
+	}
 	if after, _ := os.ReadDir(filepath.Dir(f.File)); len(after) != len(before) || f.lock() != lock {
 		f.t.Errorf("a failed build changed the lock, or left %v", after)
 	}

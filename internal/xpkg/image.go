@@ -52,10 +52,6 @@ func (b *builder) assemble(ctx context.Context, t *target, contents v1.Layer) (v
 	if err != nil {
 		return nil, err
 	}
-	plugin, err := b.pluginFiles(t)
-	if err != nil {
-		return nil, err
-	}
 	licenses, err := b.providerLicenses()
 	if err != nil {
 		return nil, err
@@ -76,7 +72,7 @@ func (b *builder) assemble(ctx context.Context, t *target, contents v1.Layer) (v
 	}{
 		{"CA roots, the user and /tmp", system},
 		{"OpenTofu", append(openTofuLicenses(), file{path: cliPath, mode: 0o755, source: t.cli})},
-		{"the plugin", plugin},
+		{"the plugin", t.pluginFiles},
 		{"the provider", append(licenses, file{path: providerPath, mode: 0o755, source: provider})},
 	} {
 		b.step("Compressing %s for linux/%s", part.what, t.arch)
@@ -176,7 +172,8 @@ func mozillaRoots() []byte {
 }
 
 // pluginFiles are the plugin's licences, and the whole folder of its release,
-// since a plugin may read the files beside it.
+// since a plugin may read the files beside it. What a file manager left there is
+// no part of the release.
 func (b *builder) pluginFiles(t *target) ([]file, error) {
 	files, err := b.pluginLicenses(t.plugin)
 	if err != nil {
@@ -184,7 +181,7 @@ func (b *builder) pluginFiles(t *target) ([]file, error) {
 	}
 	dir := filepath.Dir(t.plugin.Executable)
 	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, err error) error {
-		if err != nil {
+		if err != nil || path.Base(name) == ".DS_Store" || strings.HasPrefix(path.Base(name), "._") {
 			return err
 		}
 		f := file{path: path.Join(path.Dir(t.pluginPath()), name), mode: 0o644, source: filepath.Join(dir, filepath.FromSlash(name))}

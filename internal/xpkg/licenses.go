@@ -34,11 +34,33 @@ func openTofuLicenses() []file {
 	}
 }
 
-// providerLicenses are Jetway's, and the project's own if it has any.
+// providerLicenses are Jetway's, and the project's own if it has any. A project
+// within a larger module is under the nearest ones above it.
 func (b *builder) providerLicenses() ([]file, error) {
+	dir, err := filepath.Abs(b.Dir)
+	if err != nil {
+		return nil, err
+	}
+	var files []file
+	for ; ; dir = filepath.Dir(dir) {
+		files = licensesIn(dir, licensesFolder+"/provider-"+b.config.Name)
+		if len(files) > 0 || !isWithinModule(dir) {
+			break
+		}
+	}
 	text, err := fs.ReadFile(jetway.Source(), "LICENSE")
-	files := licensesIn(b.Dir, licensesFolder+"/provider-"+b.config.Name)
 	return append(files, file{path: licensesFolder + "/jetway/LICENSE", mode: 0o644, content: text}), err
+}
+
+// isWithinModule reports whether dir lies below the root of its Go module.
+func isWithinModule(dir string) bool {
+	for at := dir; ; at = filepath.Dir(at) {
+		if _, err := os.Stat(filepath.Join(at, "go.mod")); err == nil {
+			return at != dir
+		} else if at == filepath.Dir(at) {
+			return false
+		}
+	}
 }
 
 func (b *builder) pluginLicenses(plugin terraform.Plugin) ([]file, error) {

@@ -7,7 +7,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/jetway-io/jetway/internal/config"
@@ -29,6 +31,8 @@ type target struct {
 	base   *base
 	cli    string
 	plugin terraform.Plugin
+	// pluginFiles are the plugin's layer.
+	pluginFiles []file
 }
 
 func (b *builder) gather(ctx context.Context, arch string) (*target, error) {
@@ -53,6 +57,9 @@ func (b *builder) gather(ctx context.Context, arch string) (*target, error) {
 	if err := b.verify(t.plugin); err != nil {
 		return nil, err
 	}
+	if t.pluginFiles, err = b.pluginFiles(t); err != nil {
+		return nil, err
+	}
 
 	b.step("Reading the base image for linux/%s", arch)
 	if t.base, err = b.openBase(ctx, arch); err != nil {
@@ -75,6 +82,7 @@ func (b *builder) findCLI(arch string) (*program, error) {
 		names = []string{"tofu"}
 	}
 	var others []string
+	var alternative string
 	for _, name := range names {
 		path, err := terraform.FindCLI(name)
 		if err != nil {
@@ -98,8 +106,12 @@ func (b *builder) findCLI(arch string) (*program, error) {
 			return cli, nil
 		}
 		others = append(others, path+" is built for "+cli.arch)
+		// On an arm64 laptop, the default is often not what the cluster runs.
+		if len(b.Platforms) == 0 && slices.Contains(architectures, cli.arch) {
+			alternative = "\nIf your cluster runs " + cli.arch + ", add --platform linux/" + cli.arch + " instead"
+		}
 	}
-	return nil, fmt.Errorf("%s; "+getOpenTofu, strings.Join(others, ", and "), arch)
+	return nil, fmt.Errorf("%s; "+getOpenTofu+"%s", strings.Join(others, ", and "), arch, alternative)
 }
 
 func (b *builder) findPlugin(ctx context.Context, arch string) (terraform.Plugin, error) {
@@ -152,11 +164,30 @@ func (b *builder) compile(ctx context.Context, arch string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	cmd := exec.CommandContext(ctx, "go", "build", "-trimpath", "-buildvcs=false", "-buildmode=exe", "-ldflags=-s -w -buildid=", "-o", binary, "./cmd/provider")
+	flags, err := goFlags(ctx)
+	if err != nil {
+		return "", err
+	}
+	cmd := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-buildmode=exe", "-ldflags=-s -w -buildid=", "-o", binary, "./cmd/provider")
 	cmd.Dir = b.config.Output
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux", "GOARCH="+arch, "GOAMD64=v1", "GOARM64=v8.0")
+	cmd.Env = append(os.Environ(), "GOFLAGS="+flags, "CGO_ENABLED=0", "GOOS=linux", "GOARCH="+arch, "GOAMD64=v1", "GOARM64=v8.0")
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("cannot compile %s: %w\n%s", filepath.Join(b.config.Output, "cmd", "provider"), err, strings.TrimSpace(string(out)))
 	}
 	return binary, nil
+}
+
+// keptGoFlag matches the flags that choose a build's source, or leave no trace in it.
+var keptGoFlag = regexp.MustCompile(`^--?((tags|modfile|overlay|p)=.*|mod=(vendor|readonly)|modcacherw)$`)
+
+// goFlags returns the GOFLAGS of a release. The user's own may be for debugging,
+// as -cover and -gcflags are, or let the build edit go.mod.
+func goFlags(ctx context.Context) (string, error) {
+	out, err := exec.CommandContext(ctx, "go", "env", "GOFLAGS").Output()
+	if err != nil {
+		return "", fmt.Errorf("cannot run Go, which compiles the provider: %w", err)
+	}
+	kept := slices.DeleteFunc(strings.Fields(string(out)), func(flag string) bool { return !keptGoFlag.MatchString(flag) })
+	// It is never empty, or Go would fall back on what `go env -w` stored.
+	return strings.Join(append(kept, "-trimpath"), " "), nil
 }
