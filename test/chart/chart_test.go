@@ -67,6 +67,7 @@ func TestValues(t *testing.T) {
 		"image.repository=r.example/p":                         `image: "r.example/p:3.9.0"`,
 		"image.digest=" + digest:                               `image: "provider-random@` + digest + `"`,
 		"image.tag=v1,image.digest=" + digest:                  `image: "provider-random:v1@` + digest + `"`,
+		"metrics.service.enabled=true":                         "\nkind: Service\n",
 		"drainTimeoutSeconds=3600":                             "terminationGracePeriodSeconds: 3630\n",
 		"serviceAccount.create=false,serviceAccount.name=mine": `serviceAccountName: "mine"`,
 	} {
@@ -74,7 +75,12 @@ func TestValues(t *testing.T) {
 			t.Errorf("with %s, the manifests lack %s", values, want)
 		}
 	}
+	if strings.Contains(helm(t, "template", "p", randomChart, "--set", "metrics.service.enabled=false"), "\nkind: Service\n") {
+		t.Error("the Service cannot be turned off")
+	}
 	for values, want := range map[string]string{
+		"extraArgs={--namespace=other}":  "extraArgs cannot hold --namespace=other",
+		"extraArgs={-l=false}":           "extraArgs cannot hold -l=false",
 		"shards=0":                       "shards",
 		"shard=2":                        "'shard' not allowed",
 		"image.repository=":              "image.repository is required",

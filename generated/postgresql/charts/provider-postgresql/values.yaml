@@ -66,7 +66,8 @@ securityContext:
 
 # A Service for /metrics, with an endpoint for each pod.
 metrics:
-  service: true
+  service:
+    enabled: true
 
 podAnnotations: {}
 podLabels: {}
