@@ -33,7 +33,8 @@ var contract = map[xpv2.ConditionType]struct{ ifTrue, ifFalse reasons }{
 	apis.TypeDrifted: {reasons{apis.ReasonDriftDetected}, reasons{apis.ReasonNoDrift}},
 
 	apis.TypeReconciling: {ifTrue: slices.Concat(passing, reasons{
-		xpv2.ReasonReconcileError, apis.ReasonApplyFailed, apis.ReasonRefNotFound, apis.ReasonProviderConfigNotFound, apis.ReasonProviderConfigInvalid,
+		xpv2.ReasonReconcileError, apis.ReasonApplyFailed, apis.ReasonImportFailed, apis.ReasonStateLost,
+		apis.ReasonRefNotFound, apis.ReasonProviderConfigNotFound, apis.ReasonProviderConfigInvalid,
 	})},
 	apis.TypeStalled: {ifTrue: stalling},
 }
@@ -47,7 +48,7 @@ var (
 	stalling = reasons{
 		apis.ReasonInvalidConfiguration, apis.ReasonNotPermitted, apis.ReasonRefNotPermitted, apis.ReasonRefCycle,
 		apis.ReasonReplacementRequired, apis.ReasonApprovalRequired, apis.ReasonNotConverging, apis.ReasonCreateOutcomeUnknown,
-		apis.ReasonImportFailed, apis.ReasonStateLost, apis.ReasonStateConflict, apis.ReasonStateUnreadable,
+		apis.ReasonStateConflict, apis.ReasonStateUnreadable,
 	}
 )
 

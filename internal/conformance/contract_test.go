@@ -44,7 +44,7 @@ func TestBreaches(t *testing.T) {
 		{"2 # status", "1", "kstatus says InProgress where it should say Current"},
 		{"Available, observedGeneration: 2", "Available, observedGeneration: 1", "kstatus says Current where it should say InProgress"},
 		{`"True", reason: Applied`, `"False", reason: InProgress, message: updating`, "kstatus says Current where it should say InProgress"},
-		{`Drifted, status: "False", reason: NoDrift`, `Stalled, status: "True", reason: StateLost`, "kstatus says Failed where it should say Current"},
+		{`Drifted, status: "False", reason: NoDrift`, `Stalled, status: "True", reason: StateConflict`, "kstatus says Failed where it should say Current"},
 		{`"True", reason: Applied`, `"False", reason: InProgress`, "Applied is False (InProgress) with no message"},
 		{`"True", reason: Applied`, `"False", reason: ApplyFailed, message: broken`, "Synced is True, though Applied is False"},
 	} {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/go-logr/logr"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/jetway-io/jetway/internal/descriptor"
@@ -19,7 +20,7 @@ import (
 // sets them in [Provider] before it calls [Main]. Any of them may be nil.
 //
 // Calls may overlap, and their context ends after a minute. An error or a panic
-// is shown in the conditions of the object concerned, and the call is made again later.
+// is reported for the object concerned, and the call is made again later.
 type Hooks struct {
 	// Resources and DataSources are keyed by Terraform type, such as aws_db_instance.
 	Resources, DataSources map[string]ResourceHooks
@@ -36,21 +37,23 @@ type Hooks struct {
 type ResourceHooks struct {
 	// Arguments may change, in place, the arguments that are planned. References,
 	// Secrets and defaults are resolved by then. Required arguments may be absent
-	// if the resource is only observed. The spec is not changed.
+	// if the resource is only observed, and so is a name that defaults to the
+	// external name. The spec is not changed.
 	Arguments func(ctx context.Context, object Object, arguments Values) error
 
 	// ConnectionDetails returns further keys for the connection Secret, given all
 	// the attributes of the external resource, sensitive ones included. It is not
-	// called for a resource that publishes no details. No key may start with "attribute.".
+	// called for a resource that publishes no details. No key may start with
+	// "attribute.", and one that jetway.yaml declares too takes the hook's value.
 	ConnectionDetails func(ctx context.Context, object Object, attributes Values) (map[string][]byte, error)
 }
 
 // A ConfigHook may change the provider block in place, typically to add
-// short-lived credentials. All text that it adds is treated as secret.
+// short-lived credentials. All text that it adds is masked in messages.
 //
 // Its result serves every resource of the config. It is called again when the
 // config changes, and when half of the time until expires has passed. If that
-// fails, the earlier result serves until it expires. The zero time is never.
+// fails, that is logged, and the earlier result serves until it expires. The zero time is never.
 type ConfigHook func(ctx context.Context, config Object, block Values) (expires time.Time, err error)
 
 // An Object is the Kubernetes object for which a hook is called.
@@ -70,8 +73,9 @@ func objectOf(m *metav1.ObjectMeta) Object {
 }
 
 // hooks checks the author's hooks, and hands them to the packages that cannot import this one.
-func (p Provider) hooks() (*hook.Set, error) {
+func (p Provider) hooks(log logr.Logger) (*hook.Set, error) {
 	set := &hook.Set{
+		Log:           log,
 		Resources:     map[hook.Type]hook.Resource{},
 		ClusterConfig: p.Hooks.ClusterConfig.internal(), TenantConfig: p.Hooks.TenantConfig.internal(),
 	}

@@ -64,7 +64,7 @@ func run(ctx context.Context, p Provider, s *settings) (err error) {
 	if err != nil {
 		return err
 	}
-	hooks, err := p.hooks()
+	hooks, err := p.hooks(log)
 	if err != nil {
 		return err
 	}
@@ -168,6 +168,8 @@ func newManager(p Provider, s *settings, log logr.Logger) (manager.Manager, erro
 	}
 	// The API server's own fairness limits us, and the number of workers.
 	config.QPS = -1
+	// The API server warns of the name of Crossplane's finalizer for every resource.
+	config.WarningHandlerWithContext = ctrllog.NewKubeAPIWarningLogger(ctrllog.KubeAPIWarningLoggerOptions{Deduplicate: true})
 	mgr, err := manager.New(config, manager.Options{
 		Logger:                        log,
 		Metrics:                       metricsserver.Options{BindAddress: s.metricsAddress},

@@ -64,6 +64,16 @@ func TestHooks(t *testing.T) {
 	pg.SQL(e, "ALTER ROLE "+name+" CONNECTION LIMIT 99")
 	e.awaitSQL(role, "20", roleLimit, name)
 
+	e.Log("a change can cure what a hook fails on")
+	bare := e.apply("Role", "bare", "providerConfigRef: {kind: ClusterProviderConfig, name: "+e.ns+"}, writeConnectionSecretToRef: {name: bare}, "+
+		"forProvider: {name: "+e.sqlName("bare")+", login: true}")
+	e.contains(bare.Await("Synced=False", "Ready=False", "Applied=True").Message, "needs a role with a password")
+	bare.Patch("spec: {forProvider: {passwordSecretRef: {name: login, key: password}}}")
+	bare.AwaitReady()
+	e.contains(e.awaitSecret("bare", "url"), "planted-")
+	bare.Delete()
+	bare.AwaitGone()
+
 	e.Log("a tenant's config does not get the pod's credentials")
 	e.config("tenant", block)
 	other := e.apply("Role", "other", "providerConfigRef: {kind: ProviderConfig, name: tenant}, forProvider: {name: "+e.sqlName("other")+"}")

@@ -34,6 +34,11 @@ func TestKstatusFollowsAnUpdate(t *testing.T) {
 	o.Await(needsApproval, "Ready=True")
 	expect("while the update waits for a person", o, kstatus.FailedStatus)
 
+	o.Annotate(paused, "true")
+	o.Await("Synced=False/ReconcilePaused")
+	expect("if it is then paused", o, kstatus.FailedStatus)
+	o.Annotate(paused, "")
+
 	o.Patch("spec: {lifecycle: {approval: Automatic}}")
 	o.AwaitReady()
 	equal(e, "the outside value", e.thing(o).Value, "three")

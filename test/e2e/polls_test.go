@@ -3,6 +3,8 @@ package e2e
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -111,4 +113,28 @@ func TestRestlessValueEarnsAHintAndNoExtraReads(t *testing.T) {
 		e.Errorf("there were %d reads in the time of %d polls", reads, most)
 	}
 	e.expectWrites(o, writes{Creates: 1})
+}
+
+// After an outage, the full plans of all resources are due at once.
+func TestDuePlansLeaveWorkersForPolls(t *testing.T) {
+	dir := testbed.TempDir(t)
+	cli, hold := filepath.Join(dir, "tofu"), filepath.Join(dir, "hold")
+	script := fmt.Sprintf("#!/bin/sh\nwhile [ -e '%s' ]; do sleep 0.2; done\nexec '%s' \"$@\"\n", hold, testbed.Program(t, "tofu"))
+	if err := os.WriteFile(cli, []byte(script), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	e := private(t, sdk, "--poll=1s", "--full-plan-interval=3s", "--max-reconcile-rate=2", "--terraform-binary="+cli).env(t)
+	things := []*testbed.Object{}
+	for _, name := range []string{"a", "b", "c"} {
+		things = append(things, e.apply("Thing", name, "forProvider: {name: "+name+"}").AwaitReady())
+	}
+	e.must(os.WriteFile(hold, nil, 0o600))
+	awaitMore := func(n float64, metric string, labels ...string) {
+		want := e.provider.Metric(metric, labels...) + n
+		things[0].Eventually("more of "+metric, func() error { return differ(e.provider.Metric(metric, labels...) >= want, true) })
+	}
+	// By then each has long been due, and one plan is stuck.
+	awaitMore(20, "jetway_steady_state_hits_total")
+	e.must(os.Remove(hold))
+	awaitMore(3, "jetway_cli_runs_total", `command="plan"`)
 }

@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -37,6 +38,9 @@ func limitConnections(_ context.Context, _ runtime.Object, arguments runtime.Val
 func loginURL(_ context.Context, _ runtime.Object, attributes runtime.Values) (map[string][]byte, error) {
 	name, _ := attributes["name"].(string)
 	password, _ := attributes["password"].(string)
+	if password == "" {
+		return nil, errors.New("a login URL needs a role with a password")
+	}
 	login := url.URL{Scheme: "postgres", User: url.UserPassword(name, password), Host: os.Getenv("DATABASE_ADDRESS"), Path: "postgres"}
 	return map[string][]byte{"url": []byte(login.String())}, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/jetway-io/jetway/internal/convert"
 	"github.com/jetway-io/jetway/internal/descriptor"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/redact"
 )
 
 // A Config changes a provider block, and says when the result expires.
@@ -21,7 +23,12 @@ const (
 	retryAfter = 5 * time.Second
 	// minRenewal bounds how often a result that is about to expire is renewed.
 	minRenewal = time.Second
+	// patience is how long a call may hold up workers, which other configs need too.
+	patience = 2 * time.Second
 )
+
+// ErrPending says that a hook has not returned yet.
+var ErrPending = errors.New("the provider's hook for configs has not returned yet")
 
 // A Request asks for the provider block of a config.
 type Request struct {
@@ -30,15 +37,21 @@ type Request struct {
 	Object    *metav1.ObjectMeta
 	Root      *descriptor.Type
 	Values    convert.Object
+	// Secrets are masked in the hook's errors.
+	Secrets []string
 }
 
 // A lease is what the hook last said about a config.
 type lease struct {
-	// calling is held during a call, so that there is one at a time.
-	calling sync.Mutex
-
 	mu sync.Mutex
 	result
+	// running is the one call that is under way, if any.
+	running *renewal
+}
+
+type renewal struct {
+	began time.Time
+	done  chan struct{}
 }
 
 type result struct {
@@ -79,31 +92,50 @@ func (s *Set) For(config *metav1.ObjectMeta) Config {
 func (s *Set) Block(ctx context.Context, req Request) (convert.Object, error) {
 	entry, _ := s.leases.LoadOrStore(req.ID, &lease{})
 	l := entry.(*lease)
-	r := l.load()
-	if !r.current(req.Basis) {
-		// Only those who have nothing to go on with wait for another's call.
-		if !r.serves(req.Basis) {
-			l.calling.Lock()
-		} else if !l.calling.TryLock() {
-			return r.values, nil
+	r, running := s.begin(ctx, l, req)
+	// Only those who have nothing to go on with wait for the call.
+	if running != nil && !r.serves(req.Basis) {
+		select {
+		case <-running.done:
+		case <-time.After(time.Until(running.began.Add(patience))):
 		}
-		defer l.calling.Unlock()
-		if r = l.load(); !r.current(req.Basis) {
-			r = s.renew(ctx, req, r)
-			l.mu.Lock()
-			l.result = r
-			l.mu.Unlock()
-		}
+		r = l.load()
 	}
-	if r.err != nil && !r.serves(req.Basis) {
+	switch {
+	case r.serves(req.Basis):
+		return r.values, nil
+	case r.basis == req.Basis && r.err != nil:
 		return nil, fmt.Errorf("the provider's hook for configs failed: %w", r.err)
 	}
-	return r.values, nil
+	return nil, ErrPending
+}
+
+// begin returns the last result and, if that is not current, the call that will replace it.
+func (s *Set) begin(ctx context.Context, l *lease, req Request) (result, *renewal) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	last := l.result
+	if last.current(req.Basis) {
+		return last, nil
+	}
+	if l.running == nil {
+		l.running = &renewal{began: time.Now(), done: make(chan struct{})}
+		go func() {
+			next := s.renew(context.WithoutCancel(ctx), req, last)
+			l.mu.Lock()
+			defer l.mu.Unlock()
+			close(l.running.done)
+			l.result, l.running = next, nil
+		}()
+	}
+	return last, l.running
 }
 
 func (s *Set) renew(ctx context.Context, req Request, last result) result {
 	next := result{basis: req.Basis}
+	var edited convert.Object
 	next.values, next.err = edit(ctx, req.Root, req.Values, func(ctx context.Context, v convert.Object) (err error) {
+		edited = v
 		if next.expires, err = s.For(req.Object)(ctx, req.Object, v); err == nil && passed(next.expires) {
 			return errors.New("its result has already expired")
 		}
@@ -111,14 +143,28 @@ func (s *Set) renew(ctx context.Context, req Request, last result) result {
 	})
 	switch {
 	case next.err != nil:
-		next.values, next.due = nil, time.Now().Add(retryAfter)
+		var secrets redact.Redactor
+		secrets.Add(slices.Concat(req.Secrets, Added(req.Root, req.Values, edited), Added(req.Root, req.Values, last.values))...)
+		next.values, next.err, next.due = nil, errors.New(secrets.String(next.err.Error())), time.Now().Add(retryAfter)
 		if last.serves(req.Basis) {
 			next.values, next.expires = last.values, last.expires
+			s.Log.Error(next.err, "The hook for a config failed, so its earlier result serves until it expires", "config", req.ID, "expires", last.expires)
 		}
 	case !next.expires.IsZero():
 		next.due = time.Now().Add(max(time.Until(next.expires)/2, minRenewal))
 	}
 	return next
+}
+
+// Added returns the text that a hook has put in a block.
+func Added(root *descriptor.Type, before, after convert.Object) (added []string) {
+	convert.Walk(root, after, func(n convert.Node) bool {
+		if text, ok := n.Value.(string); ok && convert.Get(before, n.Path) != text {
+			added = append(added, text)
+		}
+		return true
+	})
+	return added
 }
 
 // Forget drops what is remembered about a config that is gone.

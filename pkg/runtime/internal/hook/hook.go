@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-logr/logr"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -28,6 +29,7 @@ const timeout = time.Minute
 type Set struct {
 	Resources                   map[Type]Resource
 	ClusterConfig, TenantConfig Config
+	Log                         logr.Logger
 
 	// leases holds a *lease for each config, by its ID.
 	leases sync.Map

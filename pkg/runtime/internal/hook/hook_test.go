@@ -95,6 +95,7 @@ func TestCredentialsAreRenewed(t *testing.T) {
 				users.Go(func() { _, _ = s.Block(t.Context(), req) })
 			}
 			users.Wait()
+			synctest.Wait()
 			block, err := s.Block(t.Context(), req)
 			if got := fmt.Sprint(block["token"], " ", err); !strings.Contains(got, want) || calls != wantCalls {
 				t.Fatalf("%s: got %q after %d calls, want %q after %d", when, got, calls, want, wantCalls)
@@ -119,6 +120,31 @@ func TestCredentialsAreRenewed(t *testing.T) {
 		expect("when a changed config fails", "no such role", 6)
 		req.Basis, failure, lifetime = "3", nil, -time.Second
 		expect("for a stale result", "already expired", 7)
+	})
+}
+
+func TestAHangingHookHoldsNobodyUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := &Set{ClusterConfig: func(ctx context.Context, _ *metav1.ObjectMeta, v convert.Object) (time.Time, error) {
+			v["token"] = "half-made-token"
+			<-ctx.Done()
+			return time.Time{}, fmt.Errorf("cannot exchange %s for %s: %w", "given-secret", v["token"], ctx.Err())
+		}}
+		req := Request{ID: "c", Basis: "1", Object: &metav1.ObjectMeta{}, Root: thing.Root, Values: convert.Object{}, Secrets: []string{"given-secret"}}
+		start := time.Now()
+		for range 100 {
+			if _, err := s.Block(t.Context(), req); !errors.Is(err, ErrPending) {
+				t.Fatalf("got %v, want %v", err, ErrPending)
+			}
+		}
+		if waited := time.Since(start); waited != patience {
+			t.Errorf("the callers waited %v on the fake clock, want %v", waited, patience)
+		}
+		time.Sleep(timeout)
+		_, err := s.Block(t.Context(), req)
+		if text := fmt.Sprint(err); !strings.Contains(text, "deadline exceeded") || strings.Contains(text, "half-made-token") || strings.Contains(text, "given-secret") {
+			t.Errorf("got %v, want the hook's error without its secrets", err)
+		}
 	})
 }
 

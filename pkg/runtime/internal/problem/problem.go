@@ -43,7 +43,8 @@ func (p *Problem) NeedsPerson() bool {
 // failed, a server that was down, and an object that is about to appear.
 func (p *Problem) Stalls() bool {
 	switch p.Reason {
-	case apis.ReasonApplyFailed, apis.ReasonRefNotFound, apis.ReasonProviderConfigNotFound, apis.ReasonProviderConfigInvalid:
+	case apis.ReasonApplyFailed, apis.ReasonImportFailed, apis.ReasonStateLost,
+		apis.ReasonRefNotFound, apis.ReasonProviderConfigNotFound, apis.ReasonProviderConfigInvalid:
 		return false
 	}
 	return p.NeedsPerson()

@@ -43,14 +43,13 @@ func (p *pass) resolveInputs(ctx context.Context) error {
 	}
 	p.affirm(apis.TypeResolvedRefs, apis.ReasonResolvedRefs)
 	p.mentionIgnored()
-	if p.state != nil {
-		p.bindName()
-	}
+	// The hook goes first: the bound name comes from state, so it would be fed its own result.
 	if p.arguments.Values, err = p.Resolver.Hooks.Arguments(ctx, p.resource, &p.object.ObjectMeta, p.arguments.Values); err != nil {
-		return problem.New(apis.ReasonInvalidConfiguration, "%v", err)
+		return err
 	}
 	p.learn(p.arguments.Values)
 	if p.state != nil {
+		p.bindName()
 		p.versionWriteOnly()
 	}
 	return nil

@@ -160,7 +160,7 @@ func (p *pass) settle(ctx context.Context) error {
 	if err := p.saveState(ctx); err != nil {
 		return err
 	}
-	p.setCondition(xpv2.Available())
+	p.reportAvailable()
 	p.reportInSync()
 	return nil
 }

@@ -234,7 +234,7 @@ func (p *pass) recoverLost(ctx context.Context) error {
 			"This object is a copy: its annotation %s belongs to the state of another. Remove that and %s to have a new resource created.",
 			apis.AnnotationStateID, meta.AnnotationKeyExternalName)
 	case name == "":
-		return p.stateLost("there is no external name to import")
+		return p.stateLost("there is no external name to import (if `jetway import` made this object, apply its Secret too, and check --provider-namespace)")
 	case !convert.DeclaresImportID(p.resource) && convert.HasSensitiveOutput(p.resource.Root):
 		return p.stateLost("an import would not bring back the resource's secrets")
 	case age < restoreGrace && p.memory.inSync.IsZero():
@@ -284,7 +284,7 @@ func (p *pass) lookUp(ctx context.Context) error {
 	if err := p.show(ctx, values); err != nil {
 		return err
 	}
-	p.setCondition(xpv2.Available())
+	p.reportAvailable()
 	p.affirm(apis.TypeApplied, apis.ReasonApplied)
 	return nil
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/jetway-io/jetway/pkg/apis"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/cluster"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/engine"
+	"github.com/jetway-io/jetway/pkg/runtime/internal/hook"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/problem"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/resolve"
 )
@@ -66,6 +67,11 @@ type pass struct {
 	ignore []string
 	// steady is set if nothing has changed since a plan found nothing to do.
 	steady bool
+	// routine is set while the pass holds one of the reconciler's routinePlans.
+	routine bool
+	// unpublished is why a hook gave no connection details. The pass goes on, since
+	// the change that it makes may be the cure, and reports this last.
+	unpublished error
 
 	// next is the operation to start once the status announces it.
 	next *operation
@@ -155,7 +161,7 @@ func (p *pass) run(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	return nil
+	return p.unpublished
 }
 
 // finish reports how the steps ended, starts the operation that they prepared,
@@ -190,6 +196,9 @@ func (p *pass) finish(ctx context.Context, err error) reconcile.Result {
 
 func (p *pass) close() {
 	p.cancel()
+	if p.routine {
+		<-p.routinePlans
+	}
 	if p.client != nil {
 		p.client.Close()
 	}
@@ -276,6 +285,9 @@ func (p *pass) resolveConfig(ctx context.Context) (err error) {
 	p.configKey = p.kind.ConfigKey(p.key.Namespace, ref)
 	p.config, err = p.Resolver.ConfigFor(ctx, p.reader, p.configKey, p.key.Namespace)
 	p.learnConfig()
+	if errors.Is(err, hook.ErrPending) {
+		return p.comeBack("Waiting for the provider's hook to complete " + p.configKey.String())
+	}
 	if err == nil && p.config.Deleting && !p.deleting() && p.state != nil && p.state.Version == "" {
 		return problem.New(apis.ReasonProviderConfigNotFound, "%s is being deleted, and takes no new resources", p.configKey)
 	}
@@ -288,11 +300,15 @@ func (p *pass) resolveConfig(ctx context.Context) (err error) {
 func (p *pass) connect(ctx context.Context) (err error) {
 	p.client, err = p.Engine.Open(ctx, p.config.Plugin, p.resource)
 	if errors.Is(err, plugin.ErrFull) {
-		// The worker moves on. A poll is only late, which is not worth a write.
-		if p.retryIn = time.Second; p.object.Status.ObservedGeneration == p.object.Generation {
-			return errSilent
-		}
-		return problem.New(apis.ReasonInProgress, "Waiting for a process of the Terraform provider: all that --max-plugins allows are busy with other configs")
+		return p.comeBack("Waiting for a process of the Terraform provider: all that --max-plugins allows are busy with other configs")
 	}
 	return p.explainConfig(err)
+}
+
+// comeBack lets the worker move on. A poll is only late, which is not worth a write.
+func (p *pass) comeBack(why string) error {
+	if p.retryIn = time.Second; p.object.Status.ObservedGeneration == p.object.Generation {
+		return errSilent
+	}
+	return problem.New(apis.ReasonInProgress, "%s", why)
 }

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	kjson "k8s.io/apimachinery/pkg/util/json"
@@ -32,9 +33,16 @@ func (p *pass) publish(ctx context.Context) error {
 	if p.observed.Instance.Tainted {
 		p.setCondition(xpv2.Creating())
 	} else {
-		p.setCondition(xpv2.Available())
+		p.reportAvailable()
 	}
 	return nil
+}
+
+// reportAvailable leaves Ready as it is while connection details are held up.
+func (p *pass) reportAvailable() {
+	if p.unpublished == nil {
+		p.setCondition(xpv2.Available())
+	}
 }
 
 // show puts values in the status and the connection Secret.
@@ -44,14 +52,32 @@ func (p *pass) show(ctx context.Context, values convert.Object) (err error) {
 	}
 	details := convert.ConnectionDetails(p.resource.Root, values)
 	maps.Copy(details, convert.AliasedDetails(p.resource, values))
-	if p.object.Spec.ConnectionSecret != nil {
+	if p.object.Spec.ConnectionSecret != nil && !p.lacksSecrets(ctx, details) {
 		derived, err := p.Resolver.Hooks.Details(ctx, p.resource, &p.object.ObjectMeta, values)
-		if err != nil {
-			return err
+		if p.unpublished = err; err != nil {
+			return nil
 		}
 		maps.Copy(details, derived)
 	}
 	return p.writeConnection(ctx, details)
+}
+
+// lacksSecrets reports whether the connection Secret has a secret that went with
+// lost state. What a hook derived from that must not be derived again without it.
+func (p *pass) lacksSecrets(ctx context.Context, details map[string][]byte) bool {
+	if p.state == nil || !p.state.Recovered || p.config.Store != nil {
+		return false
+	}
+	_, present, _ := p.connectionSecret(ctx) // The write reports a failure.
+	if present == nil {
+		return false
+	}
+	for name, value := range present.Data {
+		if strings.HasPrefix(name, convert.DetailPrefix) && len(value) > 0 && len(details[name]) == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // maxAtProvider leaves room for the spec within the size that etcd allows an object.

@@ -56,6 +56,8 @@ type Reconciler struct {
 
 	resources *precedenceQueue
 	configs   priorityqueue.PriorityQueue[cluster.Key]
+	// routinePlans has room for as many plans as may run only because they are due.
+	routinePlans chan struct{}
 
 	// background outlasts the workers' context, so that operations can drain.
 	background context.Context // It is the lifetime of all operations.
@@ -70,11 +72,12 @@ type Reconciler struct {
 // New returns a reconciler that does nothing until it runs.
 func New(o Options) (*Reconciler, error) {
 	r := &Reconciler{
-		Options:     o,
-		resources:   newPrecedenceQueue(priorityqueue.New[cluster.Key]("resources")),
-		configs:     priorityqueue.New[cluster.Key]("configs"),
-		memories:    map[cluster.Key]*memory{},
-		credentials: map[cluster.Key][]cluster.Key{},
+		Options:      o,
+		resources:    newPrecedenceQueue(priorityqueue.New[cluster.Key]("resources")),
+		configs:      priorityqueue.New[cluster.Key]("configs"),
+		routinePlans: make(chan struct{}, max(1, o.Workers/8)),
+		memories:     map[cluster.Key]*memory{},
+		credentials:  map[cluster.Key][]cluster.Key{},
 	}
 	var err error
 	r.store, err = state.NewStore(o.Cluster.Client, o.Provider, o.Namespace, func(key state.Key) { r.wake(cluster.Key(key), priorityChange) })

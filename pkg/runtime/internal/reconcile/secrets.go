@@ -64,8 +64,9 @@ func (p *pass) learn(values convert.Object) {
 
 // learnConfig notes the config's secrets, which a tenant may have no right to.
 func (p *pass) learnConfig() {
-	p.secrets.all.Add(p.config.Secrets...)
-	p.Secrets.Hide(p.configKey.ID(), p.config.Secrets)
+	masked := slices.Concat(p.config.Secrets, p.config.FromHook)
+	p.secrets.all.Add(masked...)
+	p.Secrets.Hide(p.configKey.ID(), masked)
 	// What is not marked as sensitive may be a token, or as well a region or a host's name.
 	for _, text := range p.config.Secrets {
 		if len(text) >= minTokenLength && !redact.Wordlike(text) {

@@ -100,8 +100,8 @@ func (p *pass) report(ctx context.Context, err error) error {
 	}
 	synced := p.synced(err, fault)
 	p.setCondition(synced)
-	p.reportProgress(fault, synced)
 	if !errors.Is(err, errPaused) {
+		p.reportProgress(fault, synced)
 		ready := p.status.GetCondition(xpv2.TypeReady)
 		if ready.Status == corev1.ConditionUnknown {
 			ready = xpv2.Unavailable()

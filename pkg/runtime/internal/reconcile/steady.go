@@ -36,7 +36,7 @@ func (p *pass) compare(context.Context) (err error) {
 	}
 	settled := p.state.Settled
 	p.steady = settled != nil && settled.Inputs == p.digests.inputs && settled.Observed == p.digests.observed &&
-		!p.planDue(settled.At) && !p.requested()
+		!p.requested() && (!p.planDue(settled.At) || !p.admitRoutinePlan())
 	if p.steady && len(p.resource.Volatile) > 0 && sameApartFromValues(p.observed.Instance, p.state.Instance) {
 		// What differs is volatile, and not worth a write.
 		p.observed = p.stored
@@ -53,6 +53,21 @@ func (p *pass) planDue(planned time.Time) bool {
 	}
 	early := p.FullPlanInterval / 10 / 256 * time.Duration(spread(p.key)>>56) // Eight bits fit.
 	return age >= p.FullPlanInterval-early
+}
+
+// admitRoutinePlan reports whether there is room for a plan that only the clock
+// calls for. After an outage all are due at once, and would take every worker
+// from the polls that find drift. Those that find no room ask again at the next poll.
+func (p *pass) admitRoutinePlan() bool {
+	if p.routine || p.FullPlanInterval <= p.Poll {
+		return true // The operator wants every poll to plan.
+	}
+	select {
+	case p.routinePlans <- struct{}{}:
+		p.routine = true
+	default:
+	}
+	return p.routine
 }
 
 func sameApartFromValues(a, b *state.Instance) bool {

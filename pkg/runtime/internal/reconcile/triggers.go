@@ -105,6 +105,8 @@ func (r *Reconciler) ConfigChanged(k *cluster.Collection[*cluster.Config], befor
 	if c == nil {
 		c = before
 		r.Engine.Forget(k.KeyOf(c).ID())
+		r.Resolver.Forget(k.KeyOf(c))
+		r.Secrets.Forget(k.KeyOf(c).ID())
 	}
 	if before == nil || after == nil || before.UID != after.UID || before.Generation != after.Generation {
 		r.wake(k.KeyOf(c), priorityChange)

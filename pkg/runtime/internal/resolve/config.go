@@ -28,6 +28,8 @@ type Config struct {
 	Store *connection.Destination
 	// Secrets is all text that was read from Secrets.
 	Secrets []string
+	// FromHook is the text that a hook added, which may be secret or not.
+	FromHook []string
 	// Deleting is set for a config that only waits for its users to go.
 	Deleting bool
 	// Ignored is as in [Found].

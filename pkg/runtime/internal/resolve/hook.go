@@ -2,7 +2,7 @@ package resolve
 
 import (
 	"context"
-	"slices"
+	"errors"
 
 	"github.com/jetway-io/jetway/internal/convert"
 	"github.com/jetway-io/jetway/pkg/apis"
@@ -19,16 +19,16 @@ func (r *Resolver) applyHook(ctx context.Context, c *cluster.Config, config *Con
 	root, given := r.Provider.Root, config.Plugin.Values
 	values, err := r.Hooks.Block(ctx, hook.Request{
 		ID: config.Plugin.Owner, Basis: Digest(config.Digest, c.UID, c.Labels, c.Annotations), Object: &c.ObjectMeta, Root: root, Values: given,
+		Secrets: config.Secrets,
 	})
-	if err != nil {
+	if errors.Is(err, hook.ErrPending) {
+		return err
+	} else if err != nil {
 		return problem.New(apis.ReasonProviderConfigInvalid, "%v", err)
 	}
-	config.Secrets = slices.Clip(config.Secrets)
+	config.FromHook = hook.Added(root, given, values)
 	var credentials []string
 	convert.Walk(root, values, func(n convert.Node) bool {
-		if text, ok := n.Value.(string); ok && convert.Get(given, n.Path) != text {
-			config.Secrets = append(config.Secrets, text)
-		}
 		if n.Field != nil && n.Field.Sensitive {
 			credentials = append(credentials, n.Path.Pattern())
 		}
