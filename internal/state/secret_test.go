@@ -37,7 +37,12 @@ func fixtureRecord() *Record {
 
 func fixtureSecret(t *testing.T) *corev1.Secret {
 	t.Helper()
-	data, err := os.ReadFile("testdata/format1.yaml")
+	return readSecret(t, "testdata/format1.yaml")
+}
+
+func readSecret(t *testing.T, file string) *corev1.Secret {
+	t.Helper()
+	data, err := os.ReadFile(file)
 	secret := &corev1.Secret{}
 	if err := errors.Join(err, yaml.UnmarshalStrict(data, secret)); err != nil {
 		t.Fatal(err)

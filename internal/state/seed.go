@@ -46,3 +46,14 @@ func reseed(current *Record, data []byte) *Record {
 	}
 	return seed
 }
+
+// contested reports whether the output of an import of another state was applied
+// over the record. The object's spec and Secrets may then be those of another resource.
+func contested(head *corev1.Secret, r *Record) bool {
+	data, seeded := head.Data[seedKey]
+	if !seeded {
+		return false
+	}
+	seed, err := decompress(seedKey, data)
+	return err == nil && seed.ID != r.ID
+}

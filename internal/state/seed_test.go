@@ -2,7 +2,10 @@ package state
 
 import (
 	"cmp"
+	"errors"
 	"testing"
+
+	gocmp "github.com/google/go-cmp/cmp"
 )
 
 func TestOnlyANewerSeedReplacesWhatTheRuntimeLeftUnchanged(t *testing.T) {
@@ -33,5 +36,31 @@ func TestOnlyANewerSeedReplacesWhatTheRuntimeLeftUnchanged(t *testing.T) {
 		if got, err := decode(head, nil); err != nil || got.ExternalName != c.want {
 			t.Errorf("%s: got %+v, %v; want the %s record", name, got, err, c.want)
 		}
+		if got := contested(head, &c.stored); got != (c.seed.ID == "other") {
+			t.Errorf("%s: contested is %t", name, got)
+		}
+	}
+}
+
+// People keep what `jetway import` printed, and apply it to later releases.
+func TestASeedOfFormatOneOpensWhole(t *testing.T) {
+	want := &Record{
+		ID: "stateid", Salt: "salt", Config: ConfigRef{Kind: "ClusterProviderConfig", Name: "default"}, Instance: fixtureRecord().Instance,
+		Seeded: 8, Unconfirmed: true, ExternalName: "name", BoundName: "bound", SecretPatterns: []string{"tags.token"},
+	}
+	fixture := readSecret(t, "testdata/format1-seed.yaml")
+	got, err := decode(fixture, nil)
+	if err := errors.Join(checkFormat(fixture), err); err != nil {
+		t.Fatal(err)
+	}
+	if diff := gocmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+	seed, err := Seed("random", fixtureKey, want)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := gocmp.Diff(fixture.ObjectMeta, seed.ObjectMeta); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

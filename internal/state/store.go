@@ -30,6 +30,8 @@ type Stored struct {
 	Record
 	Key     Key
 	Version string
+	// Contested is set while the Secret also holds the seed of another resource.
+	Contested bool
 }
 
 // A Store reads records through a cache, and writes them only if they have not
@@ -200,7 +202,7 @@ func (s *Store) load(ctx context.Context, key Key, live bool) (*Stored, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Stored{Record: *r, Key: key, Version: head.ResourceVersion}, nil
+	return &Stored{Record: *r, Key: key, Version: head.ResourceVersion, Contested: contested(head, r)}, nil
 }
 
 // Save writes the record and updates its Version, or returns [ErrConflict].

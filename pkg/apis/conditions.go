@@ -82,7 +82,8 @@ const (
 	// ReasonStateLost applies when the object had a state Secret that is gone.
 	ReasonStateLost xpv2.ConditionReason = "StateLost"
 	// ReasonStateConflict applies when the state under the object's name
-	// belongs to an earlier, unrelated object.
+	// belongs to an earlier, unrelated object, or when the manifests of another
+	// resource were applied over the object's own.
 	ReasonStateConflict xpv2.ConditionReason = "StateConflict"
 	// ReasonStateUnreadable applies when the state is corrupt, or was written
 	// by a newer release.

@@ -66,6 +66,25 @@ func (e *env) export(w *stock.Workspace, flags ...string) (run importRun) {
 	return run
 }
 
+// exportTwin imports the state as if it were another workspace's, in which one value differs.
+func (e *env) exportTwin(w *stock.Workspace, value, twin string) importRun {
+	e.Helper()
+	state, err := os.ReadFile(w.StateFile())
+	e.must(err)
+	other := strings.NewReplacer(`"lineage":"`, `"lineage":"twin`, `"lineage": "`, `"lineage": "twin`, value, twin).Replace(string(state))
+	e.must(os.WriteFile(w.StateFile(), []byte(other), 0o600))
+	defer func() { e.must(os.WriteFile(w.StateFile(), state, 0o600)) }()
+	return e.export(w, "--manage")
+}
+
+// about returns the documents whose comment names the address.
+func about(address string, documents []string) []string {
+	return slices.DeleteFunc(slices.Clone(documents), func(document string) bool {
+		comment, _, _ := strings.Cut(document, "\n")
+		return !strings.HasSuffix(comment, " "+address)
+	})
+}
+
 func (e *env) applyAll(documents []string) []*testbed.Object {
 	e.Helper()
 	objects, err := e.cluster.TryApply(e, "", stock.Stream(documents))
@@ -146,12 +165,33 @@ func TestImportFromTerraform(t *testing.T) {
 	third := published()
 	w.Apply(tfexec.Var("reader="+name+"_renamed"), tfexec.Replace("random_password.owner"))
 	for _, run := range []importRun{observing, managing, e.export(w, "--manage")} {
-		e.applyAll(slices.DeleteFunc(run.secrets, func(s string) bool { return !strings.Contains(s, stateLabel+":") }))
+		e.applyAll(slices.DeleteFunc(slices.Clone(run.secrets), func(s string) bool { return !strings.Contains(s, stateLabel+":") }))
 		e.reconcile(password)
 		e.reconcile(reader)
 		awaitNoChange([]*testbed.Object{password, reader})
 		equal(e, "the password", published(), third)
 	}
+
+	e.Log("another state with the same addresses changes nothing, whichever of its documents comes first")
+	owner, foreign := e.object("Role", "owner"), e.exportTwin(w, name+"_renamed", name+"_twin")
+	e.reconcile(owner)
+	awaitNoChange([]*testbed.Object{owner})
+	before = rows()
+	e.applyAll(about("postgresql_role.reader", foreign.objects))
+	e.applyAll(about("postgresql_role.owner", foreign.secrets))
+	for _, o := range []*testbed.Object{reader, owner} {
+		e.contains(o.Await("Applied=False/StateConflict", "Ready=False").Message, "another resource", "Nothing is changed")
+		equal(e, "the external name, by which the other state could import the role", o.Annotation(externalName), "")
+	}
+	equal(e, "the rows", rows(), before)
+	// The other state's object holds the conflict open until the role has its own password back.
+	e.applyAll(slices.Concat(about("postgresql_role.owner", foreign.objects), about("postgresql_role.owner", managing.secrets)))
+	e.reconcile(owner)
+	owner.Await("Applied=False/StateConflict")
+	e.applyAll(slices.Concat(about("postgresql_role.owner", managing.objects), about("postgresql_role.reader", managing.objects)))
+	awaitNoChange([]*testbed.Object{owner, reader})
+	equal(e, "the external name", reader.Annotation(externalName), name+"_renamed")
+	equal(e, "the rows", rows(), before)
 
 	e.Log("a managed resource is repaired and destroyed like any other")
 	pg.SQL(e, "DROP DATABASE "+name+"_eu")

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 
 	"github.com/jetway-io/jetway/internal/state"
 	"github.com/jetway-io/jetway/pkg/apis"
@@ -43,6 +44,8 @@ func (p *pass) loadState(ctx context.Context) error {
 		}
 		p.state = &state.Stored{Record: fresh, Key: key}
 		return nil
+	case stored.UID == uid && id != "" && id != stored.ID && !stored.Empty(), stored.Contested && (stored.UID == uid || stored.ID == id):
+		return p.overwritten(ctx, stored)
 	case stored.ID == id || stored.UID == uid:
 		p.state = stored
 	case stored.Empty() && id == "":
@@ -73,6 +76,25 @@ func (p *pass) loadState(ctx context.Context) error {
 		return p.store.Save(ctx, stored)
 	}
 	return nil
+}
+
+// overwritten stops an object whose spec or Secrets may be those of another
+// resource, into which they would turn this one. No reference may lead here either.
+func (p *pass) overwritten(ctx context.Context, stored *state.Stored) error {
+	// Should the state be deleted with those manifests, the name would import the resource for them.
+	err := p.editMetadata(ctx, func(m *cluster.Metadata) {
+		if m.Annotations[meta.AnnotationKeyExternalName] == stored.ExternalName {
+			delete(m.Annotations, meta.AnnotationKeyExternalName)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	p.setCondition(xpv2.Unavailable())
+	return problem.New(apis.ReasonStateConflict,
+		"The manifests of another resource with this name were applied over this one's, as when two Terraform states are imported into one namespace. "+
+			"Nothing is changed. Apply this resource's own manifests and Secrets again: the annotation %s must be %s, and the Secret %s must hold no seed of another state.",
+		apis.AnnotationStateID, stored.ID, p.store.Location(stored.Key))
 }
 
 // claimExpired reports whether the state has stood still for so long that its
@@ -121,6 +143,9 @@ func (p *pass) annotate(ctx context.Context) error {
 		return nil
 	}
 	return p.editMetadata(ctx, func(m *cluster.Metadata) {
+		if id := m.Annotations[apis.AnnotationStateID]; id != "" && id != p.state.ID && id != p.object.Annotations[apis.AnnotationStateID] {
+			return // It came during this pass, perhaps with another resource's spec. The next pass judges it.
+		}
 		m.Annotations[apis.AnnotationStateID] = p.state.ID
 		if name := m.Annotations[meta.AnnotationKeyExternalName]; p.state.Instance == nil || name != "" && name != p.state.FormerExternalName {
 			return
