@@ -21,6 +21,7 @@ const (
 	forProvider  = "spec.forProvider"
 	initProvider = "spec.initProvider"
 	configBlock  = "spec.config"
+	policyList   = "spec.managementPolicies"
 )
 
 // spec is the part of any kind's spec that decides its arguments.
@@ -60,8 +61,8 @@ func (c *checker) resolve(o *object, k *kind, r *descriptor.Resource) (*inputs, 
 	in.supply(r, o)
 
 	policies := managed.NewManagementPoliciesResolver(true, s.ManagementPolicies)
-	if err := policies.Validate(); err != nil && k.Mode == descriptor.Managed && !policies.IsPaused() {
-		in.errs = append(in.errs, fault("spec.managementPolicies", "%s", strings.TrimPrefix(err.Error(), "`spec.managementPolicies` ")))
+	if err := policies.Validate(); err != nil && k.Mode == descriptor.Managed && !policies.IsPaused() && len(o.embedding.beneath(policyList)) == 0 {
+		in.errs = append(in.errs, fault(policyList, "%s", strings.TrimPrefix(err.Error(), "`spec.managementPolicies` ")))
 	}
 	missing := convert.Missing(r.Root, in.values)
 	// An observer need not spell out the resource.

@@ -70,8 +70,21 @@ func (c *catalog) find(value map[string]any) (*generator.Kind, *convert.FieldErr
 		return nil, fault("apiVersion", "%s has no kind %s; did you mean %q?", group, name, meant.APIVersion())
 	case inGroup != nil:
 		return nil, fault("kind", "%s has no kind %q%s", group, name, suggest.Hint(name, inGroup))
+	case c.owns(group) && hasArguments(value):
+		return nil, fault("apiVersion", "the provider has no group %s; does jetway.yaml include the resource?", group)
 	}
 	return nil, nil
+}
+
+func (c *catalog) owns(group string) bool {
+	return slices.ContainsFunc(c.roots, func(root string) bool { return group == root || strings.HasSuffix(group, "."+root) })
+}
+
+// hasArguments tells a managed resource from a composite one, which may share the provider's domain.
+func hasArguments(value map[string]any) bool {
+	spec, _ := value["spec"].(map[string]any)
+	_, has := spec["forProvider"]
+	return has
 }
 
 func fault(path, format string, args ...any) *convert.FieldError {
@@ -88,9 +101,8 @@ func (c *catalog) nearest(group, name string) *generator.Kind {
 	}
 	distance := func(k *generator.Kind) int { return levenshtein.Distance(group, k.Group, nil) }
 	best := slices.MinFunc(c.byName[name], func(a, b *generator.Kind) int { return cmp.Compare(distance(a), distance(b)) })
-	ours := slices.ContainsFunc(c.roots, func(root string) bool { return group == root || strings.HasSuffix(group, "."+root) })
 	// Every provider has the config kinds, and tls is as near to aws as any slip.
-	if ours || group == "" || best.Mode != descriptor.Provider && distance(best) <= maxSlip {
+	if c.owns(group) || group == "" || best.Mode != descriptor.Provider && distance(best) <= maxSlip {
 		return best
 	}
 	return nil

@@ -119,11 +119,18 @@ func (d document) decode() (*object, error) {
 var (
 	jsonEscape = regexp.MustCompile(`\\(\\|/|u[dD][89a-fA-F][0-9a-fA-F]{2})`)
 	yamlError  = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?(?s)(.*)`)
+	// The decoder counts lines from 0 in its parser's errors, and from 1 in its scanner's.
+	parserError = regexp.MustCompile(`^(?:did not find expected (?:key|node content|'[,-]'|<)|found undefined tag handle)`)
 )
 
 func (d document) syntaxFault(err error) Finding {
 	match := yamlError.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(match[1])
+	if parserError.MatchString(match[2]) {
+		line++
+	}
+	// What is left open is found only past the end.
+	line = min(line, bytes.Count(bytes.TrimRight(d.text, " \t\n"), []byte("\n"))+1)
 	message := "invalid YAML: " + strings.Join(strings.Fields(match[2]), " ")
 	if bytes.Contains(d.text, []byte("{{")) {
 		message += "; if this is a template, render it first"

@@ -116,6 +116,26 @@ func TestEveryFormOfFileIsRead(t *testing.T) {
 	}
 }
 
+func TestSyntaxFaultsHaveTheirLine(t *testing.T) {
+	o := options(t, "random")
+	for text, line := range map[string]int{
+		"a:\n    b: 1\n  c: 2\nd: 3\n":          3,
+		"a:\n  - b\n  c: 2\nd: 3\n":             3,
+		"a: 1\nb: [1,, 2]\nc: 3\n":              2,
+		"a: 1\nb: {c: 1]\nd: 3\n":               2,
+		"a: 1\nb: c: d\ne: 3\n":                 2,
+		"a: 1\nb:\n\tc: 1\nd: 3\n":              3,
+		"a: 1\nb: [1\n\n---\nc: 3\n":            2,
+		"a: 1\n---\nb:\n    c: 1\n  d: 2\ne: 3": 5,
+		"a: ]\nb: 2\n":                          1,
+	} {
+		o.Stdin = strings.NewReader(text)
+		if found := run(t, o, "-").Findings; len(found) != 1 || found[0].Stage != validate.StageSyntax || found[0].Line != line {
+			t.Errorf("%q: got %v, want one fault on line %d", text, found, line)
+		}
+	}
+}
+
 func TestShippedExamplesAreValid(t *testing.T) {
 	for _, name := range []string{"postgresql", "random"} {
 		o := withPlugin(t, options(t, name))

@@ -37,3 +37,13 @@ spec:
       patches:
         - {fromFieldPath: spec.mfa, toFieldPath: spec.forProvider.versioningConfiguration.mfaDelete}
         - {fromFieldPath: spec.status, toFieldPath: "metadata.annotations[example.org/status]"}
+---
+apiVersion: lambda.aws.m.jetway.io/v1alpha1 # want schema apiVersion: the provider has no group lambda.aws.m.jetway.io
+kind: Function
+metadata: {name: not-included}
+spec: {forProvider: {}}
+---
+apiVersion: platform.aws.jetway.io/v1alpha1
+kind: Network
+metadata: {name: a-composite}
+spec: {size: small}

@@ -73,3 +73,12 @@ spec:
             patches: [{fromFieldPath: a, toFieldPath: b}]
           - name: from-an-earlier-step
             patches: [{fromFieldPath: a, toFieldPath: b}]
+---
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {name: one-policy-is-patched}
+spec:
+  resources:
+    - base: {apiVersion: postgresql.m.jetway.io/v1alpha1, kind: Role, spec: {forProvider: {}}}
+      patches:
+        - {fromFieldPath: spec.policy, toFieldPath: "spec.managementPolicies[0]"}
