@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/jetway-io/jetway/internal/dev"
 	"github.com/jetway-io/jetway/internal/importer"
 )
 
@@ -24,20 +25,21 @@ The objects only observe, unless --manage is given. What is skipped, and why, go
 standard error.
 
 The output holds secrets. It may be applied in any order, and more than once. Import
-itself changes nothing, and talks to no cluster and no cloud.
+itself changes nothing, and talks to no cluster and no cloud. It cannot plan, so apply
+its output without --manage first, and see that each object reports Drifted=False.
 
 The plugin's own validation decides which values a spec can hold. Besides the folders
 of --plugin-dir, the plugin is looked for in .terraform, beside STATE and in the
 current folder.`,
 		Example: `  jetway import --dir provider-aws --namespace team-a terraform.tfstate > imported.yaml
-  tofu state pull | jetway import --dir ../provider-aws --manage - | kubectl apply --server-side -f -`,
+  tofu state pull | jetway import --dir ../provider-aws --namespace team-a - | kubectl apply --server-side -f -`,
 		Args: argCount(1, 1),
 	}
 	var options importer.Options
 	source := addAPIFlags(cmd)
 	cmd.Flags().BoolVar(&options.Manage, "manage", false, "let the provider update and delete the resources, and not only observe them")
 	cmd.Flags().StringVarP(&options.Namespace, "namespace", "n", "default", "the `namespace` of the objects and of their Secrets")
-	cmd.Flags().StringVar(&options.ProviderNamespace, "provider-namespace", "crossplane-system", "the `namespace` in which the provider runs and keeps its state")
+	cmd.Flags().StringVar(&options.ProviderNamespace, "provider-namespace", "crossplane-system", "the `namespace` in which the provider runs and keeps its state; under jetway dev, that is "+dev.Namespace)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		name, state := "standard input", cmd.InOrStdin()

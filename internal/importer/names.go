@@ -61,7 +61,11 @@ func objectName(address string) string {
 
 // configName returns the name of the provider config that stands for a provider block.
 func configName(p providerAddress) string {
-	return objectName(strings.TrimPrefix(p.module+".provider."+cmp.Or(p.alias, "default"), "."))
+	alias := cmp.Or(p.alias, "default")
+	if p.alias == "default" {
+		alias = "default_" // The block that has no alias may lead to another account.
+	}
+	return objectName(strings.TrimPrefix(p.module+".provider."+alias, "."))
 }
 
 // secretName has the type in it, since objects of two kinds may share a name.

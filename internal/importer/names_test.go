@@ -29,6 +29,19 @@ func TestNamesOfAddresses(t *testing.T) {
 	}
 }
 
+func TestEachProviderBlockHasAConfigOfItsOwn(t *testing.T) {
+	for block, want := range map[providerAddress]string{
+		{}:                      "default",
+		{alias: "eu_west"}:      "eu-west",
+		{alias: "default"}:      "default-" + digest("provider.default_")[:8],
+		{module: "module.shop"}: "shop--default",
+	} {
+		if got := configName(block); got != want {
+			t.Errorf("%+v is named %s, want %s", block, got, want)
+		}
+	}
+}
+
 func TestNamesAreValidAndUnique(t *testing.T) {
 	label := rapid.OneOf(rapid.StringMatching(`[ab_][ab0_A-]{0,2}`), rapid.StringMatching(`a{30,70}[bé]`))
 	key := rapid.OneOf(rapid.StringMatching(`[ab0_.\]"\\-]{0,3}`), rapid.String())
