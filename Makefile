@@ -21,9 +21,10 @@ demo: tools-demo ## Generate the PostgreSQL provider and watch it work
 	go run ./hack/demo
 
 # The generator embeds files that pkg/ and internal/ generate, so those come first.
-generate: ## Regenerate all generated code
+generate: ## Regenerate all generated code and docs
 	go generate ./pkg/... ./internal/...
 	go generate ./...
+	hack/reference.sh
 
 test: tools-test ## Run the unit, golden and end-to-end tests
 	$(GOTEST) -timeout 40m $(TESTFLAGS) ./...

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../jetway.schema.json
 # Run `go generate ./...` after changing this file.
 apiVersion: jetway.io/v1alpha1
 kind: Provider
