@@ -71,7 +71,7 @@ controllers, examples and reference docs.
 The exit status is 0 for success, 1 for a finding such as stale output or a breaking change,
 and 2 for an error.`,
 		Example: `  jetway init provider-random --source hashicorp/random
-  jetway describe provider-random random_password`,
+  jetway dev provider-random`,
 		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,

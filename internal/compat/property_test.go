@@ -15,7 +15,7 @@ import (
 	"github.com/jetway-io/jetway/internal/crds"
 	"github.com/jetway-io/jetway/internal/generator"
 	"github.com/jetway-io/jetway/internal/lock"
-	"github.com/jetway-io/jetway/pkg/schema"
+	"github.com/jetway-io/jetway/internal/schema"
 )
 
 // A sketch is a field of a made-up schema. If it has members it is nested, and

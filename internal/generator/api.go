@@ -9,7 +9,7 @@ import (
 	"github.com/jetway-io/jetway/internal/generator/internal/crd"
 	"github.com/jetway-io/jetway/internal/generator/internal/manifest"
 	"github.com/jetway-io/jetway/internal/generator/internal/model"
-	"github.com/jetway-io/jetway/pkg/schema"
+	"github.com/jetway-io/jetway/internal/schema"
 )
 
 // An API is the kinds of a provider, for the commands that read and write its manifests.

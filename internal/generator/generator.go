@@ -24,7 +24,7 @@ import (
 	"github.com/jetway-io/jetway/internal/generator/internal/model"
 	"github.com/jetway-io/jetway/internal/generator/internal/passes"
 	"github.com/jetway-io/jetway/internal/generator/internal/reference"
-	"github.com/jetway-io/jetway/pkg/schema"
+	"github.com/jetway-io/jetway/internal/schema"
 )
 
 // pipeline is the whole story. Each pass may rely on those before it.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/jetway-io/jetway/internal/convert"
 	"github.com/jetway-io/jetway/internal/descriptor"
-	"github.com/jetway-io/jetway/pkg/schema"
+	"github.com/jetway-io/jetway/internal/schema"
 )
 
 // State does not say which of its values the configuration set. An origin is

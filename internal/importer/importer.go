@@ -22,9 +22,9 @@ import (
 	"github.com/jetway-io/jetway/internal/descriptor"
 	"github.com/jetway-io/jetway/internal/generator"
 	"github.com/jetway-io/jetway/internal/plugin"
+	"github.com/jetway-io/jetway/internal/schema"
 	"github.com/jetway-io/jetway/internal/state"
 	"github.com/jetway-io/jetway/internal/terraform"
-	"github.com/jetway-io/jetway/pkg/schema"
 )
 
 // Options say what to make of the state.

@@ -12,9 +12,10 @@ import (
 	"slices"
 
 	"github.com/jetway-io/jetway/internal/config"
+	"github.com/jetway-io/jetway/internal/controlplane"
 	"github.com/jetway-io/jetway/internal/lock"
+	"github.com/jetway-io/jetway/internal/schema"
 	"github.com/jetway-io/jetway/internal/terraform"
-	"github.com/jetway-io/jetway/pkg/schema"
 )
 
 // unknownVersion stands in jetway.yaml when a schema file comes with no version.
@@ -164,7 +165,7 @@ func (in *initializer) readSchemaFile() (err error) {
 func (in *initializer) askPlugin(ctx context.Context) error {
 	cli, err := terraform.FindCLI(in.opts.TerraformBinary)
 	if err != nil {
-		return fmt.Errorf("%w; or give the schema as a file with --schema", err)
+		return fmt.Errorf("%w; or give the schema as a file with --schema.\n%s", err, controlplane.InstallCommands(controlplane.OpenTofu))
 	}
 	// The plugin is needed only this once, and can be over a gigabyte.
 	downloads, err := os.MkdirTemp("", "jetway-plugin-")

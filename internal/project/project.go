@@ -15,7 +15,7 @@ import (
 	"github.com/jetway-io/jetway/internal/config"
 	"github.com/jetway-io/jetway/internal/generator"
 	"github.com/jetway-io/jetway/internal/lock"
-	"github.com/jetway-io/jetway/pkg/schema"
+	"github.com/jetway-io/jetway/internal/schema"
 )
 
 // Project is a jetway.yaml with its schema.

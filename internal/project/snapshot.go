@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/jetway-io/jetway/internal/config"
-	"github.com/jetway-io/jetway/pkg/schema"
+	"github.com/jetway-io/jetway/internal/schema"
 )
 
 // snapshotName is the file, beside jetway.yaml, that holds the provider's whole

@@ -20,10 +20,10 @@ import (
 
 	"github.com/jetway-io/jetway/internal/config"
 	"github.com/jetway-io/jetway/internal/generator"
+	"github.com/jetway-io/jetway/internal/schema"
 	"github.com/jetway-io/jetway/internal/terraform"
 	"github.com/jetway-io/jetway/internal/testing/oracle"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
-	"github.com/jetway-io/jetway/pkg/schema"
 )
 
 // sources go from small to large. hack/tools.sh pins their versions.

@@ -14,9 +14,9 @@ import (
 
 	"github.com/jetway-io/jetway/internal/config"
 	"github.com/jetway-io/jetway/internal/generator"
+	"github.com/jetway-io/jetway/internal/schema"
+	"github.com/jetway-io/jetway/internal/schema/sdkv2"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
-	"github.com/jetway-io/jetway/pkg/schema"
-	"github.com/jetway-io/jetway/pkg/schema/sdkv2"
 )
 
 // header starts every jetway.yaml. The settings after it start on line 5.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jetway-io/jetway/pkg/schema"
+	"github.com/jetway-io/jetway/internal/schema"
 )
 
 // interchangeable is how many resources must name a target by ARN, and as many

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jetway-io/jetway/pkg/schema"
+	"github.com/jetway-io/jetway/internal/schema"
 )
 
 // A resource is a resource or a data source, with its name taken apart.

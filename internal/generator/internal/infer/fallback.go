@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jetway-io/jetway/pkg/schema"
+	"github.com/jetway-io/jetway/internal/schema"
 )
 
 // byHabit matches a noun against the resources of services that nothing around

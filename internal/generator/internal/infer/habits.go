@@ -1,6 +1,6 @@
 package infer
 
-import "github.com/jetway-io/jetway/pkg/schema"
+import "github.com/jetway-io/jetway/internal/schema"
 
 // habits are what the fields that leave no doubt tell about a provider. Each
 // resource counts once, however often it repeats a field.

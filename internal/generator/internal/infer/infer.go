@@ -22,7 +22,7 @@ package infer
 import (
 	"slices"
 
-	"github.com/jetway-io/jetway/pkg/schema"
+	"github.com/jetway-io/jetway/internal/schema"
 )
 
 // A Reference says that a field takes its value from an attribute of a resource.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/jetway-io/jetway/pkg/schema"
+	"github.com/jetway-io/jetway/internal/schema"
 )
 
 // provider reads lines of the form "type: field field". A field is optional text

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jetway-io/jetway/pkg/schema"
+	"github.com/jetway-io/jetway/internal/schema"
 )
 
 // A match is a target, and the phrase that led to it.

@@ -13,7 +13,7 @@ import (
 	"github.com/jetway-io/jetway/internal/config"
 	"github.com/jetway-io/jetway/internal/descriptor"
 	"github.com/jetway-io/jetway/internal/lock"
-	"github.com/jetway-io/jetway/pkg/schema"
+	"github.com/jetway-io/jetway/internal/schema"
 )
 
 // Notice marks a file as generated. It opens every file that can hold a comment.

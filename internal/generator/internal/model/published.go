@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/jetway-io/jetway/internal/lock"
-	"github.com/jetway-io/jetway/pkg/schema"
+	"github.com/jetway-io/jetway/internal/schema"
 )
 
 // Versions returns the API versions that are served, starting with the stored one.

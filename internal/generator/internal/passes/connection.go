@@ -3,7 +3,7 @@ package passes
 import (
 	"github.com/jetway-io/jetway/internal/config"
 	"github.com/jetway-io/jetway/internal/generator/internal/model"
-	"github.com/jetway-io/jetway/pkg/schema"
+	"github.com/jetway-io/jetway/internal/schema"
 )
 
 // AliasConnectionDetails takes further keys of the connection Secret from

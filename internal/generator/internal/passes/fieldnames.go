@@ -4,7 +4,7 @@ import (
 	"github.com/jetway-io/jetway/internal/descriptor"
 	"github.com/jetway-io/jetway/internal/generator/internal/model"
 	"github.com/jetway-io/jetway/internal/generator/internal/naming"
-	"github.com/jetway-io/jetway/pkg/schema"
+	"github.com/jetway-io/jetway/internal/schema"
 )
 
 // NameFields gives each field its name in the API, and names the siblings that

@@ -4,7 +4,7 @@ import (
 	"github.com/jetway-io/jetway/internal/config"
 	"github.com/jetway-io/jetway/internal/descriptor"
 	"github.com/jetway-io/jetway/internal/generator/internal/model"
-	"github.com/jetway-io/jetway/pkg/schema"
+	"github.com/jetway-io/jetway/internal/schema"
 )
 
 // ApplyFieldRules sums up, for each field, the rules of jetway.yaml that match

@@ -6,7 +6,7 @@ import (
 
 	"github.com/jetway-io/jetway/internal/config"
 	"github.com/jetway-io/jetway/internal/generator/internal/model"
-	"github.com/jetway-io/jetway/pkg/schema"
+	"github.com/jetway-io/jetway/internal/schema"
 )
 
 // BindExternalNames takes the name field and the import ID from jetway.yaml. A

@@ -6,7 +6,7 @@ import (
 	"github.com/jetway-io/jetway/internal/descriptor"
 	"github.com/jetway-io/jetway/internal/generator/internal/model"
 	"github.com/jetway-io/jetway/internal/lock"
-	"github.com/jetway-io/jetway/pkg/schema"
+	"github.com/jetway-io/jetway/internal/schema"
 )
 
 // The passes in this file keep to what jetway.lock says is published. They yield

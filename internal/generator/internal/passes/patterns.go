@@ -6,8 +6,8 @@ import (
 
 	"github.com/jetway-io/jetway/internal/config"
 	"github.com/jetway-io/jetway/internal/generator/internal/model"
+	"github.com/jetway-io/jetway/internal/schema"
 	"github.com/jetway-io/jetway/internal/suggest"
-	"github.com/jetway-io/jetway/pkg/schema"
 )
 
 // CheckPatterns finds the types and field paths in jetway.yaml that match

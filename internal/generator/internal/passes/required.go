@@ -9,7 +9,7 @@ import (
 	"github.com/jetway-io/jetway/internal/descriptor"
 	"github.com/jetway-io/jetway/internal/generator/internal/model"
 	"github.com/jetway-io/jetway/internal/generator/internal/naming"
-	"github.com/jetway-io/jetway/pkg/schema"
+	"github.com/jetway-io/jetway/internal/schema"
 )
 
 // The API server prices a rule by the longest lists that could fit in a request,

@@ -4,7 +4,7 @@ import (
 	"regexp"
 
 	"github.com/jetway-io/jetway/internal/generator/internal/model"
-	"github.com/jetway-io/jetway/pkg/schema"
+	"github.com/jetway-io/jetway/internal/schema"
 )
 
 var (

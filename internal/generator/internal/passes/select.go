@@ -13,7 +13,7 @@ import (
 	"github.com/jetway-io/jetway/internal/config"
 	"github.com/jetway-io/jetway/internal/descriptor"
 	"github.com/jetway-io/jetway/internal/generator/internal/model"
-	"github.com/jetway-io/jetway/pkg/schema"
+	"github.com/jetway-io/jetway/internal/schema"
 )
 
 // SelectResources copies the provider block, and the resources and data sources

@@ -8,7 +8,7 @@ import (
 	"github.com/jetway-io/jetway/internal/descriptor"
 	"github.com/jetway-io/jetway/internal/generator/internal/crd"
 	"github.com/jetway-io/jetway/internal/generator/internal/model"
-	"github.com/jetway-io/jetway/pkg/schema"
+	"github.com/jetway-io/jetway/internal/schema"
 )
 
 // schemaBudget is what a namespaced CRD may take before its CEL rules. The slack

@@ -6,7 +6,7 @@ import (
 
 	"github.com/jetway-io/jetway/internal/generator/internal/model"
 	"github.com/jetway-io/jetway/internal/lock"
-	"github.com/jetway-io/jetway/pkg/schema"
+	"github.com/jetway-io/jetway/internal/schema"
 )
 
 // A structBuilder derives the types of the spec, or of the status, from fields.

@@ -22,7 +22,7 @@ import (
 	"strings"
 
 	"github.com/jetway-io/jetway/internal/generator/internal/infer"
-	"github.com/jetway-io/jetway/pkg/schema"
+	"github.com/jetway-io/jetway/internal/schema"
 )
 
 func main() {

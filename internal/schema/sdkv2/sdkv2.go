@@ -1,10 +1,6 @@
-// Package sdkv2 builds the schema tree from a provider's Go source, for providers
-// written with terraform-plugin-sdk/v2. The source knows more than the plugin
-// tells Terraform: integers, defaults, force-new fields, conflicts, the bounds of
-// collections, and the sensitive members of computed objects.
-//
-// It is apart from package schema so that only its callers link the SDK. Save
-// the result with [schema.Write], and give that file to `jetway init --schema`.
+// Package sdkv2 builds the schema tree from the Go source of a provider that is
+// written with terraform-plugin-sdk/v2. It is apart from package schema so that
+// only its callers link the SDK.
 package sdkv2
 
 import (
@@ -19,8 +15,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	sdk "github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/jetway-io/jetway/internal/schema"
 	"github.com/jetway-io/jetway/internal/terraform"
-	"github.com/jetway-io/jetway/pkg/schema"
 )
 
 // Convert returns the schema of p, which is published as source, such as

@@ -11,8 +11,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	sdk "github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"github.com/jetway-io/jetway/pkg/schema"
-	"github.com/jetway-io/jetway/pkg/schema/sdkv2"
+	"github.com/jetway-io/jetway/internal/schema"
+	"github.com/jetway-io/jetway/internal/schema/sdkv2"
 )
 
 func provider() *sdk.Provider {
