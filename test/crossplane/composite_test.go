@@ -58,6 +58,14 @@ func (p *platform) connection(t *testing.T, database *testbed.Object, compositio
 	return keys
 }
 
+// recompose waits until Crossplane has run a composite's pipeline once more.
+func recompose(composite *testbed.Object) {
+	composite.Annotate("crossplane.io/paused", "true")
+	composite.Await("Synced=False/ReconcilePaused")
+	composite.Annotate("crossplane.io/paused", "")
+	composite.Await("Synced=True/ReconcileSuccess")
+}
+
 // expectNoFight has both controllers go over a settled composite, and expects
 // neither to change what the other wrote.
 func (p *platform) expectNoFight(t *testing.T, composite *testbed.Object) {
@@ -86,7 +94,7 @@ func (p *platform) expectNoFight(t *testing.T, composite *testbed.Object) {
 			reconcile(o)
 		}
 		versions := snapshot("metadata.resourceVersion")
-		reconcile(composite)
+		recompose(composite)
 		equal(t, "the parts after the composition has run again", snapshot("metadata.resourceVersion"), versions)
 	}
 	equal(t, "the parts after both controllers have run", snapshot(stable...), before)

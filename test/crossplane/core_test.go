@@ -18,6 +18,9 @@ import (
 	"testing"
 	"time"
 
+	authorizationv1 "k8s.io/api/authorization/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/keyutil"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -33,8 +36,8 @@ const (
 // have the permissions that Crossplane's own chart gives them. No kind is activated.
 type controlPlane struct {
 	*node
-	// serverCerts holds a certificate for 127.0.0.1 from Crossplane's authority.
-	serverCerts string
+	// serverCert holds the files of a certificate for 127.0.0.1 from Crossplane's authority.
+	serverCert map[string]string
 }
 
 func startCrossplane(t *testing.T) *controlPlane {
@@ -61,14 +64,16 @@ func startCrossplane(t *testing.T) *controlPlane {
 	})
 
 	authority := c.Secret(t, system, "crossplane-root-ca")
-	c.serverCerts = writeFiles(t, testbed.TempDir(t), loopbackCertificate(t, authority))
+	c.serverCert = loopbackCertificate(t, authority)
+	serverCerts := writeFiles(t, testbed.TempDir(t), c.serverCert)
 	clientCerts := writeFiles(t, testbed.TempDir(t), c.Secret(t, system, "crossplane-tls-client"))
 	webhook := testbed.FreeAddress(t)
 	core := testbed.StartProcess(t, "crossplane core", func() *exec.Cmd {
 		return command("crossplane", []string{
-			"TLS_SERVER_CERTS_DIR=" + c.serverCerts, "TLS_CLIENT_CERTS_DIR=" + clientCerts, "XPKG_CACHE_DIR=" + testbed.TempDir(t),
+			"TLS_SERVER_CERTS_DIR=" + serverCerts, "TLS_CLIENT_CERTS_DIR=" + clientCerts, "XPKG_CACHE_DIR=" + testbed.TempDir(t),
 			"WEBHOOK_PORT=" + portOf(webhook), "METRICS_PORT=0", "HEALTH_PROBE_PORT=0",
-		}, "core", "start", "--package-runtime=Provider=Deployment;Function=External")
+		}, "core", "start", "--package-runtime=Provider=Deployment;Function=External",
+			"--circuit-breaker-burst=10000") // Or the reconciles that the tests ask for would trip it.
 	})
 	rbac := testbed.StartProcess(t, "crossplane rbac", func() *exec.Cmd {
 		return command("rbac-manager", nil, "rbac", "start", "--provider-clusterrole=crossplane:allowed-provider-permissions")
@@ -114,22 +119,40 @@ func loopbackCertificate(t *testing.T, authority map[string]string) map[string]s
 	}
 }
 
-// revision waits for the current revision of a Provider or a Function to be installed.
+// revision waits for the current revision of a Provider or a Function.
 func (c *controlPlane) revision(t *testing.T, kind, name string) *testbed.Object {
 	t.Helper()
 	p := c.Object(t, pkgAPI, kind, "", name)
 	p.Await("Installed=True")
 	revision := c.Object(t, pkgAPI, kind+"Revision", "", p.Field("status.currentRevision"))
-	revision.Await("RevisionHealthy=True")
+	revision.Eventually("it to exist", func() error { return differ(revision.Exists(), true) })
 	return revision
 }
 
 // runProvider runs the Pod of a Provider's current revision, and waits until Crossplane calls it healthy.
 func (c *controlPlane) runProvider(t *testing.T, name string) *pod {
 	t.Helper()
-	p := c.run(t, c.podLabels(t, name))
+	labels := c.podLabels(t, name)
+	c.awaitRBAC(t, name, c.awaitPending(t, labels))
+	p := c.run(t, labels)
 	c.Object(t, pkgAPI, "Provider", "", name).Await("Healthy=True")
 	return p
+}
+
+// awaitRBAC waits for Crossplane's grant, which can come after the Pod. A provider
+// would wait too, but then a refusal in its log would prove nothing.
+func (c *controlPlane) awaitRBAC(t *testing.T, provider string, p *corev1.Pod) {
+	t.Helper()
+	testbed.Eventually(t, "the RBAC of "+provider, func() error {
+		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
+			User: userOf(p.Namespace, p.Spec.ServiceAccountName),
+			ResourceAttributes: &authorizationv1.ResourceAttributes{
+				Verb: "list", Group: strings.TrimPrefix(provider, "provider-") + ".m.jetway.io", Resource: "providerconfigs",
+			},
+		}}
+		must(t, c.Client.Create(t.Context(), review))
+		return differ(review.Status.Allowed, true)
+	})
 }
 
 func (c *controlPlane) podLabels(t *testing.T, provider string) client.MatchingLabels {
@@ -142,12 +165,15 @@ func (c *controlPlane) runFunction(t *testing.T) {
 	const function = "function-patch-and-transform"
 	program, address := testbed.Program(t, function), testbed.FreeAddress(t)
 	testbed.StartProcess(c.t, function, func() *exec.Cmd {
-		return exec.Command(program, "--address="+address, "--tls-certs-dir="+c.serverCerts)
+		return exec.Command(program, "--address="+address, "--tls-certs-dir="+writeFiles(t, testbed.TempDir(c.t), c.serverCert))
 	}).AwaitReady(listens(address))
-	revision := c.revision(t, "Function", function).Get()
-	before := revision.DeepCopy()
-	revision.Object["status"].(map[string]any)["endpoint"] = address
-	must(t, c.Client.Status().Patch(t.Context(), revision, client.MergeFrom(before)))
+
+	// Core leaves it to an external runtime to say where the function is, and with which certificate.
+	c.Apply(t, system, fmt.Sprintf("{apiVersion: v1, kind: Secret, metadata: {name: function}, stringData: {tls.crt: %q}}", c.serverCert["tls.crt"]))
+	revision := c.revision(t, "Function", function)
+	status := fmt.Appendf(nil, `{"status": {"endpoint": %q, "tlsServerSecretName": "function"}}`, address)
+	must(t, c.Client.Status().Patch(t.Context(), revision.Get(), client.RawPatch(types.MergePatchType, status)))
+	revision.Await("RevisionHealthy=True")
 }
 
 // applyWhenServed applies manifests whose kinds may be only about to exist.

@@ -46,7 +46,7 @@ func (c *controlPlane) activate(t *testing.T, plural string) {
 	c.Object(t, "apiextensions.crossplane.io/v1alpha1", "ManagedResourceDefinition", "", plural+".postgresql.m.jetway.io").Await("Established=True")
 }
 
-// reconcile waits until the object's controller has been through it once more.
+// reconcile waits until the provider has been through a resource once more.
 func reconcile(o *testbed.Object) *testbed.Object {
 	token := rand.Text()
 	o.Annotate("crossplane.io/reconcile-requested-at", token)
@@ -59,10 +59,6 @@ func TestPackage(t *testing.T) {
 	first, second := oldPostgresql(), postgresql()
 	c := startCrossplane(t)
 	ns := c.Namespace(t, "team")
-	install := func(t *testing.T, r release) {
-		c.Apply(t, "", fmt.Sprintf("{apiVersion: %s, kind: Provider, metadata: {name: %s}, spec: {package: %q}}", pkgAPI, providerName, r)).
-			AwaitField("status.currentIdentifier", r.String())
-	}
 	object := func(t *testing.T, kind string) *testbed.Object { return c.Object(t, postgresqlAPI, kind, ns, "shop") }
 	definitions := func(t *testing.T) []string {
 		return c.plurals(t, "apiextensions.crossplane.io/v1alpha1", "ManagedResourceDefinition")
@@ -74,8 +70,9 @@ func TestPackage(t *testing.T) {
 	)
 
 	step(t, "core establishes the activated CRDs only", func(t *testing.T) {
-		install(t, first)
+		c.Apply(t, "", fmt.Sprintf("{apiVersion: %s, kind: Provider, metadata: {name: %s}, spec: {package: %q}}", pkgAPI, providerName, first))
 		revision := c.revision(t, "Provider", providerName)
+		revision.Await("RevisionHealthy=True")
 		equal(t, "the capabilities", revision.Field("status.capabilities"), `["safe-start"]`)
 		equal(t, "the number of kinds to choose from", len(definitions(t)), len(kindsOf(t, first))-2)
 		equal(t, "the CRDs", c.crds(t), []string{"clusterproviderconfigs", "providerconfigs"})
@@ -116,12 +113,16 @@ func TestPackage(t *testing.T) {
 		before, uid := pg.SQL(t, rows), object(t, "Role").Get().GetUID()
 		equal(t, "whether the first release has schemas", slices.Contains(definitions(t), "schemas"), false)
 
+		// The first release had Crossplane's defaults. This one is installed as the docs advise.
+		c.Apply(t, "", strings.NewReplacer("ghcr.io/acme/provider-aws:v1.0.0", second.String(), "provider-aws", providerName).
+			Replace(documented(t, "docs/packaging.md", "kind: DeploymentRuntimeConfig")))
+		c.Object(t, pkgAPI, "Provider", "", providerName).AwaitField("status.currentIdentifier", second.String())
 		// The new pod is up before the old one is told to go, as can happen on two nodes.
-		install(t, second)
 		old := provider
 		provider = c.runProvider(t, providerName)
 		old.stop(t)
-		equal(t, "whether the ServiceAccount is the same", provider.object.Spec.ServiceAccountName == old.object.Spec.ServiceAccountName, false)
+		equal(t, "the ServiceAccount", provider.object.Spec.ServiceAccountName, providerName)
+		equal(t, "the grace period", *provider.object.Spec.TerminationGracePeriodSeconds, 630)
 
 		role := reconcile(object(t, "Role")).AwaitReady()
 		reconcile(object(t, "Database")).AwaitReady()

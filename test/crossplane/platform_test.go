@@ -4,6 +4,7 @@ package crossplane
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/jetway-io/jetway/internal/testing/testbed"
@@ -83,5 +84,7 @@ func (p *platform) testShared(t *testing.T) {
 		p.awaitRemoval(t, shop(t))
 		equal(t, "what is left", p.shared.SQL(t, databaseOwner, owner["database"])+p.shared.SQL(t, roleLimit, owner["username"]), "")
 		p.provider.expectConfined(t)
+		// The API server gives this warning for every resource.
+		equal(t, "the warnings about Crossplane's finalizer", strings.Count(p.provider.Log(), `\"finalizer.managedresource.crossplane.io\": prefer`), 1)
 	})
 }

@@ -79,30 +79,31 @@ func (p *platform) testRDS(t *testing.T) {
 		server *testbed.Postgres
 	)
 
-	step(t, "a label or the operator's default chooses RDS", func(t *testing.T) {
-		p.example(t, ns, "app/database-by-label.yaml")[0].AwaitField("spec.crossplane.compositionRef.name", "sqldatabase-rds")
+	// Moto gives all instances one resource ID, so the provider can have only one
+	// there at a time. The first is gone again before the provider starts.
+	step(t, "a label chooses RDS", func(t *testing.T) {
+		ledger := p.example(t, ns, "app/database-by-label.yaml")[0]
+		ledger.Await("Synced=True")
+		equal(t, "the Composition", ledger.Field("spec.crossplane.compositionRef.name"), "sqldatabase-rds")
+		equal(t, "the class", instanceOf(t, "ledger").Field("spec.forProvider.instanceClass"), "db.m7g.large")
+		p.awaitRemoval(t, ledger)
+	})
+	step(t, "so does the operator's default, and the composite is not Ready until its instance is", func(t *testing.T) {
 		p.Object(t, "apiextensions.crossplane.io/v2", "CompositeResourceDefinition", "", "sqldatabases.platform.example.org").
 			Patch("spec: {defaultCompositionRef: {name: sqldatabase-rds}}")
-		p.example(t, ns, "app/database.yaml")[0].AwaitField("spec.crossplane.compositionRef.name", "sqldatabase-rds")
-	})
-	step(t, "the composite is not Ready until its instance is", func(t *testing.T) {
-		shop := database(t, "shop")
+		shop := p.example(t, ns, "app/database.yaml")[0]
 		shop.Eventually("all but the instance to be Ready", func() error {
 			ready := shop.Condition("Ready")
 			return differ(string(ready.Status)+": "+ready.Message, "False: Unready resources: instance")
 		})
 		p.runAWS(t, moto)
-		for name, class := range map[string]string{"shop": "db.t4g.micro", "ledger": "db.m7g.large"} {
-			keys := p.connection(t, database(t, name), "sqldatabase-rds")
-			i, password := instances(t, moto)[keys["database"]], p.Secret(t, ns, name+"-owner-password")["attribute.result"]
-			equal(t, "the class of "+name, i.DBInstanceClass, class)
-			equal(t, "the Secret of "+name, keys, map[string]string{
-				"endpoint": i.Endpoint.Address, "port": i.Endpoint.Port, "database": i.DBName, "username": i.MasterUsername, "password": password,
-			})
-			if name == "shop" {
-				owner, server = keys, p.serve(t, i, password)
-			}
-		}
+		owner = p.connection(t, shop, "sqldatabase-rds")
+		i, password := instances(t, moto)[owner["database"]], p.Secret(t, ns, "shop-owner-password")["attribute.result"]
+		equal(t, "the class", i.DBInstanceClass, "db.t4g.micro")
+		equal(t, "the Secret", owner, map[string]string{
+			"endpoint": i.Endpoint.Address, "port": i.Endpoint.Port, "database": i.DBName, "username": i.MasterUsername, "password": password,
+		})
+		server = p.serve(t, i, password)
 	})
 	step(t, "a resourceRef to another provider's kind works once the documented ClusterRole is added", func(t *testing.T) {
 		p.provider.expectRefusedNothing(t)
@@ -119,11 +120,8 @@ func (p *platform) testRDS(t *testing.T) {
 		role.AwaitGone()
 	})
 	p.testUsers(t, ns, server, owner)
-	step(t, "deleting the composites leaves nothing", func(t *testing.T) {
-		ledger := instanceOf(t, "ledger")
-		database(t, "ledger").Delete()
+	step(t, "deleting the composite leaves nothing", func(t *testing.T) {
 		p.awaitRemoval(t, database(t, "shop"))
-		ledger.AwaitGone()
 		equal(t, "the instances", instances(t, moto), map[string]instance{})
 	})
 }
