@@ -78,13 +78,13 @@ func Run(ctx context.Context, opts Options) (_ *Report, err error) {
 	report := &Report{Provider: r.api.Name, Results: []Result{}, Leftovers: []string{}}
 	// The state of an earlier run gets a session to itself, so that its configs play no part in this test.
 	if _, err := os.Stat(r.site.DataDir()); err == nil {
-		r.site.Sayf("An earlier run did not finish its clean-up, so that comes first.")
+		r.site.Sayf("An earlier run did not finish its clean-up, so that comes first, with the provider configs of that run.")
 		report.State = r.site.DataDir()
-		if err := r.session(ctx, report, func(context.Context) {}); err != nil || report.State != "" {
+		if err := r.session(ctx, report, r.renewSupport, func(context.Context) {}); err != nil || report.State != "" {
 			return report, err
 		}
 	}
-	err = r.session(ctx, report, func(lasting context.Context) {
+	err = r.session(ctx, report, r.applySupport, func(lasting context.Context) {
 		report.State = r.site.DataDir()
 		r.live(ctx)
 		if ctx.Err() != nil {
@@ -101,13 +101,16 @@ func Run(ctx context.Context, opts Options) (_ *Report, err error) {
 	return report, err
 }
 
-// session starts the cluster and the provider, calls work, and cleans up. work
-// gets a context that outlasts ctx. The cluster's data is removed unless
+// session starts the cluster and the provider, calls prepare and work, and cleans up.
+// work gets a context that outlasts ctx. The cluster's data is removed unless
 // report.State is still set: work sets it, and a complete clean-up clears it.
-func (r *run) session(ctx context.Context, report *Report, work func(lasting context.Context)) error {
+func (r *run) session(ctx context.Context, report *Report, prepare func(context.Context) error, work func(lasting context.Context)) error {
 	lasting, stopWatches := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopWatches()
 	err := r.setUp(ctx, lasting)
+	if err == nil {
+		err = prepare(ctx)
+	}
 	if err == nil {
 		work(lasting)
 		var leftovers []string
@@ -163,7 +166,7 @@ func (r *run) setUp(ctx, lasting context.Context) error {
 		return context.Cause(ctx)
 	}
 	r.site.Sayf("To look on: kubectl --kubeconfig %q get managed --all-namespaces", r.site.Kubeconfig())
-	return r.applySupport(ctx)
+	return nil
 }
 
 // live takes the steps that come before the deletion.

@@ -17,6 +17,12 @@ import (
 	"github.com/jetway-io/jetway/pkg/apis"
 )
 
+const (
+	// notFound is how the runtime words an import that worked, and found nothing.
+	notFound    = "no such external resource exists"
+	unconfirmed = "on the Terraform provider's word"
+)
+
 func (r *run) remove(ctx context.Context, m manifest) error {
 	if err := r.client(m).Delete(context.WithoutCancel(ctx), m.GetName(), metav1.DeleteOptions{}); !apierrors.IsNotFound(err) {
 		return err
@@ -78,7 +84,7 @@ func (r *run) confirmAbsence(ctx context.Context, subjects []*subject) {
 			continue
 		case !s.imports || !r.api.HasSettings || ctx.Err() != nil:
 			// A provider without settings makes its resources up, and so imports any ID.
-			s.finish("on the Terraform provider's word", nil)
+			s.finish(unconfirmed, nil)
 			continue
 		}
 		_, uid, err := r.observe(ctx, s, last, withoutReferences(specOf(last)))
@@ -93,11 +99,19 @@ func (r *run) confirmAbsence(ctx context.Context, subjects []*subject) {
 				if h.latest.atRest() && !errors.Is(err, errInterrupted) {
 					err = fmt.Errorf("the Terraform provider reported success, but an import still finds %q; delete it yourself", meta.GetExternalName(last))
 				}
-				s.finish("an import no longer finds it", err)
+				s.finish(evidence(h.latest), err)
 			},
 		})
 	}
 	r.await(ctx, waits)
+}
+
+// evidence says what a failed import shows of a deletion. One also fails for lack of credentials.
+func evidence(observer object) string {
+	if message := observer.condition(apis.TypeApplied).Message; !strings.Contains(message, notFound) {
+		return unconfirmed + ", and an import now fails: " + message
+	}
+	return "an import no longer finds it"
 }
 
 // sweep deletes every resource in the cluster, and describes those that will not go.

@@ -19,6 +19,7 @@ import (
 
 	"github.com/jetway-io/jetway/internal/descriptor"
 	"github.com/jetway-io/jetway/internal/dev"
+	"github.com/jetway-io/jetway/pkg/apis"
 )
 
 // The annotations with which an example steers the suite.
@@ -101,12 +102,16 @@ func loadExamples(api *dev.API, opts Options) (*examples, error) {
 			e.SetNamespace(metav1.NamespaceDefault)
 		}
 		m, key := manifest{e, kind}, gvk.Group+" "+describe(e)
+		_, hasState := e.GetLabels()[apis.LabelState]
 		var err error
 		switch twin, repeated := seen[key]; {
 		case !known && api.Owns(gvk.Group):
 			err = errors.New("the provider has no such kind; `jetway describe` lists those that it has")
 		case !known:
 			fmt.Fprintf(opts.Progress, "%s: passing over %s, since %s is not of this provider.\n", e.File, describe(e), e.GetAPIVersion())
+		case kind.Resource == secrets && hasState:
+			// `jetway import` writes these, and a resource that finds one takes over what it describes.
+			fmt.Fprintf(opts.Progress, "%s: passing over %s, since it is the state of a resource that exists.\n", e.File, describe(e))
 		case e.GetName() == "":
 			err = errors.New("it has no metadata.name")
 		case repeated && !reflect.DeepEqual(twin.Object, e.Object):
@@ -176,7 +181,7 @@ func newSubject(m manifest, generated bool) (*subject, error) {
 	case s.readOnly && s.update != nil:
 		return nil, fmt.Errorf("it only reads, so it cannot take the update in %s", annotationUpdate)
 	case s.readOnly:
-	case meta.GetExternalName(m) != "" || !may(xpv2.ManagementActionCreate):
+	case meta.GetExternalName(m) != "" || annotations[apis.AnnotationStateID] != "" || !may(xpv2.ManagementActionCreate):
 		s.halted = "it would take over a resource that exists, and the suite changes only what it has created"
 	case !may(xpv2.ManagementActionDelete) || deletionPolicy == string(xpv2.DeletionOrphan):
 		s.halted = "its policies would leave the resource behind"

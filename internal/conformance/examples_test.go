@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/jetway-io/jetway/internal/dev"
 	"github.com/jetway-io/jetway/internal/project"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
+	"github.com/jetway-io/jetway/pkg/apis"
 )
 
 func shipped(t *testing.T, name string) *dev.API {
@@ -54,6 +56,8 @@ func TestLoadExamples(t *testing.T) {
 		"an update without quotes":  {pet("annotations: {conformance.jetway.io/update: {length: 3}}", ""), "put it in quotes"},
 		"an update without a field": {pet("annotations: {conformance.jetway.io/update: three}", ""), "must hold fields"},
 		"an adoption":               {pet("annotations: {crossplane.io/external-name: rex}", ""), "would take over"},
+		"an imported object":        {pet("annotations: {"+apis.AnnotationStateID+": abc}", ""), "would take over"},
+		"an imported state":         {"{apiVersion: v1, kind: Secret, metadata: {name: s, labels: {" + apis.LabelState + ": random}}}\n---\n" + plain, ""},
 		"an orphan":                 {pet("", "managementPolicies: [Observe, Create, Update]"), "would leave the resource behind"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -67,6 +71,8 @@ func TestLoadExamples(t *testing.T) {
 				t.Errorf("got the error %v, want %q", err, c.wantErr)
 			case c.wantErr == "" && (err != nil || len(got.subjects) != 1 || describe(got.subjects[0]) != "Pet default/a"):
 				t.Errorf("got %v and the error %v, want one pet", got, err)
+			case c.wantErr == "" && slices.ContainsFunc(got.support, func(m manifest) bool { return m.GetKind() == "Secret" }):
+				t.Error("a state Secret would be applied")
 			}
 		})
 	}

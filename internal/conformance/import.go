@@ -113,6 +113,9 @@ func (s *subject) judgeImport(original, imported object, err error) {
 	} else if s.imports = true; imported.status.Plan != nil {
 		if differences := slices.DeleteFunc(slices.Clone(imported.status.Plan.Changes), s.ignores); len(differences) > 0 {
 			err = fmt.Errorf("once imported, it differs from its spec in %s (list what an import cannot know in %s)", paths(differences), annotationImportIgnore)
+		} else if omitted := imported.status.Plan.Omitted; omitted > 0 {
+			s.skip(fmt.Sprintf("it was found, but beside the ignored differences it has %d more, which its plan has no room to list", omitted))
+			return
 		}
 	}
 	if err != nil && s.generated {

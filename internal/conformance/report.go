@@ -87,7 +87,7 @@ func (r *Report) Unfinished() string {
 	for _, leftover := range r.Leftovers {
 		fmt.Fprintf(&b, "  %s\n", leftover)
 	}
-	fmt.Fprintf(&b, "Their state is kept in %s. Remove the cause and run the test again: it deletes them first.\n"+
+	fmt.Fprintf(&b, "Their state is kept in %s. Remove the cause and run the test again, with the same account in the environment: it deletes them first.\n"+
 		"If you delete them yourself, remove that folder.\n", r.State)
 	return b.String()
 }

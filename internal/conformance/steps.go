@@ -46,15 +46,6 @@ func (r *run) write(ctx context.Context, m manifest, patchType types.PatchType, 
 	return written, nil
 }
 
-func (r *run) applySupport(ctx context.Context) error {
-	for _, m := range r.examples.support {
-		if _, err := r.write(ctx, m, types.ApplyPatchType, m.Object); err != nil {
-			return fmt.Errorf("%s: %s: %w", m.File, describe(m), err)
-		}
-	}
-	return r.site.EnsureDefaultConfigs(ctx, r.api)
-}
-
 func (r *run) create(ctx context.Context, subjects []*subject) {
 	var waits []wait
 	for _, s := range subjects {
@@ -159,6 +150,9 @@ func (r *run) connection(ctx context.Context, s *subject) (map[string]string, er
 		return nil, err
 	}
 	data, _, err := unstructured.NestedStringMap(secret.Object, "data")
+	if data == nil {
+		data = map[string]string{}
+	}
 	return data, err
 }
 

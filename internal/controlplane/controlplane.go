@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/client-go/discovery"
@@ -46,6 +47,7 @@ type ControlPlane struct {
 	opts      Options
 	processes []*process.Process
 	failed    chan error
+	stopping  atomic.Bool
 }
 
 // Start returns once the API server is ready.
@@ -77,7 +79,7 @@ func (c *ControlPlane) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	apiServer, err := c.run(c.opts.Programs[APIServer], append(flags, etcdFlags...)...)
+	apiServer, err := c.run(c.fail, c.opts.Programs[APIServer], append(flags, etcdFlags...)...)
 	if err != nil {
 		return err
 	}
@@ -119,7 +121,7 @@ func (c *ControlPlane) startEtcd() ([]string, error) {
 		return nil, err
 	}
 	client, peer := "https://"+process.Loopback(clientPort), "https://"+process.Loopback(peerPort)
-	_, err = c.run(c.opts.Programs[Etcd], "--data-dir="+filepath.Join(c.opts.Data, "etcd"),
+	_, err = c.run(c.fail, c.opts.Programs[Etcd], "--data-dir="+filepath.Join(c.opts.Data, "etcd"),
 		"--listen-client-urls="+client, "--advertise-client-urls="+client,
 		"--client-cert-auth", "--trusted-ca-file="+certificate, "--cert-file="+certificate, "--key-file="+key,
 		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer,
@@ -139,11 +141,15 @@ func (c *ControlPlane) StartControllers() (found bool, err error) {
 	if program == "" {
 		return false, nil
 	}
-	_, err = c.run(program, ControllerManagerFlags(c.Kubeconfig)...)
+	// Resources do not depend on it, so its end must not cut off their changes.
+	_, err = c.run(func(err error) {
+		fmt.Fprintf(c.opts.Progress, "%v\nUntil the next start, owner references do nothing, and a deleted namespace stays Terminating.\n", err)
+	}, program, ControllerManagerFlags(c.Kubeconfig)...)
 	return true, err
 }
 
-func (c *ControlPlane) run(program string, args ...string) (*process.Process, error) {
+// run calls exited if the program ends before Stop.
+func (c *ControlPlane) run(exited func(error), program string, args ...string) (*process.Process, error) {
 	cmd := exec.Command(program, args...)
 	// etcd takes any flag from a variable, and all that these programs call is on loopback.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
@@ -157,19 +163,26 @@ func (c *ControlPlane) run(program string, args ...string) (*process.Process, er
 	c.processes = append(c.processes, p)
 	go func() {
 		<-p.Done()
-		select {
-		case c.failed <- p.Failure():
-		default:
+		if !c.stopping.Load() {
+			exited(p.Failure())
 		}
 	}()
 	return p, nil
 }
 
-// Failed delivers the failure of the first program that exits.
+func (c *ControlPlane) fail(err error) {
+	select {
+	case c.failed <- err:
+	default:
+	}
+}
+
+// Failed delivers the failure of etcd or the API server, whichever exits first.
 func (c *ControlPlane) Failed() <-chan error { return c.failed }
 
 // Stop stops the programs, the last started first.
 func (c *ControlPlane) Stop() {
+	c.stopping.Store(true)
 	for _, p := range slices.Backward(c.processes) {
 		_ = p.Stop(stopGrace) // Some end by the signal, and their data is safe either way.
 	}

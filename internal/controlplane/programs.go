@@ -33,7 +33,7 @@ var (
 	APIServer         = Program{"kube-apiserver", "kubernetes-server", "1.34.3", fromEnvtest}
 	ControllerManager = Program{"kube-controller-manager", "kubernetes-server", "1.34.3", "download it from https://kubernetes.io/releases/download/"}
 	Kubectl           = Program{"kubectl", "kubernetes-client", "1.34.3", "see https://kubernetes.io/docs/tasks/tools/"}
-	OpenTofu          = Program{"tofu", "opentofu", "1.11.5", "see https://opentofu.org/docs/intro/install/"}
+	OpenTofu          = Program{"tofu", "opentofu", "1.11.5", "`brew install opentofu`, or see https://opentofu.org/docs/intro/install/"}
 )
 
 // Find returns the program's path, or "". It looks in KUBEBUILDER_ASSETS, on PATH,
@@ -78,15 +78,24 @@ func Require(ctx context.Context, progress io.Writer, programs ...Program) (map[
 
 // HowToGet explains that programs are missing, and what to do about that.
 func HowToGet(programs ...Program) string {
-	var names, specs, ways []string
+	var names []string
 	for _, p := range programs {
-		names, specs = append(names, p.Name), append(specs, p.pkg+"="+p.version)
+		names = append(names, p.Name)
+	}
+	return fmt.Sprintf("cannot find %s on PATH or in KUBEBUILDER_ASSETS. %s", strings.Join(names, " or "), InstallCommands(programs...))
+}
+
+// InstallCommands gives the commands that install programs.
+func InstallCommands(programs ...Program) string {
+	var specs, ways []string
+	for _, p := range programs {
+		specs = append(specs, p.pkg+"="+p.version)
 		ways = append(ways, "\n  "+p.Name+": "+p.elsewhere)
 	}
-	return fmt.Sprintf("cannot find %s on PATH or in KUBEBUILDER_ASSETS. With a conda client (https://mamba.readthedocs.io):\n"+
+	return fmt.Sprintf("With a conda client (https://mamba.readthedocs.io):\n"+
 		"  micromamba create --yes --prefix ~/jetway-programs --override-channels --channel conda-forge %s\n"+
 		"  export PATH=~/jetway-programs/bin:\"$PATH\"\nOr without one:%s",
-		strings.Join(names, " or "), strings.Join(specs, " "), strings.Join(ways, ""))
+		strings.Join(specs, " "), strings.Join(ways, ""))
 }
 
 // prefix is the conda environment that holds the program once it is fetched.

@@ -74,7 +74,7 @@ func (s *session) start(ctx context.Context, kubeconfigOut string) error {
 	if err := s.StartCluster(ctx); err != nil {
 		return err
 	}
-	if _, _, err := s.Installed(ctx, s.api); err != nil {
+	if err := s.checkAlone(ctx, s.api); err != nil {
 		return err
 	}
 	if err := s.deploy(ctx); err != nil {

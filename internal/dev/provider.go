@@ -111,7 +111,7 @@ func (s *Site) StartProvider(ctx context.Context) error {
 	cmd := exec.Command(s.path(currentBinary), "--kubeconfig="+s.kubeconfig, "--namespace="+Namespace,
 		"--terraform-binary="+s.programs[controlplane.OpenTofu], "--plugin-dir="+s.opts.PluginDir,
 		"--poll="+poll.String(), "--drain-timeout="+drainTimeout.String(),
-		"--metrics-bind-address=0", "--health-probe-bind-address="+process.Loopback(port))
+		"--leader-election=false", "--metrics-bind-address=0", "--health-probe-bind-address="+process.Loopback(port))
 	cmd.Dir, cmd.Stderr = s.opts.Dir, s.echo
 	cmd.Env = append(cmd.Environ(), "CHECKPOINT_DISABLE=1")
 	p, err := process.Start(cmd, s.ProviderLog())
@@ -172,7 +172,7 @@ func (s *Site) ProviderFailure() error {
 	}
 }
 
-// ClusterFailure returns an error, once, if a part of the site's control plane has exited.
+// ClusterFailure returns an error, once, if the site's etcd or API server has exited.
 func (s *Site) ClusterFailure() error {
 	if s.plane == nil {
 		return nil

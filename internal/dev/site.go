@@ -1,6 +1,7 @@
 package dev
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -132,7 +133,10 @@ func (s *Site) findPrograms(ctx context.Context) (err error) {
 // StartCluster starts the site's control plane, or connects to the existing cluster.
 func (s *Site) StartCluster(ctx context.Context) (err error) {
 	if s.opts.Kubeconfig != "" {
-		s.kubeconfig, err = filepath.Abs(s.opts.Kubeconfig)
+		s.kubeconfig = s.path(pinnedKubeconfig)
+		if err := pinContext(s.opts.Kubeconfig, s.kubeconfig); err != nil {
+			return fmt.Errorf("cannot use the kubeconfig %s: %w", s.opts.Kubeconfig, err)
+		}
 	} else {
 		s.Sayf("Starting etcd and the API server.")
 		s.plane, err = controlplane.Start(ctx, controlplane.Options{Data: s.DataDir(), Logs: s.dir, Programs: s.programs, Progress: s.opts.Progress})
@@ -145,7 +149,7 @@ func (s *Site) StartCluster(ctx context.Context) (err error) {
 	}
 	access, err := clientcmd.BuildConfigFromFlags("", s.kubeconfig)
 	if err != nil {
-		return fmt.Errorf("cannot use the kubeconfig %s: %w", s.kubeconfig, err)
+		return fmt.Errorf("cannot use the kubeconfig %s: %w", cmp.Or(s.opts.Kubeconfig, s.kubeconfig), err)
 	}
 	access.QPS, access.WarningHandler = -1, rest.NoWarnings{}
 	if s.Objects, err = dynamic.NewForConfig(access); err != nil {
@@ -180,7 +184,7 @@ func (s *Site) Stop() error {
 		s.plane.Stop()
 		s.plane = nil
 	}
-	return err
+	return errors.Join(err, os.RemoveAll(s.path(pinnedKubeconfig)))
 }
 
 // A lockedWriter lets the provider's log and the site's own lines share a writer.

@@ -1,6 +1,7 @@
 package dev
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,10 +56,7 @@ func copyKubeconfig(from, to string) error {
 func (s *session) welcome(ctx context.Context, kubeconfigOut string) (err error) {
 	var b strings.Builder
 	kubectl := s.kubectl(ctx)
-	kubeconfig := s.kubeconfig
-	if kubeconfigOut != "" {
-		kubeconfig = kubeconfigOut
-	}
+	kubeconfig := cmp.Or(kubeconfigOut, s.opts.Kubeconfig, s.kubeconfig)
 	fmt.Fprintf(&b, "\nReady: provider-%s is running, and what it creates is real. In another terminal:\n\n  export KUBECONFIG=%s\n", s.api.Name, quotePath(kubeconfig))
 
 	configs, err := s.api.defaultConfigs()

@@ -128,11 +128,11 @@ func TestBrokenProviderFails(t *testing.T) {
 	}, outcomes(report)); diff != "" || report.Passed {
 		t.Fatalf("%s\n%s", diff, text)
 	}
-	for _, want := range []string{"forProvidr", "over quota", "Update value", "changed nothing", "read-only", "no such ID", "an import still finds", "still attached", "state is kept"} {
+	for _, want := range []string{"forProvidr", "over quota", "Update value", "changed nothing", "read-only", "no such ID", "an import still finds", "an import no longer finds it", "still attached", "state is kept"} {
 		contains(t, text, want)
 	}
 	left := func() (names []string) {
-		for _, name := range []string{"sound", "refused", "restless", "idle", "stubborn", "forgetful", "unreadable", "undead", "stuck", "precious", "slow"} {
+		for _, name := range []string{"sound", "refused", "restless", "idle", "stubborn", "forgetful", "unreadable", "undead", "stuck", "precious"} {
 			if len(out.Things(name)) > 0 {
 				names = append(names, name)
 			}
@@ -142,10 +142,11 @@ func TestBrokenProviderFails(t *testing.T) {
 	equal(t, "things left", fmt.Sprint(left()), "[undead stuck precious]")
 	equal(t, "leftovers", len(report.Leftovers), 1)
 
-	t.Log("The next run deletes what was left. Ctrl-C in the middle of a create leaves nothing either.")
+	t.Log("The next run deletes what was left, though its own config leads to another account. Ctrl-C in the middle of a create leaves nothing either.")
 	stuck.Lift()
-	write(t, examples, sdkConfig(server.URL)+thing("slow", "", ""))
-	held := out.Inject(outside.Fault{Op: outside.Create, AfterEffect: true, Hold: true})
+	other, otherURL := faults.Serve(t)
+	write(t, examples, sdkConfig(otherURL)+thing("slow", "", ""))
+	held := other.Inject(outside.Fault{Op: outside.Create, AfterEffect: true, Hold: true})
 	run := start(t, "test", dir, "--plugin-dir", mirror)
 	awaitHit(t, held)
 	run.PressCtrlC()
@@ -153,6 +154,7 @@ func TestBrokenProviderFails(t *testing.T) {
 	held.Lift()
 	expectExit(t, run, 2, "Deleting Thing default/stuck, which an earlier run left", "skip  create      the run was interrupted")
 	equal(t, "things left", fmt.Sprint(left()), "[undead precious]")
+	equal(t, "things left in the other account", len(other.Things("slow")), 0)
 	if _, err := os.Stat(report.State); !os.IsNotExist(err) {
 		t.Errorf("the state is still there: %v", err)
 	}

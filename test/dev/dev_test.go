@@ -18,11 +18,13 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/jetway-io/jetway/internal/testing/faults"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
+	"github.com/jetway-io/jetway/pkg/apis"
 )
 
 const (
@@ -104,10 +106,12 @@ func TestDev(t *testing.T) {
 	namespace.AwaitGone()
 	equal(t, "things of the deleted namespace", len(out.Things("tenant")), 0)
 
-	t.Log("Ctrl-C lets a running create finish, and store its result.")
+	t.Log("Ctrl-C lets a running create finish, and store its result. The end of the controller manager does not cut it off.")
 	held := out.Inject(outside.Fault{Op: outside.Create, AfterEffect: true, Hold: true})
 	cluster.Apply(t, "default", sdkObject("Thing", "slow"))
 	awaitHit(t, held)
+	child(t, dev, "kube-controller-manager").Kill()
+	dev.AwaitLog("Until the next start, owner references do nothing", 1)
 	dev.PressCtrlC()
 	time.Sleep(20 * time.Millisecond)
 	dev.Signal(syscall.SIGINT) // The echo that `go tool jetway` sends.
@@ -134,14 +138,26 @@ func TestDev(t *testing.T) {
 	dev.Signal(syscall.SIGKILL)
 	expectExit(t, dev, -1)
 
-	t.Log("An existing cluster is used as it is, unless Crossplane runs the provider there.")
+	t.Log("An existing cluster is used as it is, unless the provider is installed there.")
 	existing := testbed.StartCluster(t)
-	dev = start(t, append(args, "--kubeconfig", existing.Kubeconfig)...)
+	write(t, copied, read(t, existing.Kubeconfig))
+	dev = start(t, append(args, "--kubeconfig", copied)...)
 	dev.AwaitLog(ready, 1)
+	write(t, copied, kubeconfig) // The user turns to another cluster, and the provider must not follow.
+	child(t, dev, "provider").Kill()
 	existing.Apply(t, "default", sdkConfig(url)+"---\n"+sdkObject("Thing", "elsewhere")).AwaitReady()
 	equal(t, "things", len(out.Things("elsewhere")), 1)
 	dev.PressCtrlC()
 	expectExit(t, dev, 0)
+	write(t, copied, read(t, existing.Kubeconfig))
+	existing.Apply(t, "default", "{apiVersion: v1, kind: Secret, metadata: {name: s, labels: {"+apis.LabelState+": sdk}, annotations: {"+
+		apis.AnnotationStateOf+": Thing.sdk.m.jetway.io/default/theirs}}}")
+	dev.Start()
+	expectExit(t, dev, 2, "keeps state in the namespace default")
+	existing.Apply(t, "default", "{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: jetway-sdk-0-of-1}, spec: {holderIdentity: a-pod, renewTime: '"+
+		time.Now().Add(time.Hour).UTC().Format(metav1.RFC3339Micro)+"'}}")
+	dev.Start()
+	expectExit(t, dev, 2, "a-pod holds the lease default/jetway-sdk-0-of-1")
 	existing.Object(t, "apiextensions.k8s.io/v1", "CustomResourceDefinition", "", "things.sdk.m.jetway.io").
 		Patch("metadata: {ownerReferences: [{apiVersion: pkg.crossplane.io/v1, kind: ProviderRevision, name: sdk-1, uid: u, controller: true}]}")
 	dev.Start()
