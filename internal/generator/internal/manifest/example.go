@@ -42,7 +42,7 @@ type example struct {
 
 // choices finds the first of the values that a description lists. The provider
 // would refuse any other placeholder.
-var choices = regexp.MustCompile("(?i)\\b(?:one of|(?:valid|possible|allowed) values(?: are)?)(?:: [`\"']?| [`\"'])([\\w./-]+)[`\"']?(?:,| or | and )")
+var choices = regexp.MustCompile("(?i)\\b(?:one of|(?:valid|possible|allowed|accepted|acceptable|permitted|supported) (?:values|options)(?: are| include)?)(?:: [`\"']?| [`\"'])([\\w./-]+)[`\"']?(?:,| or | and )")
 
 // needed returns the fields of an object that the example sets.
 func needed(t *model.Type) []*model.Field {
@@ -133,12 +133,15 @@ func (e *example) block(indent int, t *model.Type, items, n int) {
 		}
 	default:
 		for _, f := range needed(t) {
-			if f.Sensitive() && f.SecretRef != "" {
+			switch choice, shown := choices.FindStringSubmatch(f.Description), f.Type.Shown(); {
+			case f.Sensitive() && f.SecretRef != "":
 				e.secretRef(indent, f)
-			} else if choice := choices.FindStringSubmatch(f.Description); choice != nil && f.Type.APIKind() == schema.String {
+			case choice != nil && shown.APIKind() == schema.String:
 				e.String(indent, f.JSON, choice[1])
-			} else {
-				e.entry(indent, f.JSON, f.Type.Shown(), f.Source.MinItems, n)
+			case choice != nil && shown.Sequence() && shown.Elem.APIKind() == schema.String && f.Source.MinItems <= 1:
+				e.Strings(indent, f.JSON, choice[1:])
+			default:
+				e.entry(indent, f.JSON, shown, f.Source.MinItems, n)
 			}
 		}
 	}
