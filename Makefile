@@ -57,12 +57,15 @@ check: vet lint check-modules check-generated ## Run every static check
 
 lint: tools-lint ## Run golangci-lint
 	$(TOOLS)/bin/golangci-lint run --build-tags $(TAGS) ./...
+	cd test/bench && $(TOOLS)/bin/golangci-lint run ./...
 
 vet: ## Run go vet
 	go vet -tags $(TAGS) ./...
+	cd test/bench && go vet ./...
 
 check-modules: ## Fail if go.mod or go.sum is untidy
 	go mod tidy -diff
+	cd test/bench && go mod tidy -diff
 
 check-generated: ## Fail if committed generated code is stale
 	hack/check-generated.sh

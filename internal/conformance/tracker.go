@@ -86,12 +86,13 @@ func (t *tracker) see(event any, gone bool) {
 	defer t.mu.Unlock()
 	h := t.histories[u.GetUID()]
 	var found []string
-	if err != nil {
+	switch {
+	case err != nil:
 		found = []string{"the status cannot be read: " + err.Error()}
-	} else if len(o.status.Conditions) > 0 {
+	case len(o.status.Conditions) > 0:
 		h.statuses++
 		found = breaches(o)
-	} else {
+	default:
 		found = misreadings(o)
 	}
 	for _, breach := range found {

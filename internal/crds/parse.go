@@ -77,9 +77,10 @@ func parseObject(object []byte, strict bool) (found []*compat.CRD, err error) {
 		Kind  string            `json:"kind"`
 		Items []json.RawMessage `json:"items"`
 	}
-	if object[0] == '[' {
+	switch object[0] {
+	case '[':
 		head.Kind, err = "List", json.Unmarshal(object, &head.Items)
-	} else if object[0] == '{' {
+	case '{':
 		err = kjson.Unmarshal(object, &head)
 	}
 	if err != nil {

@@ -121,11 +121,10 @@ func (a *argument) doubt() int {
 }
 
 func (s *search) check() wire.Problems {
-	if s.err != nil {
-		return nil
-	}
 	var problems wire.Problems
-	problems, s.err = s.ask(s.configuration(anywhere))
+	if s.err == nil {
+		problems, s.err = s.ask(s.configuration(anywhere))
+	}
 	return problems
 }
 

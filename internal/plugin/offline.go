@@ -111,7 +111,7 @@ func (o *Offline) Validate(ctx context.Context, r *descriptor.Resource, values c
 	}
 	config, err := t.Shape.Configuration(values)
 	if err != nil {
-		return wire.Problems{{Message: err.Error()}}, nil //nolint:nilerr // The fault is in the values.
+		return wire.Problems{{Message: err.Error()}}, nil // The fault is in the values.
 	}
 	ctx, cancel := context.WithTimeout(ctx, offlineTimeout)
 	defer cancel()
@@ -126,7 +126,7 @@ func (o *Offline) Validate(ctx context.Context, r *descriptor.Resource, values c
 		err = o.process.call(ctx, wire.ValidateResource, &wire.ValidateResourceRequest{TypeName: t.Name, Config: config, ClientCapabilities: Capabilities()}, response)
 	}
 	if err != nil && !o.process.alive() {
-		return wire.Problems{{Message: "the Terraform provider crashed on this configuration"}}, nil //nolint:nilerr // Others may yet pass.
+		return wire.Problems{{Message: "the Terraform provider crashed on this configuration"}}, nil // Others may yet pass.
 	}
 	problems, _ := errors.AsType[wire.Problems](wire.Errors(response.GetDiagnostics()))
 	return problems, err

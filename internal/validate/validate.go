@@ -137,7 +137,7 @@ func (c *checker) identify(o *object) (*kind, error) {
 	}
 	if c.report.Checked++; fault != nil {
 		c.add(o, StageSchema, fault.Path, fault.Problem)
-		return nil, nil
+		return nil, nil //nolint:nilerr // A fault in a manifest is a finding.
 	}
 	return c.kinds.compile(k)
 }

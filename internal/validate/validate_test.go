@@ -89,8 +89,8 @@ func TestFindingsHaveTheirLineAndField(t *testing.T) {
 
 func TestEveryFormOfFileIsRead(t *testing.T) {
 	const (
-		pet     = `{"apiVersion": "random.m.jetway.io/v1alpha1", "kind": "Pet", "metadata": {"name": "a"},` + "\n\t" + `"spec": {"forProvider": {"prefix": "\/\ud83d\ude00\\", "lenght": 2}}}`
-		petYAML = "apiVersion: random.m.jetway.io/v1alpha1\nkind: Pet\nmetadata: {name: a}\nspec:\n  forProvider: {lenght: 2}\n"
+		pet     = `{"apiVersion": "random.m.jetway.io/v1alpha1", "kind": "Pet", "metadata": {"name": "a"},` + "\n\t" + `"spec": {"forProvider": {"prefix": "\/\ud83d\ude00\\", "lengths": 2}}}`
+		petYAML = "apiVersion: random.m.jetway.io/v1alpha1\nkind: Pet\nmetadata: {name: a}\nspec:\n  forProvider: {lengths: 2}\n"
 		foreign = `{"apiVersion": "v1", "kind": "ConfigMap"}`
 	)
 	o := options(t, "random")
@@ -102,7 +102,7 @@ func TestEveryFormOfFileIsRead(t *testing.T) {
 		"a stream of JSON":    {foreign + "\n\n" + pet, 4},
 		"a JSON array":        {"[" + foreign + ",\n" + pet + "]", 3},
 		"a List":              {`{"apiVersion": "v1", "kind": "List", "items": [` + "\n" + pet + "]}", 3},
-		"a typed list":        {"apiVersion: random.m.jetway.io/v1alpha1\nkind: PetList\nitems:\n- metadata: {name: a}\n  spec: {forProvider: {lenght: 2}}", 5},
+		"a typed list":        {"apiVersion: random.m.jetway.io/v1alpha1\nkind: PetList\nitems:\n- metadata: {name: a}\n  spec: {forProvider: {lengths: 2}}", 5},
 		"JSON between dashes": {foreign + "\n---\n" + foreign + "\n---\n" + petYAML, 9},
 		"empty documents":     {"# nothing\n---\n--- # nor here\n" + petYAML + "...\n---\n", 8},
 		"a directive":         {"%YAML 1.1\n---\n" + petYAML, 7},

@@ -102,7 +102,7 @@ func (p *platform) expectNoFight(t *testing.T, composite *testbed.Object) {
 	for _, o := range resources {
 		var writers []string
 		for _, entry := range o.Get().GetManagedFields() {
-			if strings.Contains(string(entry.FieldsV1.Raw), `"f:spec"`) {
+			if strings.Contains(entry.FieldsV1.GetRawString(), `"f:spec"`) {
 				manager, _, _ := strings.Cut(entry.Manager, "/")
 				writers = append(writers, manager)
 			}

@@ -51,7 +51,7 @@ func startCrossplane(t *testing.T) *controlPlane {
 
 	command := func(account string, env []string, args ...string) *exec.Cmd {
 		cmd := exec.Command(program, args...)
-		cmd.Env = append(env, "KUBECONFIG="+c.KubeconfigFor(userOf(system, account)), "HOME="+testbed.TempDir(t),
+		cmd.Env = append(slices.Clip(env), "KUBECONFIG="+c.KubeconfigFor(userOf(system, account)), "HOME="+testbed.TempDir(t),
 			"TLS_CA_SECRET_NAME=crossplane-root-ca", "TLS_CLIENT_SECRET_NAME=crossplane-tls-client")
 		return cmd
 	}

@@ -118,7 +118,7 @@ func (p *pod) environment(t *testing.T, image v1.Config) ([]string, func(string)
 	must(t, err)
 	fields, err := fieldpath.PaveObject(p.object)
 	must(t, err)
-	env := append(image.Env, "HOSTNAME="+p.object.Name, "KUBERNETES_SERVICE_HOST="+host, "KUBERNETES_SERVICE_PORT="+port)
+	env := append(slices.Clip(image.Env), "HOSTNAME="+p.object.Name, "KUBERNETES_SERVICE_HOST="+host, "KUBERNETES_SERVICE_PORT="+port)
 	var replacements []string
 	expand := func(text string) string { return strings.NewReplacer(replacements...).Replace(text) }
 	for _, v := range p.object.Spec.Containers[0].Env {

@@ -36,7 +36,8 @@ func lockFields(t *model.Type, connection, inSecret bool) (_ lock.Fields, hasKey
 		}
 		entries[i] = lockField(f)
 		entry := &entries[i]
-		secret, keysInside := inSecret || entry.Sensitive, false
+		secret := inSecret || entry.Sensitive
+		var keysInside bool
 		entry.Fields, keysInside = lockFields(f.Type, connection, secret)
 		if connection && !f.Removed && (secret || keysInside) {
 			hasKeys, entry.Indexed = true, entry.Upstream == "" && f.Type.UpstreamType() != entry.Type

@@ -55,7 +55,7 @@ func (p *pass) show(ctx context.Context, values convert.Object) (err error) {
 	if p.object.Spec.ConnectionSecret != nil && !p.lacksSecrets(ctx, details) {
 		derived, err := p.Resolver.Hooks.Details(ctx, p.resource, &p.object.ObjectMeta, values)
 		if p.unpublished = err; err != nil {
-			return nil
+			return nil //nolint:nilerr // The pass goes on, and reports it last.
 		}
 		maps.Copy(details, derived)
 	}
