@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/jetway-io/jetway/internal/convert"
 )
 
 // subject is what a rule is for, which decides the keys that it may have.
@@ -35,7 +37,6 @@ var (
 		regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,252}$`),
 		"at most 253 letters, digits, dashes, underscores and dots, starting with a letter or a digit",
 	}
-	reservedKeyPattern = regexp.MustCompile(`^(attribute|jetway)\.`)
 	indexedPathPattern = regexp.MustCompile(`\[(\*|\d+)\]|\.\d+(\.|$)`)
 )
 
@@ -112,8 +113,8 @@ func (d *decoder) connectionDetails(key string, n *yaml.Node) []ConnectionDetail
 		case len(d.errs) > mistakes:
 		case name == "":
 			d.failf(e.key, "a key in %s is empty", key)
-		case reservedKeyPattern.MatchString(name):
-			d.failf(e.key, "keys that start with %q are Jetway's own; choose another for %s", reservedKeyPattern.FindString(name), key)
+		case convert.ReservedPrefix(name) != "":
+			d.failf(e.key, "keys that start with %q are Jetway's own; choose another for %s", convert.ReservedPrefix(name), key)
 		case indexedPathPattern.MatchString(path):
 			d.failf(e.value, "a field path has no indexes, and takes a list's first item; write %q", indexedPathPattern.ReplaceAllString(path, "$2"))
 		case (Pattern{Text: path}).IsGlob():

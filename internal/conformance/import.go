@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/jetway-io/jetway/internal/convert"
 	"github.com/jetway-io/jetway/pkg/apis"
 )
 
@@ -26,7 +27,7 @@ var unimportable = regexp.MustCompile(`doesn't support import|does not support i
 const observerPrefix = "conformance-observer-"
 
 // hidden is how a plan shows a secret, which few outside systems give back.
-const hidden = "(sensitive)"
+const hidden = convert.Masked
 
 // observe creates a second object that looks for a subject's resource by its
 // external name. It only observes, so the subject's own state stays the one

@@ -102,6 +102,17 @@ func toAPI(n Node, s Secrecy) any {
 // DetailPrefix starts the key of every attribute in a connection Secret.
 const DetailPrefix = "attribute."
 
+// ReservedPrefix returns the start of a connection key, if that is one which authors
+// may not use: that of attributes, or that of the marks which stores keep beside them.
+func ReservedPrefix(key string) string {
+	for _, prefix := range []string{DetailPrefix, "jetway."} {
+		if strings.HasPrefix(key, prefix) {
+			return prefix
+		}
+	}
+	return ""
+}
+
 // ConnectionDetails returns each scalar in the sensitive fields of a Terraform
 // value, under a key such as attribute.users.0.password.
 func ConnectionDetails(root *descriptor.Type, values Object) map[string][]byte {

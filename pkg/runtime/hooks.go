@@ -44,7 +44,7 @@ type ResourceHooks struct {
 	// ConnectionDetails returns further keys for the connection Secret, given all
 	// the attributes of the external resource, sensitive ones included. It is not
 	// called for a resource that publishes no details. No key may start with
-	// "attribute.", and one that jetway.yaml declares too takes the hook's value.
+	// "attribute." or "jetway.". One that jetway.yaml declares too takes the hook's value.
 	ConnectionDetails func(ctx context.Context, object Object, attributes Values) (map[string][]byte, error)
 }
 

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -71,8 +70,8 @@ func (s *Set) Details(ctx context.Context, r *descriptor.Resource, m *metav1.Obj
 		return err
 	})
 	for _, key := range slices.Sorted(maps.Keys(details)) {
-		if strings.HasPrefix(key, convert.DetailPrefix) {
-			err = errors.Join(err, fmt.Errorf("the key %q is reserved, as are all that start with %q", key, convert.DetailPrefix))
+		if prefix := convert.ReservedPrefix(key); prefix != "" {
+			err = errors.Join(err, fmt.Errorf("the key %q is reserved, as are all that start with %q", key, prefix))
 		} else if len(validation.IsConfigMapKey(key)) > 0 {
 			err = errors.Join(err, fmt.Errorf("%q cannot be a key of a Secret", key))
 		}

@@ -65,7 +65,7 @@ func TestArguments(t *testing.T) {
 }
 
 func TestDetailKeys(t *testing.T) {
-	for key, wantErr := range map[string]string{"url": "", "attribute.token": "is reserved", "a/b": "cannot be a key"} {
+	for key, wantErr := range map[string]string{"url": "", "attribute.token": "is reserved", "jetway.owner": "is reserved", "a/b": "cannot be a key"} {
 		s := &Set{Resources: map[Type]Resource{{"x_thing", descriptor.Managed}: {
 			Details: func(context.Context, *metav1.ObjectMeta, convert.Object) (map[string][]byte, error) {
 				return map[string][]byte{key: []byte("v")}, nil
