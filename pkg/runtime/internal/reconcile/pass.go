@@ -3,23 +3,19 @@ package reconcile
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
 	"time"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/managed"
-	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	"github.com/go-logr/logr"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/jetway-io/jetway/internal/descriptor"
-	"github.com/jetway-io/jetway/internal/plugin"
 	"github.com/jetway-io/jetway/internal/state"
 	"github.com/jetway-io/jetway/pkg/apis"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/cluster"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/engine"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/hook"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/problem"
 	"github.com/jetway-io/jetway/pkg/runtime/internal/resolve"
 )
@@ -204,34 +200,6 @@ func (p *pass) close() {
 	}
 }
 
-func soon() reconcile.Result {
-	return reconcile.Result{RequeueAfter: 200 * time.Millisecond, Priority: new(priorityChange)}
-}
-
-// requeue schedules the next pass after the delay, or at the next poll if that
-// comes first or the delay is zero.
-func (p *pass) requeue(delay time.Duration) reconcile.Result {
-	poll := p.Poll
-	if own, ok := meta.GetPollInterval(p.object); ok {
-		poll = max(own, time.Second)
-	}
-	if delay > 0 && delay < poll {
-		return reconcile.Result{RequeueAfter: delay, Priority: new(priorityDependency)}
-	}
-	jitter := 0.9 + 0.2*rand.Float64() // It only spreads the load.
-	if p.steady && !p.memory.scheduled {
-		// A restart reads all resources at once, and they would stay in step for hours.
-		jitter = 0.01 + 0.99*rand.Float64() //nolint:gosec // So does this.
-	}
-	p.memory.scheduled = true
-	return reconcile.Result{RequeueAfter: time.Duration(float64(poll) * jitter), Priority: new(priorityPoll)}
-}
-
-func (p *pass) backOff() time.Duration {
-	p.memory.failures++
-	return doubling(time.Second, p.memory.failures, time.Hour)
-}
-
 func (p *pass) deleting() bool { return p.object.DeletionTimestamp != nil }
 
 func (p *pass) log() logr.Logger { return p.Log.WithValues("resource", p.key.String()) }
@@ -268,47 +236,4 @@ func (p *pass) editMetadata(ctx context.Context, edit func(*cluster.Metadata)) (
 		return errSilent
 	}
 	return err
-}
-
-// configRef is the config in use, in the form that state records.
-func (p *pass) configRef() state.ConfigRef {
-	return state.ConfigRef{Kind: p.configKey.Kind, Name: p.configKey.Name}
-}
-
-// resolveConfig finds the config that the spec names. A resource is destroyed
-// through the one that it was made with.
-func (p *pass) resolveConfig(ctx context.Context) (err error) {
-	ref := p.object.Spec.ProviderConfigRef
-	if p.deleting() && !p.state.Empty() {
-		ref = xpv2.ProviderConfigReference{Kind: p.state.Config.Kind, Name: p.state.Config.Name}
-	}
-	p.configKey = p.kind.ConfigKey(p.key.Namespace, ref)
-	p.config, err = p.Resolver.ConfigFor(ctx, p.reader, p.configKey, p.key.Namespace)
-	p.learnConfig()
-	if errors.Is(err, hook.ErrPending) {
-		return p.comeBack("Waiting for the provider's hook to complete " + p.configKey.String())
-	}
-	if err == nil && p.config.Deleting && !p.deleting() && p.state != nil && p.state.Version == "" {
-		return problem.New(apis.ReasonProviderConfigNotFound, "%s is being deleted, and takes no new resources", p.configKey)
-	}
-	if err == nil {
-		p.affirm(apis.TypeAccepted, apis.ReasonAccepted)
-	}
-	return err
-}
-
-func (p *pass) connect(ctx context.Context) (err error) {
-	p.client, err = p.Engine.Open(ctx, p.config.Plugin, p.resource)
-	if errors.Is(err, plugin.ErrFull) {
-		return p.comeBack("Waiting for a process of the Terraform provider: all that --max-plugins allows are busy with other configs")
-	}
-	return p.explainConfig(err)
-}
-
-// comeBack lets the worker move on. A poll is only late, which is not worth a write.
-func (p *pass) comeBack(why string) error {
-	if p.retryIn = time.Second; p.object.Status.ObservedGeneration == p.object.Generation {
-		return errSilent
-	}
-	return problem.New(apis.ReasonInProgress, "%s", why)
 }
