@@ -25,6 +25,14 @@ func (p *platform) composed(t *testing.T, composite *testbed.Object) (parts []*t
 	return parts
 }
 
+// part returns a composite's one part of a kind.
+func (p *platform) part(t *testing.T, composite *testbed.Object, kind string) *testbed.Object {
+	t.Helper()
+	parts := slices.DeleteFunc(p.composed(t, composite), func(o *testbed.Object) bool { return o.GVK.Kind != kind })
+	must(t, differ(len(parts), 1))
+	return parts[0]
+}
+
 // managed returns the parts that are a provider's resources.
 func (p *platform) managed(t *testing.T, composite *testbed.Object) []*testbed.Object {
 	t.Helper()
@@ -37,7 +45,7 @@ func (p *platform) awaitComposite(t *testing.T, composite *testbed.Object) {
 	if err := testbed.Poll(func() error { return differ(composite.Condition("Ready").Status, "True") }); err != nil {
 		t.Log(composite.Describe())
 		for _, part := range p.composed(t, composite) {
-			if part.Condition("Ready").Status != "True" && part.GVK.Kind != "Secret" {
+			if part.Condition("Ready").Status != "True" && part.GVK.Group != "" {
 				t.Log(part, part.Field("status"))
 			}
 		}
@@ -53,7 +61,13 @@ func (p *platform) connection(t *testing.T, database *testbed.Object, compositio
 	t.Helper()
 	p.awaitComposite(t, database)
 	equal(t, "the Composition", database.Field("spec.crossplane.compositionRef.name"), composition)
-	keys := p.Secret(t, database.Namespace, database.Name+"-connection")
+	return p.login(t, database.Namespace, database.Name+"-connection")
+}
+
+// login returns a Secret that has all that an application needs to connect.
+func (p *platform) login(t *testing.T, namespace, name string) map[string]string {
+	t.Helper()
+	keys := p.Secret(t, namespace, name)
 	must(t, differ(slices.Sorted(maps.Keys(keys)), []string{"database", "endpoint", "password", "port", "username"}))
 	return keys
 }

@@ -115,7 +115,7 @@ func TestPackage(t *testing.T) {
 
 		// The first release had Crossplane's defaults. This one is installed as the docs advise.
 		c.Apply(t, "", strings.NewReplacer("ghcr.io/acme/provider-aws:v1.0.0", second.String(), "provider-aws", providerName).
-			Replace(documented(t, "docs/packaging.md", "kind: DeploymentRuntimeConfig")))
+			Replace(documented(t, "docs/packaging.md", "yaml", "kind: DeploymentRuntimeConfig")))
 		c.Object(t, pkgAPI, "Provider", "", providerName).AwaitField("status.currentIdentifier", second.String())
 		// The new pod is up before the old one is told to go, as can happen on two nodes.
 		old := provider
@@ -139,7 +139,7 @@ func TestPackage(t *testing.T) {
 
 	step(t, "a Usage blocks deletion", func(t *testing.T) {
 		database := object(t, "Database")
-		usage := c.Apply(t, ns, documented(t, "docs/composing.md", "kind: Usage"))
+		usage := c.Apply(t, ns, documented(t, "docs/composing.md", "yaml", "kind: Usage"))
 		usage.Await("Ready=True")
 		expectInUse(t, c, database)
 		equal(t, "the owner", pg.SQL(t, databaseOwner, "shop"), "shop")
@@ -163,17 +163,17 @@ func expectInUse(t *testing.T, c *controlPlane, o *testbed.Object) {
 	equal(t, "the deletion timestamp", o.Field("metadata.deletionTimestamp"), "")
 }
 
-// documented returns the one YAML block of a page that has the text.
-func documented(t *testing.T, page, text string) string {
+// documented returns the one block of a page that is in the language and has the text.
+func documented(t *testing.T, page, language, text string) string {
 	t.Helper()
 	var found []string
 	for block := range strings.SplitSeq(read(t, page), "```") {
-		if manifest, isYAML := strings.CutPrefix(block, "yaml\n"); isYAML && strings.Contains(manifest, text) {
-			found = append(found, manifest)
+		if code, ok := strings.CutPrefix(block, language+"\n"); ok && strings.Contains(code, text) {
+			found = append(found, code)
 		}
 	}
 	if len(found) != 1 {
-		t.Fatalf("%s has %d YAML blocks with %q, want 1", page, len(found), text)
+		t.Fatalf("%s has %d %s blocks with %q, want 1", page, len(found), language, text)
 	}
 	return found[0]
 }

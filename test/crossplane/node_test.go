@@ -38,7 +38,7 @@ func startNode(t *testing.T) *node {
 	program := testbed.Program(t, "kube-controller-manager")
 	testbed.StartProcess(t, "kube-controller-manager", func() *exec.Cmd {
 		return exec.Command(program, "--kubeconfig="+n.Kubeconfig, "--secure-port=0", "--leader-elect=false",
-			"--controllers=deployment-controller,replicaset-controller,garbage-collector-controller,clusterrole-aggregation-controller")
+			"--controllers=deployment-controller,replicaset-controller,garbage-collector-controller,namespace-controller,clusterrole-aggregation-controller")
 	})
 	return n
 }

@@ -240,7 +240,11 @@ func (p *pod) expectConfined(t *testing.T) {
 
 func (p *pod) expectRefusedNothing(t *testing.T) {
 	t.Helper()
-	if strings.Contains(p.Log(), "forbidden") {
-		t.Errorf("the provider lacks a permission:\n%s", p.Tail("forbidden"))
+	for line := range strings.Lines(p.Log()) {
+		// A namespace that is being deleted forbids new objects to everyone.
+		if strings.Contains(line, "forbidden") && !strings.Contains(line, "because it is being terminated") {
+			t.Errorf("the provider lacks a permission: %s", line)
+			return
+		}
 	}
 }

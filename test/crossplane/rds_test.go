@@ -3,11 +3,16 @@
 package crossplane
 
 import (
+	"bytes"
 	"encoding/xml"
 	"fmt"
+	"io"
 	"net/http"
-	"slices"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/jetway-io/jetway/internal/testing/testbed"
@@ -43,6 +48,42 @@ func instances(t *testing.T, moto testbed.Moto) map[string]instance {
 	return byName
 }
 
+// A recorder passes requests on to moto, and keeps the master passwords, which RDS never returns.
+type recorder struct {
+	testbed.Moto
+	mu        sync.Mutex
+	passwords map[string]string // by the name of the database
+}
+
+func record(t *testing.T, moto testbed.Moto) *recorder {
+	target, err := url.Parse(moto.URL)
+	must(t, err)
+	r, proxy := &recorder{passwords: map[string]string{}}, httputil.NewSingleHostReverseProxy(target)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		body, err := io.ReadAll(request.Body)
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		if form, err := url.ParseQuery(string(body)); err == nil && form.Get("Action") == "CreateDBInstance" {
+			r.mu.Lock()
+			r.passwords[form.Get("DBName")] = form.Get("MasterUserPassword")
+			r.mu.Unlock()
+		}
+		request.Body = io.NopCloser(bytes.NewReader(body))
+		proxy.ServeHTTP(w, request)
+	}))
+	t.Cleanup(server.Close)
+	r.URL = server.URL
+	return r
+}
+
+func (r *recorder) password(database string) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.passwords[database]
+}
+
 // runAWS runs provider-aws beside the cluster, as the ServiceAccount of its Pod. Its
 // package holds only manifests, because the plugin is over a gigabyte.
 func (p *platform) runAWS(t *testing.T, moto testbed.Moto) {
@@ -66,14 +107,13 @@ func (p *platform) serve(t *testing.T, i instance, password string) *testbed.Pos
 }
 
 func (p *platform) testRDS(t *testing.T) {
-	moto, ns := testbed.StartMoto(t), p.Namespace(t, "team")
+	moto, ns := testbed.StartMoto(t), p.team(t, "team")
+	front, earlierNS := record(t, moto), p.team(t, "earlier")
+	p.app(t, earlierNS, "database.yaml")
 	database := func(t *testing.T, name string) *testbed.Object {
 		return p.Object(t, platformAPI, "SQLDatabase", ns, name)
 	}
-	instanceOf := func(t *testing.T, name string) *testbed.Object {
-		parts := p.composed(t, database(t, name))
-		return parts[slices.IndexFunc(parts, func(o *testbed.Object) bool { return o.GVK.Kind == "Instance" })]
-	}
+	instanceOf := func(t *testing.T, name string) *testbed.Object { return p.part(t, database(t, name), "Instance") }
 	var (
 		owner  map[string]string
 		server *testbed.Postgres
@@ -82,28 +122,38 @@ func (p *platform) testRDS(t *testing.T) {
 	// Moto gives all instances one resource ID, so the provider can have only one
 	// there at a time. The first is gone again before the provider starts.
 	step(t, "a label chooses RDS", func(t *testing.T) {
-		ledger := p.example(t, ns, "app/database-by-label.yaml")[0]
+		ledger := p.app(t, ns, "database-by-label.yaml")[0]
 		ledger.Await("Synced=True")
 		equal(t, "the Composition", ledger.Field("spec.crossplane.compositionRef.name"), "sqldatabase-rds")
 		equal(t, "the class", instanceOf(t, "ledger").Field("spec.forProvider.instanceClass"), "db.m7g.large")
 		p.awaitRemoval(t, ledger)
 	})
 	step(t, "so does the operator's default, and the composite is not Ready until its instance is", func(t *testing.T) {
+		p.Object(t, platformAPI, "SQLDatabase", earlierNS, "shop").Await("Synced=True")
 		p.Object(t, "apiextensions.crossplane.io/v2", "CompositeResourceDefinition", "", "sqldatabases.platform.example.org").
 			Patch("spec: {defaultCompositionRef: {name: sqldatabase-rds}}")
-		shop := p.example(t, ns, "app/database.yaml")[0]
-		shop.Eventually("all but the instance to be Ready", func() error {
+		shop := p.app(t, ns, "database.yaml")[0]
+		shop.Eventually("all but the instance and its Usages to be Ready", func() error {
 			ready := shop.Condition("Ready")
-			return differ(string(ready.Status)+": "+ready.Message, "False: Unready resources: instance")
+			unready, _, _ := strings.Cut(ready.Message, ", usage-of-")
+			return differ(string(ready.Status)+": "+unready, "False: Unready resources: instance")
 		})
-		p.runAWS(t, moto)
+		p.runAWS(t, front.Moto)
 		owner = p.connection(t, shop, "sqldatabase-rds")
-		i, password := instances(t, moto)[owner["database"]], p.Secret(t, ns, "shop-owner-password")["attribute.result"]
+		i, password := instances(t, moto)[owner["database"]], front.password(owner["database"])
+		equal(t, "the length of the password that RDS got", len(password), 32)
 		equal(t, "the class", i.DBInstanceClass, "db.t4g.micro")
 		equal(t, "the Secret", owner, map[string]string{
 			"endpoint": i.Endpoint.Address, "port": i.Endpoint.Port, "database": i.DBName, "username": i.MasterUsername, "password": password,
 		})
 		server = p.serve(t, i, password)
+	})
+	step(t, "a database from before the new default stays where it is", func(t *testing.T) {
+		earlier := p.Object(t, platformAPI, "SQLDatabase", earlierNS, "shop")
+		recompose(earlier)
+		keys := p.connection(t, earlier, "sqldatabase-shared")
+		equal(t, "the endpoint", keys["endpoint"], sharedHost)
+		must(t, p.execute(keys, "SELECT 1"))
 	})
 	step(t, "a resourceRef to another provider's kind works once the documented ClusterRole is added", func(t *testing.T) {
 		p.provider.expectRefusedNothing(t)
@@ -112,7 +162,7 @@ func (p *platform) testRDS(t *testing.T) {
 		role.Await("ResolvedRefs=False/RefNotPermitted")
 		equal(t, "the role, before", p.shared.SQL(t, roleLimit, "copy"), "")
 
-		p.Apply(t, "", documented(t, "docs/references.md", "kind: ClusterRoleBinding"))
+		p.Apply(t, "", documented(t, "docs/references.md", "yaml", "kind: ClusterRoleBinding"))
 		role.AwaitReady()
 		const settings = "SELECT unnest(rolconfig) FROM pg_roles WHERE rolname = 'copy'"
 		equal(t, "the role's settings", p.shared.SQL(t, settings), "search_path="+owner["database"])

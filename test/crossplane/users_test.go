@@ -4,7 +4,6 @@ package crossplane
 
 import (
 	"errors"
-	"maps"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -31,22 +30,21 @@ func (p *platform) testUsers(t *testing.T, ns string, server *testbed.Postgres, 
 	logins := map[string]map[string]string{}
 
 	step(t, "each workload gets its own role and password", func(t *testing.T) {
-		must(t, p.execute(owner, "CREATE TABLE earlier (n int)"))
-		for _, user := range p.example(t, ns, "app/users.yaml") {
+		must(t, p.execute(owner, "CREATE TABLE earlier (id serial PRIMARY KEY, n int)"))
+		for _, user := range p.app(t, ns, "users.yaml") {
 			p.awaitComposite(t, user)
-			own, login := p.Secret(t, ns, user.Name+"-login"), maps.Clone(owner)
-			login["username"], login["password"] = own["username"], own["password"]
-			logins[user.Name] = login
+			logins[user.Name] = p.login(t, ns, user.Name+"-login")
 		}
 		for _, key := range []string{"username", "password"} {
 			distinct := map[string]bool{owner[key]: true, logins["checkout"][key]: true, logins["reports"][key]: true}
 			equal(t, "the number of distinct values of "+key, len(distinct), 3)
 		}
-		must(t, p.execute(owner, "CREATE TABLE later (n int)"))
+		must(t, p.execute(owner, "CREATE TABLE later (id serial PRIMARY KEY, n int)"))
 		for _, table := range []string{"earlier", "later"} {
-			must(t, p.execute(logins["checkout"], "INSERT INTO "+table+" VALUES (1)"))
+			must(t, p.execute(logins["checkout"], "INSERT INTO "+table+" (n) VALUES (1)"))
 			must(t, p.execute(logins["reports"], "SELECT * FROM "+table))
 			expectRefusal(t, p.execute(logins["reports"], "DELETE FROM "+table), insufficientPrivilege)
+			expectRefusal(t, p.execute(logins["reports"], "SELECT nextval('"+table+"_id_seq')"), insufficientPrivilege)
 		}
 	})
 	step(t, "the composition and the providers do not fight", func(t *testing.T) {
@@ -56,7 +54,8 @@ func (p *platform) testUsers(t *testing.T, ns string, server *testbed.Postgres, 
 	step(t, "a database with users cannot be deleted", func(t *testing.T) {
 		expectInUse(t, p.controlPlane, object(t, "SQLDatabase", "shop"))
 	})
-	step(t, "deleting a user revokes its login and no other", func(t *testing.T) {
+	step(t, "deleting a user revokes its login and no other, even after a grant by hand", func(t *testing.T) {
+		must(t, p.execute(owner, "CREATE SCHEMA audit; GRANT USAGE ON SCHEMA audit TO "+logins["checkout"]["username"]))
 		p.awaitRemoval(t, object(t, "SQLUser", "checkout"))
 		expectRefusal(t, p.execute(logins["checkout"], "SELECT 1"), invalidPassword)
 		equal(t, "the role", server.SQL(t, roleLimit, logins["checkout"]["username"]), "")

@@ -17,14 +17,14 @@ spec:
       input:
         apiVersion: pt.fn.crossplane.io/v1beta1
         kind: Resources
-        # A name that is unique in the cluster, short, and valid in SQL and on RDS.
+        # A short name that is valid in SQL and on RDS. Replace the salt once, with a secret of this cluster's.
         environment:
           patches:
             - type: CombineFromComposite
               combine:
                 strategy: string
                 variables: [{fromFieldPath: metadata.namespace}, {fromFieldPath: metadata.name}]
-                string: {fmt: "%s/%s"}
+                string: {fmt: "SALT/%s/%s"}
               toFieldPath: id
               transforms:
                 - {type: string, string: {type: Convert, convert: ToSha256}}
@@ -70,6 +70,11 @@ spec:
                 fromFieldPath: metadata.name
                 toFieldPath: spec.writeConnectionSecretToRef.name
                 transforms: [{type: string, string: {type: Format, fmt: "%s-owner"}}]
+              - {type: ToEnvironmentFieldPath, fromFieldPath: status.atProvider.address, toFieldPath: endpoint}
+              - type: ToEnvironmentFieldPath
+                fromFieldPath: status.atProvider.port
+                toFieldPath: port
+                transforms: [{type: string, string: {type: Format, fmt: "%v"}}]
             # These keys are the connectionDetails of aws_db_instance in config/aws/jetway.yaml.
             connectionDetails:
               - {name: endpoint, type: FromConnectionSecretKey, fromConnectionSecretKey: endpoint}
@@ -77,3 +82,54 @@ spec:
               - {name: database, type: FromConnectionSecretKey, fromConnectionSecretKey: database}
               - {name: username, type: FromConnectionSecretKey, fromConnectionSecretKey: username}
               - {name: password, type: FromConnectionSecretKey, fromConnectionSecretKey: password}
+
+          # For SQLUsers.
+          - name: address
+            base:
+              apiVersion: v1
+              kind: ConfigMap
+            patches:
+              - type: FromCompositeFieldPath
+                fromFieldPath: metadata.name
+                toFieldPath: metadata.name
+                transforms: [{type: string, string: {type: Format, fmt: "%s-address"}}]
+              - {type: FromEnvironmentFieldPath, fromFieldPath: id, toFieldPath: data.database}
+              - {type: FromEnvironmentFieldPath, fromFieldPath: endpoint, toFieldPath: data.endpoint}
+              - {type: FromEnvironmentFieldPath, fromFieldPath: port, toFieldPath: data.port}
+            readinessChecks: [{type: None}]
+
+          # A namespace's deletion deletes everything at once. NAME-connection stays until the
+          # last SQLUser's role is dropped, and these two keep what that needs for as long.
+          - name: usage-of-data
+            base:
+              apiVersion: protection.crossplane.io/v1beta1
+              kind: Usage
+              spec:
+                replayDeletion: true
+                of:
+                  apiVersion: rds.aws.m.jetway.io/v1alpha1
+                  kind: Instance
+                  resourceSelector: {matchControllerRef: true}
+                by: {apiVersion: v1, kind: Secret}
+            patches:
+              - type: FromCompositeFieldPath
+                fromFieldPath: metadata.name
+                toFieldPath: spec.by.resourceRef.name
+                transforms: [{type: string, string: {type: Format, fmt: "%s-connection"}}]
+
+          - name: usage-of-login
+            base:
+              apiVersion: protection.crossplane.io/v1beta1
+              kind: Usage
+              spec:
+                of: {apiVersion: v1, kind: Secret}
+                by: {apiVersion: v1, kind: Secret}
+            patches:
+              - type: FromCompositeFieldPath
+                fromFieldPath: metadata.name
+                toFieldPath: spec.of.resourceRef.name
+                transforms: [{type: string, string: {type: Format, fmt: "%s-owner"}}]
+              - type: FromCompositeFieldPath
+                fromFieldPath: metadata.name
+                toFieldPath: spec.by.resourceRef.name
+                transforms: [{type: string, string: {type: Format, fmt: "%s-connection"}}]

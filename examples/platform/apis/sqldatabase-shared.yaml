@@ -17,14 +17,14 @@ spec:
       input:
         apiVersion: pt.fn.crossplane.io/v1beta1
         kind: Resources
-        # A name that is unique in the cluster, short, and valid in SQL and on RDS.
+        # A short name that is valid in SQL and on RDS. Replace the salt once, with a secret of this cluster's.
         environment:
           patches:
             - type: CombineFromComposite
               combine:
                 strategy: string
                 variables: [{fromFieldPath: metadata.namespace}, {fromFieldPath: metadata.name}]
-                string: {fmt: "%s/%s"}
+                string: {fmt: "SALT/%s/%s"}
               toFieldPath: id
               transforms:
                 - {type: string, string: {type: Convert, convert: ToSha256}}
@@ -81,8 +81,8 @@ spec:
                 toFieldPath: spec.forProvider.connectionLimit
                 transforms: [{type: map, map: {Small: 20, Large: 200}}]
             connectionDetails:
-              - {name: endpoint, type: FromValue, value: postgres.platform.svc}
-              - {name: port, type: FromValue, value: "5432"}
+              - {name: endpoint, type: FromValue, value: &endpoint postgres.platform.svc}
+              - {name: port, type: FromValue, value: &port "5432"}
               - {name: database, type: FromFieldPath, fromFieldPath: status.atProvider.name}
 
           # Without this, every role on the server could connect.
@@ -96,3 +96,53 @@ spec:
                   objectType: database
                   role: public
                   privileges: []
+
+          # For SQLUsers.
+          - name: address
+            base:
+              apiVersion: v1
+              kind: ConfigMap
+              data: {endpoint: *endpoint, port: *port}
+            patches:
+              - type: FromCompositeFieldPath
+                fromFieldPath: metadata.name
+                toFieldPath: metadata.name
+                transforms: [{type: string, string: {type: Format, fmt: "%s-address"}}]
+              - {type: FromEnvironmentFieldPath, fromFieldPath: id, toFieldPath: data.database}
+            readinessChecks: [{type: None}]
+
+          # A namespace's deletion deletes everything at once. NAME-connection stays until the
+          # last SQLUser's role is dropped, and these two keep what that needs for as long.
+          - name: usage-of-data
+            base:
+              apiVersion: protection.crossplane.io/v1beta1
+              kind: Usage
+              spec:
+                replayDeletion: true
+                of:
+                  apiVersion: postgresql.m.jetway.io/v1alpha1
+                  kind: Database
+                  resourceSelector: {matchControllerRef: true}
+                by: {apiVersion: v1, kind: Secret}
+            patches:
+              - type: FromCompositeFieldPath
+                fromFieldPath: metadata.name
+                toFieldPath: spec.by.resourceRef.name
+                transforms: [{type: string, string: {type: Format, fmt: "%s-connection"}}]
+
+          - name: usage-of-login
+            base:
+              apiVersion: protection.crossplane.io/v1beta1
+              kind: Usage
+              spec:
+                of: {apiVersion: v1, kind: Secret}
+                by: {apiVersion: v1, kind: Secret}
+            patches:
+              - type: FromCompositeFieldPath
+                fromFieldPath: metadata.name
+                toFieldPath: spec.of.resourceRef.name
+                transforms: [{type: string, string: {type: Format, fmt: "%s-owner"}}]
+              - type: FromCompositeFieldPath
+                fromFieldPath: metadata.name
+                toFieldPath: spec.by.resourceRef.name
+                transforms: [{type: string, string: {type: Format, fmt: "%s-connection"}}]

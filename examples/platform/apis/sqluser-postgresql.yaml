@@ -1,4 +1,4 @@
-# Works on every backend, since it knows a SQLDatabase only by its Secret.
+# Works on every backend, since it knows a SQLDatabase only by its Secret and its ConfigMap.
 apiVersion: apiextensions.crossplane.io/v1
 kind: Composition
 metadata:
@@ -15,14 +15,14 @@ spec:
       input:
         apiVersion: pt.fn.crossplane.io/v1beta1
         kind: Resources
-        # A name that is unique in the cluster, short, and valid in SQL.
+        # A short name that is valid in SQL. Replace the salt once, with a secret of this cluster's.
         environment:
           patches:
             - type: CombineFromComposite
               combine:
                 strategy: string
                 variables: [{fromFieldPath: metadata.namespace}, {fromFieldPath: metadata.name}]
-                string: {fmt: "%s/%s"}
+                string: {fmt: "SALT/%s/%s"}
               toFieldPath: id
               transforms:
                 - {type: string, string: {type: Convert, convert: ToSha256}}
@@ -40,12 +40,25 @@ spec:
                 fromFieldPath: spec.database
                 toFieldPath: spec.valuesFrom[0].secretKeyRef.name
                 transforms: [{type: string, string: {type: Format, fmt: "%s-connection"}}]
-          - name: access
+          - name: table-access
             patches:
               - type: FromCompositeFieldPath
                 fromFieldPath: spec.access
                 toFieldPath: spec.forProvider.privileges
                 transforms: [{type: map, map: {ReadOnly: [SELECT], ReadWrite: [SELECT, INSERT, UPDATE, DELETE]}}]
+          - name: sequence-access
+            patches:
+              - type: FromCompositeFieldPath
+                fromFieldPath: spec.access
+                toFieldPath: spec.forProvider.privileges
+                transforms: [{type: map, map: {ReadOnly: [SELECT], ReadWrite: [SELECT, USAGE]}}]
+        # The workload reads this Secret.
+        writeConnectionSecretToRef:
+          patches:
+            - type: FromCompositeFieldPath
+              fromFieldPath: metadata.name
+              toFieldPath: name
+              transforms: [{type: string, string: {type: Format, fmt: "%s-login"}}]
         resources:
           # The rest is done as the database's owner.
           - name: config
@@ -88,13 +101,35 @@ spec:
             readinessChecks:
               - {type: MatchCondition, matchCondition: {type: Accepted, status: "True"}}
 
+          # The function sees only what it composes. So the database's address comes in as
+          # this part's keepers, and goes from its status to the workload's Secret.
           - name: password
             base:
               apiVersion: random.m.jetway.io/v1alpha1
               kind: Password
               spec:
                 forProvider: {length: 32, special: false}
+                valuesFrom:
+                  - {toFieldPath: "keepers[endpoint]", configMapKeyRef: {key: endpoint}}
+                  - {toFieldPath: "keepers[port]", configMapKeyRef: {key: port}}
+                  - {toFieldPath: "keepers[database]", configMapKeyRef: {key: database}}
+            connectionDetails:
+              - {name: endpoint, type: FromFieldPath, fromFieldPath: status.atProvider.keepers.endpoint}
+              - {name: port, type: FromFieldPath, fromFieldPath: status.atProvider.keepers.port}
+              - {name: database, type: FromFieldPath, fromFieldPath: status.atProvider.keepers.database}
             patches:
+              - type: FromCompositeFieldPath
+                fromFieldPath: spec.database
+                toFieldPath: spec.valuesFrom[0].configMapKeyRef.name
+                transforms: [{type: string, string: {type: Format, fmt: "%s-address"}}]
+              - type: FromCompositeFieldPath
+                fromFieldPath: spec.database
+                toFieldPath: spec.valuesFrom[1].configMapKeyRef.name
+                transforms: [{type: string, string: {type: Format, fmt: "%s-address"}}]
+              - type: FromCompositeFieldPath
+                fromFieldPath: spec.database
+                toFieldPath: spec.valuesFrom[2].configMapKeyRef.name
+                transforms: [{type: string, string: {type: Format, fmt: "%s-address"}}]
               - type: FromCompositeFieldPath
                 fromFieldPath: metadata.name
                 toFieldPath: spec.writeConnectionSecretToRef.name
@@ -108,7 +143,6 @@ spec:
                 providerConfigRef: {kind: ProviderConfig}
                 forProvider:
                   login: true
-                  skipReassignOwned: true # It can own nothing.
                   passwordSecretRef: {key: attribute.result}
             patches:
               - {type: PatchSet, patchSetName: as-owner}
@@ -117,12 +151,14 @@ spec:
                 fromFieldPath: metadata.name
                 toFieldPath: spec.forProvider.passwordSecretRef.name
                 transforms: [{type: string, string: {type: Format, fmt: "%s-login-password"}}]
-              # The workload reads this Secret. Its keys are the connectionDetails of
-              # postgresql_role in config/postgresql/jetway.yaml.
               - type: FromCompositeFieldPath
                 fromFieldPath: metadata.name
                 toFieldPath: spec.writeConnectionSecretToRef.name
-                transforms: [{type: string, string: {type: Format, fmt: "%s-login"}}]
+                transforms: [{type: string, string: {type: Format, fmt: "%s-login-role"}}]
+            # These keys are the connectionDetails of postgresql_role in config/postgresql/jetway.yaml.
+            connectionDetails:
+              - {name: username, type: FromConnectionSecretKey, fromConnectionSecretKey: username}
+              - {name: password, type: FromConnectionSecretKey, fromConnectionSecretKey: password}
 
           - name: connect
             base:
@@ -155,7 +191,7 @@ spec:
             patches:
               - {type: PatchSet, patchSetName: as-owner}
               - {type: PatchSet, patchSetName: in-database}
-              - {type: PatchSet, patchSetName: access}
+              - {type: PatchSet, patchSetName: table-access}
 
           - name: future-tables
             base:
@@ -173,7 +209,47 @@ spec:
             patches:
               - {type: PatchSet, patchSetName: as-owner}
               - {type: PatchSet, patchSetName: in-database}
-              - {type: PatchSet, patchSetName: access}
+              - {type: PatchSet, patchSetName: table-access}
+              - type: FromCompositeFieldPath
+                fromFieldPath: spec.database
+                toFieldPath: spec.valuesFrom[1].secretKeyRef.name
+                transforms: [{type: string, string: {type: Format, fmt: "%s-connection"}}]
+
+          # An insert into a table with a serial column draws on a sequence.
+          - name: present-sequences
+            base:
+              apiVersion: postgresql.m.jetway.io/v1alpha1
+              kind: Grant
+              spec:
+                providerConfigRef: {kind: ProviderConfig}
+                forProvider:
+                  roleSelector: {matchControllerRef: true}
+                  schema: public
+                  objectType: sequence
+                valuesFrom:
+                  - {toFieldPath: database, secretKeyRef: {key: database}}
+            patches:
+              - {type: PatchSet, patchSetName: as-owner}
+              - {type: PatchSet, patchSetName: in-database}
+              - {type: PatchSet, patchSetName: sequence-access}
+
+          - name: future-sequences
+            base:
+              apiVersion: postgresql.m.jetway.io/v1alpha1
+              kind: DefaultPrivileges
+              spec:
+                providerConfigRef: {kind: ProviderConfig}
+                forProvider:
+                  roleSelector: {matchControllerRef: true}
+                  schema: public
+                  objectType: sequence
+                valuesFrom:
+                  - {toFieldPath: database, secretKeyRef: {key: database}}
+                  - {toFieldPath: owner, secretKeyRef: {key: username}}
+            patches:
+              - {type: PatchSet, patchSetName: as-owner}
+              - {type: PatchSet, patchSetName: in-database}
+              - {type: PatchSet, patchSetName: sequence-access}
               - type: FromCompositeFieldPath
                 fromFieldPath: spec.database
                 toFieldPath: spec.valuesFrom[1].secretKeyRef.name

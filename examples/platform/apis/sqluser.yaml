@@ -15,8 +15,8 @@ spec:
       schema:
         openAPIV3Schema:
           description: >-
-            One workload's login to a SQLDatabase. The Secret NAME-login has its username
-            and password. Deleting the SQLUser revokes them.
+            One workload's login to a SQLDatabase. The Secret NAME-login has the endpoint,
+            port and database, and its own username and password. Deleting the SQLUser revokes it.
           type: object
           required: [spec]
           properties:
@@ -30,7 +30,7 @@ spec:
                   x-kubernetes-validations:
                     - {rule: self == oldSelf, message: A SQLUser cannot move to another database.}
                 access:
-                  description: What the workload may do with the tables in the schema public.
+                  description: What the workload may do with the tables and sequences in the schema public.
                   type: string
                   enum: [ReadOnly, ReadWrite]
                   default: ReadWrite
