@@ -12,7 +12,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/resourceversion"
 	coreinformers "k8s.io/client-go/informers/core/v1"
 	"k8s.io/client-go/kubernetes"
 	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
@@ -40,11 +39,14 @@ type Store struct {
 	provider, namespace string
 	secrets             typedcore.SecretInterface
 	informer            cache.SharedIndexInformer
+	changed             func(Key)
 
 	mu sync.Mutex
 	// written holds, by Secret name, the version of our last write, until the
 	// cache has caught up. After a deletion it is empty.
 	written map[string]string
+	// flights holds, by Secret name, the writes that have not been answered yet.
+	flights map[string]*flight
 }
 
 const (
@@ -56,7 +58,7 @@ const (
 // NewStore returns the store of one provider. changed is called when someone
 // else writes or removes a resource's state.
 func NewStore(client kubernetes.Interface, provider, namespace string, changed func(Key)) (*Store, error) {
-	s := &Store{provider: provider, namespace: namespace, secrets: client.CoreV1().Secrets(namespace), written: map[string]string{}}
+	s := &Store{provider: provider, namespace: namespace, secrets: client.CoreV1().Secrets(namespace), changed: changed, written: map[string]string{}, flights: map[string]*flight{}}
 	s.informer = coreinformers.NewFilteredSecretInformer(client, namespace, 0,
 		cache.Indexers{byConfig: annotationIndex(annotationConfig), byHead: annotationIndex(annotationPartOf), byID: annotationIndex(apis.AnnotationStateID)},
 		func(o *metav1.ListOptions) { o.LabelSelector = apis.LabelState + "=" + provider })
@@ -69,24 +71,14 @@ func NewStore(client kubernetes.Interface, provider, namespace string, changed f
 	if err != nil {
 		return nil, err
 	}
-	notify := func(obj any, deleted bool) {
-		if tombstone, ok := obj.(cache.DeletedFinalStateUnknown); ok {
-			obj = tombstone.Obj
-		}
-		if secret, ok := obj.(*corev1.Secret); ok && !s.ours(secret, deleted) {
-			if key, ok := parseKey(secret.Annotations[apis.AnnotationStateOf]); ok {
-				changed(key)
-			}
-		}
-	}
 	_, err = s.informer.AddEventHandler(cache.ResourceEventHandlerDetailedFuncs{
 		AddFunc: func(obj any, initial bool) {
 			if !initial {
-				notify(obj, false)
+				s.notify(obj, false)
 			}
 		},
-		UpdateFunc: func(_, obj any) { notify(obj, false) },
-		DeleteFunc: func(obj any) { notify(obj, true) },
+		UpdateFunc: func(_, obj any) { s.notify(obj, false) },
+		DeleteFunc: func(obj any) { s.notify(obj, true) },
 	})
 	return s, err
 }
@@ -111,36 +103,6 @@ func (s *Store) Start(ctx context.Context) error {
 
 // Location returns the namespace and name of a resource's state Secret.
 func (s *Store) Location(key Key) string { return s.namespace + "/" + key.SecretName() }
-
-// ours reports whether an event tells nothing newer than our own last write.
-func (s *Store) ours(secret *corev1.Secret, deleted bool) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	version, ok := s.written[secret.Name]
-	if !ok {
-		return false
-	}
-	if version == "" && !deleted || version != "" && older(secret.ResourceVersion, version) {
-		return true
-	}
-	delete(s.written, secret.Name)
-	return deleted == (version == "") && (deleted || secret.ResourceVersion == version)
-}
-
-func older(a, b string) bool {
-	order, err := resourceversion.CompareResourceVersion(a, b)
-	return err == nil && order < 0
-}
-
-// wrote notes a write, unless the cache shows it already.
-func (s *Store) wrote(name, version string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	delete(s.written, name)
-	if cached := s.cached(name); version == "" && cached != nil || version != "" && (cached == nil || older(cached.ResourceVersion, version)) {
-		s.written[name] = version
-	}
-}
 
 func (s *Store) cached(name string) *corev1.Secret {
 	obj, _, _ := s.informer.GetStore().GetByKey(s.namespace + "/" + name)
@@ -219,6 +181,7 @@ func (s *Store) Save(ctx context.Context, stored *Stored) error {
 			return fmt.Errorf("cannot store a part of the state: %w", err)
 		}
 	}
+	defer s.writing(head.Name)()
 	var saved *corev1.Secret
 	if head.ResourceVersion = stored.Version; stored.Version == "" {
 		saved, err = s.secrets.Create(ctx, head, metav1.CreateOptions{})
@@ -248,6 +211,7 @@ func conflictOr(err error, existed bool) error {
 func (s *Store) heartbeat(ctx context.Context, stored *Stored) error {
 	patch := fmt.Sprintf(`{"metadata":{"resourceVersion":%q,"annotations":{%q:%q}}}`,
 		stored.Version, annotationHeartbeat, time.Now().UTC().Format(time.RFC3339Nano))
+	defer s.writing(stored.Key.SecretName())()
 	saved, err := s.secrets.Patch(ctx, stored.Key.SecretName(), types.MergePatchType, []byte(patch), metav1.PatchOptions{})
 	if err != nil {
 		return conflictOr(err, true)

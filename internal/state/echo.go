@@ -1,0 +1,93 @@
+package state
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+	"k8s.io/client-go/tools/cache"
+
+	"github.com/jetway-io/jetway/pkg/apis"
+)
+
+// The watch reports the store's own writes too. Those echoes must wake nobody, or
+// a resource whose every read changes its state would be read without a pause.
+
+// A flight holds the events that arrive while a Secret is being written. An echo
+// can overtake the answer to its write, which alone tells it from another's change.
+type flight struct {
+	writes int
+	held   []event
+}
+
+type event struct {
+	secret  *corev1.Secret
+	deleted bool
+}
+
+// writing holds back the events of a Secret until done is called.
+func (s *Store) writing(name string) (done func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	f := s.flights[name]
+	if f == nil {
+		f = &flight{}
+		s.flights[name] = f
+	}
+	f.writes++
+	return func() {
+		var held []event
+		s.mu.Lock()
+		if f.writes--; f.writes == 0 {
+			held = f.held
+			delete(s.flights, name)
+		}
+		s.mu.Unlock()
+		for _, e := range held {
+			s.notify(e.secret, e.deleted)
+		}
+	}
+}
+
+func (s *Store) notify(obj any, deleted bool) {
+	if tombstone, ok := obj.(cache.DeletedFinalStateUnknown); ok {
+		obj = tombstone.Obj
+	}
+	if secret, ok := obj.(*corev1.Secret); ok && s.isNews(event{secret, deleted}) {
+		if key, ok := parseKey(secret.Annotations[apis.AnnotationStateOf]); ok {
+			s.changed(key)
+		}
+	}
+}
+
+// isNews reports whether an event is known to tell more than our own last write.
+func (s *Store) isNews(e event) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if f := s.flights[e.secret.Name]; f != nil {
+		f.held = append(f.held, e)
+		return false
+	}
+	version, ok := s.written[e.secret.Name]
+	if !ok {
+		return true
+	}
+	if version == "" && !e.deleted || version != "" && older(e.secret.ResourceVersion, version) {
+		return false
+	}
+	delete(s.written, e.secret.Name)
+	return e.deleted != (version == "") || !e.deleted && e.secret.ResourceVersion != version
+}
+
+func older(a, b string) bool {
+	order, err := resourceversion.CompareResourceVersion(a, b)
+	return err == nil && order < 0
+}
+
+// wrote notes the version of a write that is still in flight, or "" for a deletion.
+func (s *Store) wrote(name, version string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	// No event may follow the deletion of what the cache lacks.
+	if s.written[name] = version; version == "" && s.cached(name) == nil {
+		delete(s.written, name)
+	}
+}
