@@ -139,6 +139,7 @@ func (p *platform) testRDS(t *testing.T) {
 			return differ(string(ready.Status)+": "+unready, "False: Unready resources: instance")
 		})
 		p.runAWS(t, front.Moto)
+		instanceOf(t, "shop").AwaitReady() // Its Usages then have a wait of their own.
 		owner = p.connection(t, shop, "sqldatabase-rds")
 		i, password := instances(t, moto)[owner["database"]], front.password(owner["database"])
 		equal(t, "the length of the password that RDS got", len(password), 32)
