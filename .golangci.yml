@@ -23,11 +23,45 @@ linters:
   settings:
     depguard:
       rules:
-        runtime:
-          files: ["**/pkg/runtime/**", "**/pkg/apis/**", "!$test"]
+        # docs/architecture.md draws these directions.
+        text:
+          files: ["**/internal/text/**", "!$test"]
           deny:
-            - pkg: github.com/jetway-io/jetway/internal/generator
-              desc: a provider binary must not link the generator
+            - {pkg: github.com/jetway-io/jetway/internal/tf, desc: text imports no other area}
+            - {pkg: github.com/jetway-io/jetway/internal/resource, desc: text imports no other area}
+            - {pkg: github.com/jetway-io/jetway/internal/generator, desc: text imports no other area}
+            - {pkg: github.com/jetway-io/jetway/internal/runtime, desc: text imports no other area}
+            - {pkg: github.com/jetway-io/jetway/internal/tool, desc: text imports no other area}
+            - {pkg: github.com/jetway-io/jetway/pkg, desc: text imports no other area}
+        tf:
+          files: ["**/internal/tf/**", "!$test"]
+          deny:
+            - {pkg: github.com/jetway-io/jetway/internal/resource, desc: tf knows only Terraform}
+            - {pkg: github.com/jetway-io/jetway/internal/generator, desc: tf knows only Terraform}
+            - {pkg: github.com/jetway-io/jetway/internal/runtime, desc: tf knows only Terraform}
+            - {pkg: github.com/jetway-io/jetway/internal/tool, desc: tf knows only Terraform}
+            - {pkg: github.com/jetway-io/jetway/pkg, desc: tf knows only Terraform}
+            - {pkg: k8s.io, desc: tf knows only Terraform}
+            - {pkg: sigs.k8s.io, desc: tf knows only Terraform}
+            - {pkg: github.com/crossplane, desc: tf knows only Terraform}
+        resource:
+          files: ["**/internal/resource/**", "**/pkg/apis/**", "!$test"]
+          deny:
+            - {pkg: github.com/jetway-io/jetway/internal/generator, desc: both halves build on resource}
+            - {pkg: github.com/jetway-io/jetway/internal/runtime, desc: both halves build on resource}
+            - {pkg: github.com/jetway-io/jetway/internal/tool, desc: both halves build on resource}
+            - {pkg: github.com/jetway-io/jetway/pkg/runtime, desc: both halves build on resource}
+        generator:
+          files: ["**/internal/generator/**", "!$test"]
+          deny:
+            - {pkg: github.com/jetway-io/jetway/internal/runtime, desc: the generator builds on tf and resource}
+            - {pkg: github.com/jetway-io/jetway/internal/tool, desc: the generator builds on tf and resource}
+            - {pkg: github.com/jetway-io/jetway/pkg/runtime, desc: the generator builds on tf and resource}
+        runtime:
+          files: ["**/internal/runtime/**", "**/pkg/runtime/**", "!$test"]
+          deny:
+            - {pkg: github.com/jetway-io/jetway/internal/generator, desc: a provider binary links no generator or tool}
+            - {pkg: github.com/jetway-io/jetway/internal/tool, desc: a provider binary links no generator or tool}
     nolintlint:
       require-explanation: true
       require-specific: true

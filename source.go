@@ -10,7 +10,7 @@ import (
 
 // Only a package in the module's root can embed these.
 //
-//go:embed go.mod go.sum LICENSE jetway.schema.json source.go cmd internal pkg
+//go:embed go.mod go.sum LICENSE jetway.schema.json source.go cmd internal pkg templates
 var source embed.FS
 
 // Source returns the files of this module that build the command line and the

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jetway-io/jetway/internal/crds"
+	"github.com/jetway-io/jetway/internal/tool/crds"
 )
 
 func newCRDsCommand() *cobra.Command {

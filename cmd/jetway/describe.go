@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jetway-io/jetway/internal/config"
 	"github.com/jetway-io/jetway/internal/generator"
-	"github.com/jetway-io/jetway/internal/project"
-	"github.com/jetway-io/jetway/internal/suggest"
+	"github.com/jetway-io/jetway/internal/generator/config"
+	"github.com/jetway-io/jetway/internal/text/suggest"
+	"github.com/jetway-io/jetway/internal/tool/project"
 )
 
 func newDescribeCommand() *cobra.Command {

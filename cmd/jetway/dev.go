@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jetway-io/jetway/internal/dev"
+	"github.com/jetway-io/jetway/internal/tool/dev"
 )
 
 func newDevCommand() *cobra.Command {

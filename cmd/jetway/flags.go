@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jetway-io/jetway/internal/crds"
+	"github.com/jetway-io/jetway/internal/tool/crds"
 )
 
 // format is the value of --output.

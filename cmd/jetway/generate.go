@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/jetway-io/jetway/internal/project"
+	"github.com/jetway-io/jetway/internal/tool/project"
 )
 
 func newGenerateCommand() *cobra.Command {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jetway-io/jetway/internal/dev"
-	"github.com/jetway-io/jetway/internal/importer"
+	"github.com/jetway-io/jetway/internal/tool/dev"
+	"github.com/jetway-io/jetway/internal/tool/importer"
 )
 
 func newImportCommand() *cobra.Command {

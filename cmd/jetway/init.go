@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jetway-io/jetway/internal/project"
+	"github.com/jetway-io/jetway/internal/tool/project"
 )
 
 func newInitCommand() *cobra.Command {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jetway-io/jetway/internal/config"
+	"github.com/jetway-io/jetway/internal/generator/config"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jetway-io/jetway/internal/xpkg"
+	"github.com/jetway-io/jetway/internal/tool/xpkg"
 )
 
 func newPushCommand() *cobra.Command {

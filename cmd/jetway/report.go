@@ -6,8 +6,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/jetway-io/jetway/internal/compat"
-	"github.com/jetway-io/jetway/internal/project"
+	"github.com/jetway-io/jetway/internal/generator/compat"
+	"github.com/jetway-io/jetway/internal/tool/project"
 )
 
 func printJSON[T any](w io.Writer, value T) error {

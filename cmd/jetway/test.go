@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/jetway-io/jetway/internal/conformance"
+	"github.com/jetway-io/jetway/internal/tool/conformance"
 )
 
 func newTestCommand() *cobra.Command {

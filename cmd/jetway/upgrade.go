@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jetway-io/jetway/internal/project"
+	"github.com/jetway-io/jetway/internal/tool/project"
 )
 
 func newUpgradeCommand() *cobra.Command {

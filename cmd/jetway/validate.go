@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/jetway-io/jetway/internal/generator"
-	"github.com/jetway-io/jetway/internal/plugin"
-	"github.com/jetway-io/jetway/internal/project"
-	"github.com/jetway-io/jetway/internal/validate"
+	"github.com/jetway-io/jetway/internal/tf/plugin"
+	"github.com/jetway-io/jetway/internal/tool/project"
+	"github.com/jetway-io/jetway/internal/tool/validate"
 )
 
 func newValidateCommand() *cobra.Command {

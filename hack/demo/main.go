@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -55,9 +56,9 @@ func main() {
 
 func (d *demo) generate() testbed.Project {
 	d.step("Generate a Crossplane provider from the Terraform provider cyrilgdn/postgresql")
-	d.must(os.RemoveAll(testbed.Root(projectDir)))
-	d.must(os.MkdirAll(testbed.Root(projectDir), 0o755))
-	d.must(os.WriteFile(testbed.Root(projectDir, "jetway.yaml"), []byte(jetwayYAML), 0o644))
+	check.Must(d, os.RemoveAll(testbed.Root(projectDir)))
+	check.Must(d, os.MkdirAll(testbed.Root(projectDir), 0o755))
+	check.Must(d, os.WriteFile(testbed.Root(projectDir, "jetway.yaml"), []byte(jetwayYAML), 0o644))
 	d.show("cat", "cat", projectDir+"/jetway.yaml")
 	d.show(testbed.Build(d, "./cmd/jetway"), "jetway", "init", projectDir)
 
@@ -79,9 +80,9 @@ func (d *demo) start(project testbed.Project) {
 	d.step("Tell the provider how to reach PostgreSQL")
 	d.password(testbed.ProviderNamespace, "postgres", d.pg.Password)
 	example, err := os.ReadFile(testbed.Root("examples", "postgresql", "providerconfig.yaml"))
-	d.must(err)
+	check.Must(d, err)
 	config := filepath.Join(filepath.Dir(projectDir), "providerconfig.yaml")
-	d.must(os.WriteFile(testbed.Root(config), []byte(strings.Replace(string(example), "port: 5432", "port: "+d.pg.Port, 1)), 0o644))
+	check.Must(d, os.WriteFile(testbed.Root(config), []byte(strings.Replace(string(example), "port: 5432", "port: "+d.pg.Port, 1)), 0o644))
 	d.kubectl("apply", "-f", config)
 }
 
@@ -169,12 +170,6 @@ func (d *demo) run(program string, args ...string) string {
 	for line := range strings.Lines(string(out)) {
 		fmt.Print("    ", line)
 	}
-	d.must(err)
+	check.Must(d, err)
 	return strings.TrimSpace(string(out))
-}
-
-func (d *demo) must(err error) {
-	if err != nil {
-		d.Fatalf("%v", err)
-	}
 }

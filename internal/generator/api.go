@@ -4,12 +4,13 @@ import (
 	"context"
 	"sync"
 
-	"github.com/jetway-io/jetway/internal/config"
-	"github.com/jetway-io/jetway/internal/descriptor"
-	"github.com/jetway-io/jetway/internal/generator/internal/crd"
-	"github.com/jetway-io/jetway/internal/generator/internal/manifest"
-	"github.com/jetway-io/jetway/internal/generator/internal/model"
-	"github.com/jetway-io/jetway/internal/schema"
+	"github.com/jetway-io/jetway/internal/generator/config"
+	"github.com/jetway-io/jetway/internal/generator/emit/crd"
+	"github.com/jetway-io/jetway/internal/generator/emit/manifest"
+	"github.com/jetway-io/jetway/internal/generator/model"
+	"github.com/jetway-io/jetway/internal/resource/descriptor"
+	"github.com/jetway-io/jetway/internal/tf"
+	"github.com/jetway-io/jetway/internal/tf/schema"
 )
 
 // An API is the kinds of a provider, for the commands that read and write its manifests.
@@ -30,7 +31,7 @@ type Kind struct {
 
 	// TerraformType is the provider's name for a provider config.
 	TerraformType string
-	Mode          descriptor.Mode
+	Mode          tf.Mode
 
 	// CRD returns the CustomResourceDefinition, in YAML.
 	CRD func() ([]byte, error)

@@ -3,8 +3,8 @@ package generator
 import (
 	"slices"
 
-	"github.com/jetway-io/jetway/internal/descriptor"
-	"github.com/jetway-io/jetway/internal/generator/internal/model"
+	"github.com/jetway-io/jetway/internal/generator/model"
+	"github.com/jetway-io/jetway/internal/tf"
 )
 
 // A Description tells what was generated, and why. Fields are named by their
@@ -158,7 +158,7 @@ func summarize(p *model.Provider, d *Description, files int) Summary {
 	}
 	s.Groups = len(services)
 	for _, r := range d.Resources {
-		if r.Mode == string(descriptor.Data) {
+		if r.Mode == string(tf.Data) {
 			s.DataSources++
 		} else {
 			s.Resources++

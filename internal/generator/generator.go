@@ -15,16 +15,16 @@ import (
 
 	"golang.org/x/mod/module"
 
-	"github.com/jetway-io/jetway/internal/config"
-	"github.com/jetway-io/jetway/internal/generator/internal/crd"
-	"github.com/jetway-io/jetway/internal/generator/internal/files"
-	"github.com/jetway-io/jetway/internal/generator/internal/gocode"
-	"github.com/jetway-io/jetway/internal/generator/internal/helm"
-	"github.com/jetway-io/jetway/internal/generator/internal/manifest"
-	"github.com/jetway-io/jetway/internal/generator/internal/model"
-	"github.com/jetway-io/jetway/internal/generator/internal/passes"
-	"github.com/jetway-io/jetway/internal/generator/internal/reference"
-	"github.com/jetway-io/jetway/internal/schema"
+	"github.com/jetway-io/jetway/internal/generator/config"
+	"github.com/jetway-io/jetway/internal/generator/emit/crd"
+	"github.com/jetway-io/jetway/internal/generator/emit/files"
+	"github.com/jetway-io/jetway/internal/generator/emit/gocode"
+	"github.com/jetway-io/jetway/internal/generator/emit/helm"
+	"github.com/jetway-io/jetway/internal/generator/emit/manifest"
+	"github.com/jetway-io/jetway/internal/generator/emit/reference"
+	"github.com/jetway-io/jetway/internal/generator/model"
+	"github.com/jetway-io/jetway/internal/generator/passes"
+	"github.com/jetway-io/jetway/internal/tf/schema"
 )
 
 // pipeline is the whole story. Each pass may rely on those before it.

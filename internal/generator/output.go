@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jetway-io/jetway/internal/generator/internal/files"
-	"github.com/jetway-io/jetway/internal/generator/internal/gocode"
-	"github.com/jetway-io/jetway/internal/generator/internal/helm"
-	"github.com/jetway-io/jetway/internal/generator/internal/model"
+	"github.com/jetway-io/jetway/internal/generator/emit/files"
+	"github.com/jetway-io/jetway/internal/generator/emit/gocode"
+	"github.com/jetway-io/jetway/internal/generator/emit/helm"
+	"github.com/jetway-io/jetway/internal/generator/model"
 )
 
 // Output is a generated provider, held in memory.

@@ -18,7 +18,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jetway-io/jetway/internal/conformance"
+	"github.com/jetway-io/jetway/internal/tool/conformance"
 )
 
 // Run tests the provider whose jetway.yaml is in dir, with a subtest for each

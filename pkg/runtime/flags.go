@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/jetway-io/jetway/pkg/runtime/internal/reconcile"
+	"github.com/jetway-io/jetway/internal/runtime/reconcile"
 )
 
 // settings are the provider's flags.

@@ -11,9 +11,9 @@ import (
 	"github.com/go-logr/logr"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/jetway-io/jetway/internal/descriptor"
-	"github.com/jetway-io/jetway/internal/suggest"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/hook"
+	"github.com/jetway-io/jetway/internal/runtime/hook"
+	"github.com/jetway-io/jetway/internal/text/suggest"
+	"github.com/jetway-io/jetway/internal/tf"
 )
 
 // Hooks are an author's Go code for what jetway.yaml cannot say. A main function
@@ -80,10 +80,10 @@ func (p Provider) hooks(log logr.Logger) (*hook.Set, error) {
 		ClusterConfig: p.Hooks.ClusterConfig.internal(), TenantConfig: p.Hooks.TenantConfig.internal(),
 	}
 	var errs []error
-	add := func(field string, mode descriptor.Mode, byType map[string]ResourceHooks) {
+	add := func(field string, mode tf.Mode, byType map[string]ResourceHooks) {
 		var known []string
 		for _, c := range p.Controllers {
-			if c.DataSource == (mode == descriptor.Data) {
+			if c.DataSource == (mode == tf.Data) {
 				known = append(known, c.TerraformType)
 			}
 		}
@@ -94,8 +94,8 @@ func (p Provider) hooks(log logr.Logger) (*hook.Set, error) {
 			set.Resources[hook.Type{Name: name, Mode: mode}] = byType[name].internal()
 		}
 	}
-	add("Resources", descriptor.Managed, p.Hooks.Resources)
-	add("DataSources", descriptor.Data, p.Hooks.DataSources)
+	add("Resources", tf.Managed, p.Hooks.Resources)
+	add("DataSources", tf.Data, p.Hooks.DataSources)
 	return set, errors.Join(errs...)
 }
 

@@ -3,8 +3,8 @@ package runtime
 import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/jetway-io/jetway/internal/descriptor"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/cluster"
+	"github.com/jetway-io/jetway/internal/runtime/cluster"
+	"github.com/jetway-io/jetway/internal/tf"
 )
 
 func (p Provider) managedKinds() []cluster.Definition {
@@ -15,10 +15,10 @@ func (p Provider) managedKinds() []cluster.Definition {
 				GroupVersionKind: schema.GroupVersionKind{Group: c.Group, Version: c.Version, Kind: c.Kind},
 				Plural:           c.Plural, Namespaced: c.Namespaced,
 			},
-			Type: c.TerraformType, Mode: descriptor.Managed, Encoded: c.Descriptor, ConfigGroup: p.ClusterGroup,
+			Type: c.TerraformType, Mode: tf.Managed, Encoded: c.Descriptor, ConfigGroup: p.ClusterGroup,
 		}
 		if c.DataSource {
-			kinds[i].Mode = descriptor.Data
+			kinds[i].Mode = tf.Data
 		}
 		if c.Namespaced {
 			kinds[i].ConfigGroup = p.NamespacedGroup

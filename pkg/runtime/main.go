@@ -28,14 +28,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
-	"github.com/jetway-io/jetway/internal/descriptor"
-	"github.com/jetway-io/jetway/internal/metrics"
-	"github.com/jetway-io/jetway/internal/terraform"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/cluster"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/engine"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/reconcile"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/redact"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/resolve"
+	"github.com/jetway-io/jetway/internal/resource/descriptor"
+	"github.com/jetway-io/jetway/internal/runtime/cluster"
+	"github.com/jetway-io/jetway/internal/runtime/metrics"
+	"github.com/jetway-io/jetway/internal/runtime/reconcile"
+	"github.com/jetway-io/jetway/internal/runtime/redact"
+	"github.com/jetway-io/jetway/internal/runtime/resolve"
+	"github.com/jetway-io/jetway/internal/tf/engine"
+	"github.com/jetway-io/jetway/internal/tf/install"
 )
 
 // Main runs the provider with the flags of the command line. On SIGTERM or
@@ -85,7 +85,7 @@ func run(ctx context.Context, p Provider, s *settings) (err error) {
 	}
 	defer func() { err = errors.Join(err, eng.Close()) }()
 	// A signal waits for this, so that it is not taken for a failure.
-	if err := eng.Verify(context.WithoutCancel(ctx), p.descriptors()); err != nil {
+	if err := verifyPlugin(context.WithoutCancel(ctx), eng, p); err != nil {
 		return err
 	}
 
@@ -105,7 +105,7 @@ func run(ctx context.Context, p Provider, s *settings) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := metrics.RegisterCensus(kube.Census); err != nil {
+	if err := metrics.Register(kube.Census); err != nil {
 		return err
 	}
 	return serve(ctx, mgr, r, s.leaderElection)
@@ -189,16 +189,16 @@ func newManager(p Provider, s *settings, log logr.Logger) (manager.Manager, erro
 }
 
 func newEngine(ctx context.Context, p Provider, s *settings, log logr.Logger) (*engine.Engine, error) {
-	address, err := terraform.ParseAddress(p.Source)
+	address, err := install.ParseAddress(p.Source)
 	if err != nil {
 		return nil, err
 	}
-	cli, err := terraform.FindCLI(s.cli)
+	cli, err := install.FindCLI(s.cli)
 	if err != nil {
 		return nil, err
 	}
 	cacheDir := filepath.Join(os.TempDir(), fmt.Sprintf("jetway-plugins-%d", os.Getuid()))
-	executable, err := terraform.FindPlugin(ctx, cli, address, p.Version, s.pluginDir, cacheDir)
+	executable, err := install.FindPlugin(ctx, cli, address, p.Version, s.pluginDir, cacheDir)
 	if err != nil {
 		return nil, err
 	}
@@ -206,4 +206,17 @@ func newEngine(ctx context.Context, p Provider, s *settings, log logr.Logger) (*
 		CLI: cli, Plugin: executable, Address: address, Version: p.Version,
 		MaxConcurrency: s.maxConcurrency, MaxPlugins: s.maxPlugins, PluginIdleTimeout: s.pluginIdleTimeout, Log: log,
 	})
+}
+
+// verifyPlugin fails if the plugin is not the release that the provider was generated from.
+func verifyPlugin(ctx context.Context, eng *engine.Engine, p Provider) error {
+	schema, err := eng.Schema(ctx)
+	if err != nil {
+		return err
+	}
+	if err := descriptor.Verify(schema, p.descriptors()); err != nil {
+		o := eng.Options()
+		return fmt.Errorf("the plugin %s is not the %s %s that this provider was generated from: %w", o.Plugin, o.Address.Source(), o.Version, err)
+	}
+	return nil
 }

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/jetway-io/jetway/internal/runtime/connection"
 	"github.com/jetway-io/jetway/pkg/apis"
-	"github.com/jetway-io/jetway/pkg/runtime/internal/connection"
 )
 
 // A ConnectionStore keeps connection details somewhere other than in Secrets. A

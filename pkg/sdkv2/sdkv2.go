@@ -9,8 +9,8 @@ import (
 
 	sdk "github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"github.com/jetway-io/jetway/internal/schema"
-	"github.com/jetway-io/jetway/internal/schema/sdkv2"
+	"github.com/jetway-io/jetway/internal/tf/schema"
+	"github.com/jetway-io/jetway/internal/tf/schema/sdkv2"
 )
 
 // WriteSchema writes a file for the --schema flag of `jetway init` and `jetway

@@ -6,7 +6,7 @@ import (
 
 	sdk "github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"github.com/jetway-io/jetway/internal/schema"
+	"github.com/jetway-io/jetway/internal/tf/schema"
 	"github.com/jetway-io/jetway/pkg/sdkv2"
 )
 

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/jetway-io/jetway/internal/conformance"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
+	"github.com/jetway-io/jetway/internal/tool/conformance"
 )
 
 func TestConformance(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
@@ -143,7 +144,7 @@ func (f *fleet) auditValues(n *tally, r *resource, aided bool) {
 func (f *fleet) auditSecrets(n *tally) {
 	f.objects()
 	var events corev1.EventList
-	f.must(f.cluster.Client.List(context.Background(), &events, client.InNamespace(f.ns)))
+	check.Must(f, f.cluster.Client.List(context.Background(), &events, client.InNamespace(f.ns)))
 	for _, event := range events.Items {
 		fmt.Fprintln(&f.seen, event.Message)
 	}

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
@@ -34,7 +35,7 @@ var disruptions = []disruption{
 		return true
 	}},
 	{"provider restarted", 10, func(f *fleet) bool {
-		f.must(f.provider.Terminate())
+		check.Must(f, f.provider.Terminate())
 		f.provider.Start()
 		return true
 	}},

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
@@ -93,7 +94,7 @@ func (f *fleet) objects() map[string]*unstructured.Unstructured {
 	objects := map[string]*unstructured.Unstructured{}
 	for _, kind := range []string{"ThingList", "AccountList"} {
 		list := &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": f.apiVersion(), "kind": kind}}
-		f.must(f.cluster.Client.List(context.Background(), list, client.InNamespace(f.ns)))
+		check.Must(f, f.cluster.Client.List(context.Background(), list, client.InNamespace(f.ns)))
 		for _, u := range list.Items {
 			objects[u.GetName()] = &u
 			fmt.Fprintln(&f.seen, u.GetName(), u.Object["status"], u.GetAnnotations())
@@ -111,7 +112,7 @@ func (f *fleet) cutOff(kill func() bool) bool {
 		return false
 	}
 	states := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "SecretList"}}
-	f.must(f.cluster.Client.List(context.Background(), states, client.InNamespace(testbed.ProviderNamespace)))
+	check.Must(f, f.cluster.Client.List(context.Background(), states, client.InNamespace(testbed.ProviderNamespace)))
 	begun := map[string]bool{}
 	for _, s := range states.Items {
 		begun[s.Annotations["jetway.io/state-of"]] = true
@@ -122,11 +123,4 @@ func (f *fleet) cutOff(kill func() bool) bool {
 		}
 	}
 	return true
-}
-
-func (f *fleet) must(err error) {
-	f.Helper()
-	if err != nil {
-		f.Fatal(err)
-	}
 }

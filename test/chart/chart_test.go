@@ -16,8 +16,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/jetway-io/jetway/internal/project"
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
+	"github.com/jetway-io/jetway/internal/tool/project"
 )
 
 const (
@@ -27,13 +28,6 @@ const (
 )
 
 var randomChart = testbed.Root("generated", "random", "charts", "provider-random")
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // tryHelm runs Helm with none of the user's settings or clusters.
 func tryHelm(t *testing.T, args ...string) (string, error) {
@@ -116,7 +110,7 @@ func TestRelease(t *testing.T) {
 		container := d.Spec.Template.Spec.Containers[0]
 		p := c.StartProvider(t, testbed.ProviderOptions{Binary: built.Binary, Kubeconfig: c.KubeconfigFor(account), Args: container.Args})
 		for _, probe := range []*corev1.Probe{container.StartupProbe, container.LivenessProbe, container.ReadinessProbe} {
-			must(t, p.Probe(probe.HTTPGet.Path))
+			check.Must(t, p.Probe(probe.HTTPGet.Path))
 		}
 		providers = append(providers, p)
 	}
@@ -146,7 +140,7 @@ spec:
 	passwords[0].Delete()
 	passwords[0].AwaitGone()
 	for _, p := range providers {
-		must(t, p.Terminate())
+		check.Must(t, p.Terminate())
 		if strings.Contains(p.Log(), "forbidden") {
 			t.Errorf("the provider lacked a right:\n%s", p.Tail("forbidden"))
 		}
@@ -158,7 +152,7 @@ spec:
 	}
 	inCluster("uninstall", "provider-random")
 	var state corev1.SecretList
-	must(t, c.Client.List(t.Context(), &state, client.InNamespace(namespace), client.HasLabels{"jetway.io/state"}))
+	check.Must(t, c.Client.List(t.Context(), &state, client.InNamespace(namespace), client.HasLabels{"jetway.io/state"}))
 	if len(deployments(t, c)) != 0 || passwords[1].Get().GetDeletionTimestamp() != nil || len(state.Items) != 3 {
 		t.Errorf("uninstalling must remove the Deployments, and keep the resources and their 3 states; %d are left", len(state.Items))
 	}
@@ -183,7 +177,7 @@ func pack(t *testing.T) string {
 		Dir: dir, Source: "hashicorp/random", APIGroup: "packed.example.org", Include: []string{"random_pet"},
 		SchemaFile: testbed.Root("config", "random", "schema.json.gz"),
 	})
-	must(t, err)
+	check.Must(t, err)
 	testbed.Run(t, dir, "make", "chart", "HELM="+testbed.Program(t, "helm"), "IMAGE=r.example/acme/p", "TAG=v1.2.3")
 	return filepath.Join(dir, "bin", "provider-random-1.2.3.tgz")
 }
@@ -191,7 +185,7 @@ func pack(t *testing.T) string {
 func deployments(t *testing.T, c *testbed.Cluster) []appsv1.Deployment {
 	t.Helper()
 	var list appsv1.DeploymentList
-	must(t, c.Client.List(t.Context(), &list, client.InNamespace(namespace)))
+	check.Must(t, c.Client.List(t.Context(), &list, client.InNamespace(namespace)))
 	return list.Items
 }
 
@@ -199,7 +193,7 @@ func deployments(t *testing.T, c *testbed.Cluster) []appsv1.Deployment {
 func expectRestricted(t *testing.T, c *testbed.Cluster, d appsv1.Deployment) {
 	t.Helper()
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: d.Name}, Spec: *d.Spec.Template.Spec.DeepCopy()}
-	must(t, c.Client.Create(t.Context(), pod.DeepCopy(), client.DryRunAll))
+	check.Must(t, c.Client.Create(t.Context(), pod.DeepCopy(), client.DryRunAll))
 
 	container, shard := pod.Spec.Containers[0], d.Labels["jetway.io/shard"]
 	if diff := cmp.Diff([]string{"--shard=" + shard + "/2", "--leader-election", "--drain-timeout=90s", "--poll=1h"}, container.Args); diff != "" {
@@ -232,7 +226,7 @@ func expectNoMoreRights(t *testing.T, c *testbed.Cluster) {
 		{request{Verb: "patch", Group: "apiextensions.k8s.io", Resource: "customresourcedefinitions"}, false},
 	} {
 		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{User: account, ResourceAttributes: &r.request}}
-		if must(t, c.Client.Create(t.Context(), review)); review.Status.Allowed != r.allowed {
+		if check.Must(t, c.Client.Create(t.Context(), review)); review.Status.Allowed != r.allowed {
 			t.Errorf("%+v is allowed: %t", r.request, review.Status.Allowed)
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/oracle"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
@@ -44,13 +45,13 @@ func (p *provider) testAPIServer(t *testing.T) {
 	groups := slices.Sorted(maps.Keys(byGroup))
 	for i, group := range groups {
 		if batch = append(batch, byGroup[group]...); len(batch) >= batchSize || i == len(groups)-1 {
-			t.Run("to "+group, func(t *testing.T) { install(t, batch, examples) })
+			t.Run("to "+group, func(t *testing.T) { installCRDs(t, batch, examples) })
 			batch = nil
 		}
 	}
 }
 
-func install(t *testing.T, files []string, examples map[schema.GroupKind]*unstructured.Unstructured) {
+func installCRDs(t *testing.T, files []string, examples map[schema.GroupKind]*unstructured.Unstructured) {
 	config := rest.CopyConfig(testbed.StartCluster(t).Config)
 	config.QPS = -1
 	definitions := clientset.NewForConfigOrDie(config).ApiextensionsV1().CustomResourceDefinitions()
@@ -92,7 +93,7 @@ func install(t *testing.T, files []string, examples map[schema.GroupKind]*unstru
 			return nil
 		})
 	}
-	must(t, g.Wait())
+	check.Must(t, g.Wait())
 }
 
 func established(c extv1.CustomResourceDefinitionCondition) bool {

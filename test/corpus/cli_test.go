@@ -12,9 +12,11 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/jetway-io/jetway/internal/convert"
-	"github.com/jetway-io/jetway/internal/descriptor"
+	"github.com/jetway-io/jetway/internal/resource/convert"
+	"github.com/jetway-io/jetway/internal/resource/descriptor"
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
+	"github.com/jetway-io/jetway/internal/tf"
 )
 
 // Every example converts, as the runtime converts it, to a configuration that
@@ -23,12 +25,12 @@ import (
 func (p *provider) testCLI(t *testing.T) {
 	descriptors := map[string]*descriptor.Resource{}
 	files, err := filepath.Glob(filepath.Join(p.dir, "internal", "controller", "descriptors", "*.json"))
-	must(t, err)
+	check.Must(t, err)
 	for _, file := range files {
 		text, err := os.ReadFile(file)
-		must(t, err)
+		check.Must(t, err)
 		d, err := descriptor.Decode(string(text))
-		must(t, err)
+		check.Must(t, err)
 		descriptors[string(d.Mode)+" "+d.Type] = d
 	}
 	byKind := map[string]*descriptor.Resource{}
@@ -36,41 +38,41 @@ func (p *provider) testCLI(t *testing.T) {
 		byKind[r.Group+"/"+r.Version+" "+r.Kind] = descriptors[r.Mode+" "+r.TerraformType]
 	}
 
-	blocks := map[descriptor.Mode]convert.Object{descriptor.Managed: {}, descriptor.Data: {}}
-	var providerBlock convert.Object
+	blocks := map[tf.Mode]tf.Object{tf.Managed: {}, tf.Data: {}}
+	var providerBlock tf.Object
 	for _, example := range p.examples {
 		d, arguments := byKind[example.GetAPIVersion()+" "+example.GetKind()], "forProvider"
 		if d == nil {
 			d, arguments = descriptors["provider "+p.name], "config"
 		}
 		text, err := example.MarshalJSON()
-		must(t, err)
-		object, err := convert.DecodeJSON(text)
-		must(t, err)
-		spec := object.(convert.Object)["spec"].(convert.Object)[arguments]
+		check.Must(t, err)
+		object, err := tf.DecodeJSON(text)
+		check.Must(t, err)
+		spec := object.(tf.Object)["spec"].(tf.Object)[arguments]
 		values, err := convert.FromAPI(d.Root, spec, "spec."+arguments, placeholders{})
 		if err != nil {
 			t.Errorf("%s: %v", d.Type, err)
 			continue
 		}
-		if body := convert.Body(d.Root, values); d.Mode == descriptor.Provider {
+		if body := convert.Body(d.Root, values); d.Mode == tf.Provider {
 			providerBlock = body
 		} else {
-			blocks[d.Mode][d.Type] = convert.Object{"example": body}
+			blocks[d.Mode][d.Type] = tf.Object{"example": body}
 		}
 	}
-	if len(blocks[descriptor.Managed]) != len(p.raw.ResourceSchemas) || len(blocks[descriptor.Data]) != len(p.raw.DataSourceSchemas) {
-		t.Errorf("converted %d resources and %d data sources, which is not all", len(blocks[descriptor.Managed]), len(blocks[descriptor.Data]))
+	if len(blocks[tf.Managed]) != len(p.raw.ResourceSchemas) || len(blocks[tf.Data]) != len(p.raw.DataSourceSchemas) {
+		t.Errorf("converted %d resources and %d data sources, which is not all", len(blocks[tf.Managed]), len(blocks[tf.Data]))
 	}
 
 	// One block is wrong on purpose, to show that the CLI does check.
 	for name := range p.raw.ResourceSchemas {
-		blocks[descriptor.Managed][name].(convert.Object)["control"] = convert.Object{"no_such_argument": true}
+		blocks[tf.Managed][name].(tf.Object)["control"] = tf.Object{"no_such_argument": true}
 		break
 	}
-	module := convert.Object{"provider": convert.Object{p.name: providerBlock}, "resource": blocks[descriptor.Managed]}
-	if len(blocks[descriptor.Data]) > 0 {
-		module["data"] = blocks[descriptor.Data]
+	module := tf.Object{"provider": tf.Object{p.name: providerBlock}, "resource": blocks[tf.Managed]}
+	if len(blocks[tf.Data]) > 0 {
+		module["data"] = blocks[tf.Data]
 	}
 	caught := false
 	for _, d := range p.validate(t, module) {
@@ -86,11 +88,11 @@ func (p *provider) testCLI(t *testing.T) {
 	}
 }
 
-func (p *provider) validate(t *testing.T, module convert.Object) []tfjson.Diagnostic {
+func (p *provider) validate(t *testing.T, module tf.Object) []tfjson.Diagnostic {
 	dir := testbed.TempDir(t)
 	text, err := json.MarshalIndent(module, "", " ")
-	must(t, err)
-	must(t, os.WriteFile(filepath.Join(dir, "main.tf.json"), text, 0o600))
+	check.Must(t, err)
+	check.Must(t, os.WriteFile(filepath.Join(dir, "main.tf.json"), text, 0o600))
 
 	cmd := exec.CommandContext(t.Context(), testbed.Program(t, "tofu"), "validate", "-json")
 	cmd.Dir = dir
@@ -121,9 +123,9 @@ func placeholder(t *descriptor.Type) any {
 	case descriptor.List, descriptor.Set:
 		return []any{placeholder(t.Elem)}
 	case descriptor.Map:
-		return convert.Object{"key": placeholder(t.Elem)}
+		return tf.Object{"key": placeholder(t.Elem)}
 	case descriptor.Object:
-		members := convert.Object{}
+		members := tf.Object{}
 		for _, f := range t.Fields {
 			if f.Required {
 				members[f.Name] = placeholder(f.Type)

@@ -18,12 +18,13 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
-	"github.com/jetway-io/jetway/internal/config"
 	"github.com/jetway-io/jetway/internal/generator"
-	"github.com/jetway-io/jetway/internal/schema"
-	"github.com/jetway-io/jetway/internal/terraform"
+	"github.com/jetway-io/jetway/internal/generator/config"
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/oracle"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
+	"github.com/jetway-io/jetway/internal/tf/install"
+	"github.com/jetway-io/jetway/internal/tf/schema"
 )
 
 // sources go from small to large. hack/tools.sh pins their versions.
@@ -59,25 +60,18 @@ type provider struct {
 	exampleFiles []string
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func generate(t *testing.T, source string) *provider {
-	address, err := terraform.ParseAddress(source)
-	must(t, err)
+	address, err := install.ParseAddress(source)
+	check.Must(t, err)
 	cli := testbed.Program(t, "tofu")
-	plugin, err := terraform.ResolvePlugin(t.Context(), cli, address, "", testbed.PluginDir(t, source), t.TempDir())
-	must(t, err)
-	dump, err := terraform.FetchSchema(t.Context(), cli, plugin)
-	must(t, err)
+	plugin, err := install.ResolvePlugin(t.Context(), cli, address, "", testbed.PluginDir(t, source), t.TempDir())
+	check.Must(t, err)
+	dump, err := install.FetchSchema(t.Context(), cli, plugin)
+	check.Must(t, err)
 
 	p := &provider{name: address.Type, executable: plugin.Executable, dir: testbed.Root("_build", "corpus", address.Type)}
 	var all tfjson.ProviderSchemas
-	must(t, json.Unmarshal(dump, &all))
+	check.Must(t, json.Unmarshal(dump, &all))
 	for _, p.raw = range all.Schemas {
 		break
 	}
@@ -90,24 +84,24 @@ func generate(t *testing.T, source string) *provider {
 	cfg, err := config.Parse(config.FileName, fmt.Appendf(nil,
 		"{apiVersion: jetway.io/v1alpha1, kind: Provider, name: %q, terraform: {source: %q, version: %q}, api: {grouping: %s}}",
 		p.name, source, plugin.Version, grouping))
-	must(t, err)
+	check.Must(t, err)
 	tree, err := schema.Read(bytes.NewReader(dump), source)
-	must(t, err)
+	check.Must(t, err)
 	p.output, err = generator.Generate(t.Context(), generator.Input{
 		Config: cfg, Schema: tree, ImportPath: "github.com/jetway-io/jetway/_build/corpus/" + p.name,
 	})
-	must(t, err)
+	check.Must(t, err)
 	_, err = p.output.Write(t.Context(), p.dir)
-	must(t, err)
+	check.Must(t, err)
 	t.Logf("%s %s: %+v", source, plugin.Version, p.output.Summary)
 
 	examples := os.DirFS(filepath.Join(p.dir, "examples", "generated"))
-	must(t, fs.WalkDir(examples, "namespaced", func(path string, entry fs.DirEntry, err error) error {
+	check.Must(t, fs.WalkDir(examples, "namespaced", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
 		text, err := fs.ReadFile(examples, path)
-		must(t, err)
+		check.Must(t, err)
 		example := &unstructured.Unstructured{}
 		p.examples, p.exampleFiles = append(p.examples, example), append(p.exampleFiles, path)
 		return yaml.UnmarshalStrict(text, example)
@@ -117,7 +111,7 @@ func generate(t *testing.T, source string) *provider {
 
 func (p *provider) crdFiles(t *testing.T) []string {
 	files, err := filepath.Glob(filepath.Join(p.dir, "package", "crds", "*.yaml"))
-	must(t, err)
+	check.Must(t, err)
 	return files
 }
 
@@ -150,7 +144,7 @@ func (p *provider) testComplete(t *testing.T) {
 	}
 	for _, file := range files {
 		info, err := os.Stat(file)
-		must(t, err)
+		check.Must(t, err)
 		if info.Size() > 1<<20 {
 			t.Errorf("%s has %d bytes", file, info.Size())
 		}
@@ -175,8 +169,8 @@ func (p *provider) testKustomize(t *testing.T) {
 	}
 	dir := filepath.Join(p.dir, "examples", "generated")
 	text, err := json.Marshal(map[string][]string{"resources": files})
-	must(t, err)
-	must(t, os.WriteFile(filepath.Join(dir, "kustomization.yaml"), text, 0o600))
+	check.Must(t, err)
+	check.Must(t, os.WriteFile(filepath.Join(dir, "kustomization.yaml"), text, 0o600))
 	built := testbed.Run(t, dir, testbed.Program(t, "kustomize"), "build")
 	if got := strings.Count(built, "\nkind: "); got != len(files) {
 		t.Errorf("kustomize kept %d of %v", got, files)

@@ -14,6 +14,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/jetway-io/jetway/internal/testing/check"
 )
 
 // serveSchema starts a plugin that has the given schema and no validators, and
@@ -45,7 +47,7 @@ func serveSchema(t *testing.T, address string, s *tfjson.ProviderSchema) string 
 			Addr                 socket
 		}
 		text, err := json.Marshal(map[string]reattach{address: {c.Protocol, c.ProtocolVersion, c.Pid, true, socket{c.Addr.Network(), c.Addr.String()}}})
-		must(t, err)
+		check.Must(t, err)
 		return string(text)
 	}
 }

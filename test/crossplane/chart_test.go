@@ -9,6 +9,7 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -39,16 +40,16 @@ func TestChart(t *testing.T) {
 	for _, o := range objects {
 		o.AwaitReady()
 		login := n.Secret(t, o.Namespace, o.Name)
-		must(t, pg.Login(login["username"], login["password"]))
+		check.Must(t, pg.Login(login["username"], login["password"]))
 	}
 
 	objects[0].Patch("spec: {forProvider: {connectionLimit: 7}}")
 	objects[0].AwaitReady()
-	equal(t, "the updated role's limit", pg.SQL(t, roleLimit, objects[0].Name), "7")
+	check.Equal(t, "the updated role's limit", pg.SQL(t, roleLimit, objects[0].Name), "7")
 	objects[1].Delete()
 	objects[1].AwaitGone()
-	equal(t, "the deleted role's limit", pg.SQL(t, roleLimit, objects[1].Name), "")
-	equal(t, "the deleted role's Secret", len(n.Secret(t, "default", objects[1].Name)), 0)
+	check.Equal(t, "the deleted role's limit", pg.SQL(t, roleLimit, objects[1].Name), "")
+	check.Equal(t, "the deleted role's Secret", len(n.Secret(t, "default", objects[1].Name)), 0)
 	for _, shard := range shards {
 		shard.expectConfined(t)
 	}
@@ -57,7 +58,7 @@ func TestChart(t *testing.T) {
 	for _, shard := range shards {
 		shard.stop(t)
 	}
-	equal(t, "the number of CRDs after an uninstall", len(n.crds(t)), len(kindsOf(t, r)))
-	equal(t, "whether a Role outlives an uninstall", objects[0].Exists(), true)
-	equal(t, "its limit", pg.SQL(t, roleLimit, objects[0].Name), "7")
+	check.Equal(t, "the number of CRDs after an uninstall", len(n.crds(t)), len(kindsOf(t, r)))
+	check.Equal(t, "whether a Role outlives an uninstall", objects[0].Exists(), true)
+	check.Equal(t, "its limit", pg.SQL(t, roleLimit, objects[0].Name), "7")
 }

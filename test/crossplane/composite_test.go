@@ -11,6 +11,7 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -18,7 +19,7 @@ import (
 func (p *platform) composed(t *testing.T, composite *testbed.Object) (parts []*testbed.Object) {
 	t.Helper()
 	var refs []corev1.ObjectReference
-	must(t, fieldpath.Pave(composite.Get().Object).GetValueInto("spec.crossplane.resourceRefs", &refs))
+	check.Must(t, fieldpath.Pave(composite.Get().Object).GetValueInto("spec.crossplane.resourceRefs", &refs))
 	for _, ref := range refs {
 		parts = append(parts, p.Object(t, ref.APIVersion, ref.Kind, composite.Namespace, ref.Name))
 	}
@@ -29,7 +30,7 @@ func (p *platform) composed(t *testing.T, composite *testbed.Object) (parts []*t
 func (p *platform) part(t *testing.T, composite *testbed.Object, kind string) *testbed.Object {
 	t.Helper()
 	parts := slices.DeleteFunc(p.composed(t, composite), func(o *testbed.Object) bool { return o.GVK.Kind != kind })
-	must(t, differ(len(parts), 1))
+	check.Must(t, differ(len(parts), 1))
 	return parts[0]
 }
 
@@ -52,7 +53,7 @@ func (p *platform) awaitComposite(t *testing.T, composite *testbed.Object) {
 		t.Fatalf("%s did not become Ready", composite)
 	}
 	for _, part := range p.managed(t, composite) {
-		equal(t, "Ready of "+part.String(), part.Condition("Ready").Status, "True")
+		check.Equal(t, "Ready of "+part.String(), part.Condition("Ready").Status, "True")
 	}
 }
 
@@ -60,7 +61,7 @@ func (p *platform) awaitComposite(t *testing.T, composite *testbed.Object) {
 func (p *platform) connection(t *testing.T, database *testbed.Object, composition string) map[string]string {
 	t.Helper()
 	p.awaitComposite(t, database)
-	equal(t, "the Composition", database.Field("spec.crossplane.compositionRef.name"), composition)
+	check.Equal(t, "the Composition", database.Field("spec.crossplane.compositionRef.name"), composition)
 	return p.login(t, database.Namespace, database.Name+"-connection")
 }
 
@@ -68,7 +69,7 @@ func (p *platform) connection(t *testing.T, database *testbed.Object, compositio
 func (p *platform) login(t *testing.T, namespace, name string) map[string]string {
 	t.Helper()
 	keys := p.Secret(t, namespace, name)
-	must(t, differ(slices.Sorted(maps.Keys(keys)), []string{"database", "endpoint", "password", "port", "username"}))
+	check.Must(t, differ(slices.Sorted(maps.Keys(keys)), []string{"database", "endpoint", "password", "port", "username"}))
 	return keys
 }
 
@@ -85,7 +86,7 @@ func recompose(composite *testbed.Object) {
 func (p *platform) expectNoFight(t *testing.T, composite *testbed.Object) {
 	t.Helper()
 	resources := p.managed(t, composite)
-	must(t, differ(len(resources) >= 2, true))
+	check.Must(t, differ(len(resources) >= 2, true))
 	snapshot := func(paths ...string) map[string]string {
 		fields := map[string]string{}
 		for _, o := range p.composed(t, composite) {
@@ -109,9 +110,9 @@ func (p *platform) expectNoFight(t *testing.T, composite *testbed.Object) {
 		}
 		versions := snapshot("metadata.resourceVersion")
 		recompose(composite)
-		equal(t, "the parts after the composition has run again", snapshot("metadata.resourceVersion"), versions)
+		check.Equal(t, "the parts after the composition has run again", snapshot("metadata.resourceVersion"), versions)
 	}
-	equal(t, "the parts after both controllers have run", snapshot(stable...), before)
+	check.Equal(t, "the parts after both controllers have run", snapshot(stable...), before)
 
 	for _, o := range resources {
 		var writers []string
@@ -121,7 +122,7 @@ func (p *platform) expectNoFight(t *testing.T, composite *testbed.Object) {
 				writers = append(writers, manager)
 			}
 		}
-		equal(t, "the writers of the spec of "+o.String(), writers, []string{"apiextensions.crossplane.io"})
+		check.Equal(t, "the writers of the spec of "+o.String(), writers, []string{"apiextensions.crossplane.io"})
 	}
 }
 

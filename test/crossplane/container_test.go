@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -33,7 +34,7 @@ type container struct {
 
 func (c container) command(t testbed.T, n network) *exec.Cmd {
 	spec, err := json.Marshal(c)
-	must(t, err)
+	check.Must(t, err)
 	cmd := exec.Command("/proc/self/exe")
 	cmd.Env = []string{containerVariable + "=" + string(spec)}
 	cmd.ExtraFiles = []*os.File{n.namespace}
@@ -96,7 +97,7 @@ func (c container) mount() error {
 type network struct{ namespace *os.File }
 
 func newNetwork(t testbed.T) (n network) {
-	must(t, onOwnThread(func() (err error) {
+	check.Must(t, onOwnThread(func() (err error) {
 		if err := unix.Unshare(unix.CLONE_NEWNET); err != nil {
 			return err
 		}
@@ -139,7 +140,7 @@ func (n network) dial(address string) (conn net.Conn, err error) {
 // forward leads connections to an address inside the network to one of the suite's.
 func (n network) forward(t testbed.T, inside, outside string) {
 	var listener net.Listener
-	must(t, n.within(func() (err error) {
+	check.Must(t, n.within(func() (err error) {
 		listener, err = net.Listen("tcp", inside)
 		return err
 	}))

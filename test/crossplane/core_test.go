@@ -24,6 +24,7 @@ import (
 	"k8s.io/client-go/util/keyutil"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -104,15 +105,15 @@ func listens(address string) func() error {
 // loopbackCertificate returns the files of a server certificate that the authority has signed.
 func loopbackCertificate(t *testing.T, authority map[string]string) map[string]string {
 	signer, err := tls.X509KeyPair([]byte(authority["tls.crt"]), []byte(authority["tls.key"]))
-	must(t, err)
+	check.Must(t, err)
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	must(t, err)
+	check.Must(t, err)
 	certificate, err := x509.CreateCertificate(rand.Reader, &x509.Certificate{
 		IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(24 * time.Hour),
 	}, signer.Leaf, key.Public(), signer.PrivateKey)
-	must(t, err)
+	check.Must(t, err)
 	encodedKey, err := keyutil.MarshalPrivateKeyToPEM(key)
-	must(t, err)
+	check.Must(t, err)
 	return map[string]string{
 		"ca.crt": authority["tls.crt"], "tls.key": string(encodedKey),
 		"tls.crt": string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})),
@@ -150,7 +151,7 @@ func (c *controlPlane) awaitRBAC(t *testing.T, provider string, p *corev1.Pod) {
 				Verb: "list", Group: strings.TrimPrefix(provider, "provider-") + ".m.jetway.io", Resource: "providerconfigs",
 			},
 		}}
-		must(t, c.Client.Create(t.Context(), review))
+		check.Must(t, c.Client.Create(t.Context(), review))
 		return differ(review.Status.Allowed, true)
 	})
 }
@@ -172,7 +173,7 @@ func (c *controlPlane) runFunction(t *testing.T) {
 	c.Apply(t, system, fmt.Sprintf("{apiVersion: v1, kind: Secret, metadata: {name: function}, stringData: {tls.crt: %q}}", c.serverCert["tls.crt"]))
 	revision := c.revision(t, "Function", function)
 	status := fmt.Appendf(nil, `{"status": {"endpoint": %q, "tlsServerSecretName": "function"}}`, address)
-	must(t, c.Client.Status().Patch(t.Context(), revision.Get(), client.RawPatch(types.MergePatchType, status)))
+	check.Must(t, c.Client.Status().Patch(t.Context(), revision.Get(), client.RawPatch(types.MergePatchType, status)))
 	revision.Await("RevisionHealthy=True")
 }
 

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -27,7 +28,7 @@ const (
 func (n *node) plurals(t *testing.T, apiVersion, kind string) (plurals []string) {
 	var list metav1.PartialObjectMetadataList
 	list.SetGroupVersionKind(schema.FromAPIVersionAndKind(apiVersion, kind))
-	must(t, n.Client.List(t.Context(), &list))
+	check.Must(t, n.Client.List(t.Context(), &list))
 	for _, item := range list.Items {
 		if plural, ours := strings.CutSuffix(item.Name, ".postgresql.m.jetway.io"); ours {
 			plurals = append(plurals, plural)
@@ -73,12 +74,12 @@ func TestPackage(t *testing.T) {
 		c.Apply(t, "", fmt.Sprintf("{apiVersion: %s, kind: Provider, metadata: {name: %s}, spec: {package: %q}}", pkgAPI, providerName, first))
 		revision := c.revision(t, "Provider", providerName)
 		revision.Await("RevisionHealthy=True")
-		equal(t, "the capabilities", revision.Field("status.capabilities"), `["safe-start"]`)
-		equal(t, "the number of kinds to choose from", len(definitions(t)), len(kindsOf(t, first))-2)
-		equal(t, "the CRDs", c.crds(t), []string{"clusterproviderconfigs", "providerconfigs"})
+		check.Equal(t, "the capabilities", revision.Field("status.capabilities"), `["safe-start"]`)
+		check.Equal(t, "the number of kinds to choose from", len(definitions(t)), len(kindsOf(t, first))-2)
+		check.Equal(t, "the CRDs", c.crds(t), []string{"clusterproviderconfigs", "providerconfigs"})
 
 		c.activate(t, "roles")
-		equal(t, "the CRDs", c.crds(t), []string{"clusterproviderconfigs", "providerconfigs", "roles"})
+		check.Equal(t, "the CRDs", c.crds(t), []string{"clusterproviderconfigs", "providerconfigs", "roles"})
 	})
 
 	step(t, "a resource becomes Ready with the RBAC that Crossplane granted", func(t *testing.T) {
@@ -88,8 +89,8 @@ func TestPackage(t *testing.T) {
 		c.Apply(t, ns, "{apiVersion: v1, kind: Secret, metadata: {name: input}, stringData: {password: "+password+"}}")
 		role := c.resource(t, ns, "Role", "shop",
 			"forProvider: {login: true, passwordSecretRef: {name: input, key: password}}, writeConnectionSecretToRef: {name: output}").AwaitReady()
-		must(t, pg.Login("shop", password))
-		equal(t, "the connection Secret", c.Secret(t, ns, "output"), map[string]string{"attribute.password": password})
+		check.Must(t, pg.Login("shop", password))
+		check.Equal(t, "the connection Secret", c.Secret(t, ns, "output"), map[string]string{"attribute.password": password})
 		role.Eventually("an event", func() error { return differ(len(role.Events()) > 0, true) })
 		provider.expectConfined(t)
 	})
@@ -97,13 +98,13 @@ func TestPackage(t *testing.T) {
 	step(t, "activating another kind needs no restart", func(t *testing.T) {
 		c.activate(t, "databases")
 		c.resource(t, ns, "Database", "shop", "forProvider: {ownerRef: {name: shop}}").AwaitReady()
-		equal(t, "the owner", pg.SQL(t, databaseOwner, "shop"), "shop")
+		check.Equal(t, "the owner", pg.SQL(t, databaseOwner, "shop"), "shop")
 
 		var pods unstructured.UnstructuredList
 		pods.SetGroupVersionKind(schema.FromAPIVersionAndKind("v1", "Pod"))
-		must(t, c.Client.List(t.Context(), &pods))
-		must(t, differ(len(pods.Items), 1))
-		equal(t, "the Pod", pods.Items[0].GetUID(), provider.object.UID)
+		check.Must(t, c.Client.List(t.Context(), &pods))
+		check.Must(t, differ(len(pods.Items), 1))
+		check.Equal(t, "the Pod", pods.Items[0].GetUID(), provider.object.UID)
 		provider.expectConfined(t)
 	})
 
@@ -111,7 +112,7 @@ func TestPackage(t *testing.T) {
 		// A row's xmin changes with any write to it.
 		const rows = "SELECT concat_ws(' ', r.oid, r.xmin, d.oid, d.xmin) FROM pg_authid r, pg_database d WHERE rolname = 'shop' AND datname = 'shop'"
 		before, uid := pg.SQL(t, rows), object(t, "Role").Get().GetUID()
-		equal(t, "whether the first release has schemas", slices.Contains(definitions(t), "schemas"), false)
+		check.Equal(t, "whether the first release has schemas", slices.Contains(definitions(t), "schemas"), false)
 
 		// The first release had Crossplane's defaults. This one is installed as the docs advise.
 		c.Apply(t, "", strings.NewReplacer("ghcr.io/acme/provider-aws:v1.0.0", second.String(), "provider-aws", providerName).
@@ -121,20 +122,20 @@ func TestPackage(t *testing.T) {
 		old := provider
 		provider = c.runProvider(t, providerName)
 		old.stop(t)
-		equal(t, "the ServiceAccount", provider.object.Spec.ServiceAccountName, providerName)
-		equal(t, "the grace period", *provider.object.Spec.TerminationGracePeriodSeconds, 630)
+		check.Equal(t, "the ServiceAccount", provider.object.Spec.ServiceAccountName, providerName)
+		check.Equal(t, "the grace period", *provider.object.Spec.TerminationGracePeriodSeconds, 630)
 
 		role := reconcile(object(t, "Role")).AwaitReady()
 		reconcile(object(t, "Database")).AwaitReady()
-		equal(t, "the role's and the database's rows", pg.SQL(t, rows), before)
-		equal(t, "the Role's UID", role.Get().GetUID(), uid)
-		equal(t, "the connection Secret", c.Secret(t, ns, "output"), map[string]string{"attribute.password": password, "username": "shop", "password": password})
-		equal(t, "the CRDs", c.crds(t), []string{"clusterproviderconfigs", "databases", "providerconfigs", "roles"})
-		equal(t, "whether the second release has schemas", slices.Contains(definitions(t), "schemas"), true)
+		check.Equal(t, "the role's and the database's rows", pg.SQL(t, rows), before)
+		check.Equal(t, "the Role's UID", role.Get().GetUID(), uid)
+		check.Equal(t, "the connection Secret", c.Secret(t, ns, "output"), map[string]string{"attribute.password": password, "username": "shop", "password": password})
+		check.Equal(t, "the CRDs", c.crds(t), []string{"clusterproviderconfigs", "databases", "providerconfigs", "roles"})
+		check.Equal(t, "whether the second release has schemas", slices.Contains(definitions(t), "schemas"), true)
 
 		role.Patch("spec: {forProvider: {connectionLimit: 7}}")
 		role.AwaitReady()
-		equal(t, "the role's limit", pg.SQL(t, roleLimit, "shop"), "7")
+		check.Equal(t, "the role's limit", pg.SQL(t, roleLimit, "shop"), "7")
 	})
 
 	step(t, "a Usage blocks deletion", func(t *testing.T) {
@@ -142,7 +143,7 @@ func TestPackage(t *testing.T) {
 		usage := c.Apply(t, ns, documented(t, "docs/composing.md", "yaml", "kind: Usage"))
 		usage.Await("Ready=True")
 		expectInUse(t, c, database)
-		equal(t, "the owner", pg.SQL(t, databaseOwner, "shop"), "shop")
+		check.Equal(t, "the owner", pg.SQL(t, databaseOwner, "shop"), "shop")
 
 		usage.Delete()
 		usage.AwaitGone()
@@ -150,7 +151,7 @@ func TestPackage(t *testing.T) {
 			o.Delete()
 			o.AwaitGone()
 		}
-		equal(t, "what is left in PostgreSQL", pg.SQL(t, databaseOwner, "shop")+pg.SQL(t, roleLimit, "shop"), "")
+		check.Equal(t, "what is left in PostgreSQL", pg.SQL(t, databaseOwner, "shop")+pg.SQL(t, roleLimit, "shop"), "")
 		provider.expectConfined(t)
 	})
 }
@@ -160,7 +161,7 @@ func expectInUse(t *testing.T, c *controlPlane, o *testbed.Object) {
 	if err := c.Client.Delete(t.Context(), o.Get()); err == nil || !strings.Contains(err.Error(), "This resource is in-use") {
 		t.Fatalf("deleting %s: got %v, want a refusal because it is in use", o, err)
 	}
-	equal(t, "the deletion timestamp", o.Field("metadata.deletionTimestamp"), "")
+	check.Equal(t, "the deletion timestamp", o.Field("metadata.deletionTimestamp"), "")
 }
 
 // documented returns the one block of a page that is in the language and has the text.

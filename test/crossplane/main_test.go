@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -27,20 +28,6 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func must(t testbed.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatalf("%v", err)
-	}
-}
-
-func equal[V any](t *testing.T, what string, got, want V) {
-	t.Helper()
-	if err := differ(got, want); err != nil {
-		t.Errorf("%s: %v", what, err)
-	}
-}
-
 func differ[V any](got, want V) error {
 	if diff := cmp.Diff(want, got); diff != "" {
 		return fmt.Errorf("(-want +got):\n%s", diff)
@@ -52,7 +39,7 @@ func differ[V any](got, want V) error {
 func read(t testbed.T, path string) string {
 	t.Helper()
 	content, err := os.ReadFile(testbed.Root(path))
-	must(t, err)
+	check.Must(t, err)
 	return string(content)
 }
 

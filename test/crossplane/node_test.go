@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -70,7 +71,7 @@ func (n *node) awaitPending(t *testing.T, labels client.MatchingLabels) *corev1.
 	t.Helper()
 	var pods corev1.PodList
 	testbed.Eventually(t, fmt.Sprintf("a Pod with the labels %v", labels), func() error {
-		must(t, n.Client.List(t.Context(), &pods, labels, client.MatchingFields{"status.phase": string(corev1.PodPending)}))
+		check.Must(t, n.Client.List(t.Context(), &pods, labels, client.MatchingFields{"status.phase": string(corev1.PodPending)}))
 		return differ(len(pods.Items), 1)
 	})
 	return &pods.Items[0]
@@ -82,7 +83,7 @@ func (n *node) markReady(t *testing.T, p *corev1.Pod) {
 	before := p.DeepCopy()
 	p.Status.Phase = corev1.PodRunning
 	p.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue, LastTransitionTime: metav1.Now()}}
-	must(t, n.Client.Status().Patch(t.Context(), p, client.MergeFrom(before)))
+	check.Must(t, n.Client.Status().Patch(t.Context(), p, client.MergeFrom(before)))
 }
 
 func userOf(namespace, serviceAccount string) string {

@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/crane"
 	"github.com/google/go-containerregistry/pkg/registry"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -51,7 +52,7 @@ func withoutKey(config, key string) string {
 func publish(name, tag, config string) release {
 	t := &suite
 	r := release{project: testbed.Root("_build", "crossplane", name+"-"+tag), repository: registryAddress() + "/platform/provider-" + name, tag: tag}
-	must(t, os.RemoveAll(r.project))
+	check.Must(t, os.RemoveAll(r.project))
 	writeFiles(t, r.project, map[string]string{"jetway.yaml": config})
 	file := filepath.Join(testbed.TempDir(t), "provider.xpkg")
 	cli, mirror := "--terraform-binary="+testbed.Program(t, "tofu"), "--plugin-dir="+testbed.PluginDir(t)
@@ -69,21 +70,21 @@ func pushManifests(t *testing.T, reference string, patterns ...string) {
 	var documents []string
 	for _, pattern := range patterns {
 		paths, err := filepath.Glob(testbed.Root(pattern))
-		must(t, err)
+		check.Must(t, err)
 		for _, path := range paths {
 			content, err := os.ReadFile(path)
-			must(t, err)
+			check.Must(t, err)
 			documents = append(documents, string(content))
 		}
 	}
 	image, err := crane.Image(map[string][]byte{"package.yaml": []byte(strings.Join(documents, "\n---\n"))})
-	must(t, err)
-	must(t, crane.Push(image, registryAddress()+"/"+reference))
+	check.Must(t, err)
+	check.Must(t, crane.Push(image, registryAddress()+"/"+reference))
 }
 
 // kindsOf lists the files of a release's CRDs.
 func kindsOf(t *testing.T, r release) []os.DirEntry {
 	files, err := os.ReadDir(filepath.Join(r.project, "package", "crds"))
-	must(t, err)
+	check.Must(t, err)
 	return files
 }

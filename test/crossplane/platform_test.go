@@ -12,6 +12,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -90,7 +91,7 @@ func (p *platform) testNamespace(t *testing.T) {
 		user := p.Object(t, platformAPI, "SQLUser", shop.Namespace, name)
 		p.awaitComposite(t, user)
 		login := p.login(t, user.Namespace, name+"-login")
-		must(t, p.execute(login, "SELECT 1"))
+		check.Must(t, p.execute(login, "SELECT 1"))
 		roles, order = append(roles, login["username"]), append(order, p.part(t, user, "Role"))
 	}
 	database, namespace := p.part(t, shop, "Database"), p.Object(t, "v1", "Namespace", "", shop.Namespace)
@@ -104,16 +105,16 @@ func (p *platform) testNamespace(t *testing.T) {
 	for _, o := range early {
 		o.AwaitGone()
 	}
-	equal(t, "the deletion timestamp of the Database", database.Field("metadata.deletionTimestamp"), "")
-	equal(t, "the owner's Secret", p.Secret(t, shop.Namespace, "shop-connection"), owner)
+	check.Equal(t, "the deletion timestamp of the Database", database.Field("metadata.deletionTimestamp"), "")
+	check.Equal(t, "the owner's Secret", p.Secret(t, shop.Namespace, "shop-connection"), owner)
 	slow.Annotate("crossplane.io/paused", "")
 
 	for _, o := range append(order, database, namespace) {
 		o.AwaitGone()
 	}
-	equal(t, "the database", p.shared.SQL(t, databaseOwner, owner["database"]), "")
+	check.Equal(t, "the database", p.shared.SQL(t, databaseOwner, owner["database"]), "")
 	for _, role := range roles {
-		equal(t, "the role "+role, p.shared.SQL(t, roleLimit, role), "")
+		check.Equal(t, "the role "+role, p.shared.SQL(t, roleLimit, role), "")
 	}
 }
 
@@ -125,8 +126,8 @@ func (p *platform) testShared(t *testing.T) {
 
 	step(t, "the operator's default gives a database on the shared server", func(t *testing.T) {
 		owner = p.connection(t, shop(t), "sqldatabase-shared")
-		equal(t, "the owner", p.shared.SQL(t, databaseOwner, owner["database"]), owner["username"])
-		must(t, p.execute(owner, "SELECT 1"))
+		check.Equal(t, "the owner", p.shared.SQL(t, databaseOwner, owner["database"]), owner["username"])
+		check.Must(t, p.execute(owner, "SELECT 1"))
 	})
 	step(t, "a tenant cannot use the provider's kinds", func(t *testing.T) {
 		_, err := p.tenant.TryApply(t, ns, "{apiVersion: "+postgresqlAPI+", kind: Role, metadata: {name: own}, spec: {forProvider: {}}}")
@@ -154,13 +155,13 @@ func (p *platform) testShared(t *testing.T) {
 		other := p.app(t, otherNS, "database.yaml")[0]
 		other.Await("Synced=True")
 		refusal := p.part(t, other, "Role").Await("Applied=False/ApplyFailed").Message
-		equal(t, "whether the role exists, by "+refusal, strings.Contains(refusal, "already exists"), true)
-		equal(t, "the database", p.shared.SQL(t, databaseOwner, name), "")
+		check.Equal(t, "whether the role exists, by "+refusal, strings.Contains(refusal, "already exists"), true)
+		check.Equal(t, "the database", p.shared.SQL(t, databaseOwner, name), "")
 		p.shared.SQL(t, "DROP ROLE "+name)
 	})
 	step(t, "another team's namesake is another database", func(t *testing.T) {
 		other := p.connection(t, p.Object(t, platformAPI, "SQLDatabase", otherNS, "shop"), "sqldatabase-shared")
-		must(t, p.execute(other, "SELECT 1"))
+		check.Must(t, p.execute(other, "SELECT 1"))
 		other["database"] = owner["database"]
 		expectRefusal(t, p.execute(other, "SELECT 1"), insufficientPrivilege)
 	})
@@ -173,9 +174,9 @@ func (p *platform) testShared(t *testing.T) {
 	p.testUsers(t, ns, p.shared, owner)
 	step(t, "deleting the composite leaves nothing", func(t *testing.T) {
 		p.awaitRemoval(t, shop(t))
-		equal(t, "what is left", p.shared.SQL(t, databaseOwner, owner["database"])+p.shared.SQL(t, roleLimit, owner["username"]), "")
+		check.Equal(t, "what is left", p.shared.SQL(t, databaseOwner, owner["database"])+p.shared.SQL(t, roleLimit, owner["username"]), "")
 		p.provider.expectConfined(t)
 		// The API server gives this warning for every resource.
-		equal(t, "the warnings about Crossplane's finalizer", strings.Count(p.provider.Log(), `\"finalizer.managedresource.crossplane.io\": prefer`), 1)
+		check.Equal(t, "the warnings about Crossplane's finalizer", strings.Count(p.provider.Log(), `\"finalizer.managedresource.crossplane.io\": prefer`), 1)
 	})
 }

@@ -28,6 +28,7 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -45,7 +46,7 @@ type pod struct {
 func (n *node) run(t *testing.T, labels client.MatchingLabels) *pod {
 	t.Helper()
 	p := &pod{object: n.awaitPending(t, labels), node: n, root: testbed.TempDir(n.t), network: newNetwork(n.t)}
-	must(t, differ(len(p.object.Spec.InitContainers)+len(p.object.Spec.Containers), 1))
+	check.Must(t, differ(len(p.object.Spec.InitContainers)+len(p.object.Spec.Containers), 1))
 	spec := p.object.Spec.Containers[0]
 	image := unpack(t, spec.Image, p.root)
 
@@ -59,7 +60,7 @@ func (n *node) run(t *testing.T, labels client.MatchingLabels) *pod {
 		c.Args[i] = expand(arg)
 	}
 	_, err := fmt.Sscanf(image.User, "%d:%d", &c.UID, &c.GID)
-	must(t, err)
+	check.Must(t, err)
 	shared, own := ptr.Deref(p.object.Spec.SecurityContext, corev1.PodSecurityContext{}), ptr.Deref(spec.SecurityContext, corev1.SecurityContext{})
 	c.UID = int(ptr.Deref(cmp.Or(own.RunAsUser, shared.RunAsUser), int64(c.UID)))
 	c.GID = int(ptr.Deref(cmp.Or(own.RunAsGroup, shared.RunAsGroup), int64(c.GID)))
@@ -95,29 +96,29 @@ func showOnFailure(t *testing.T, p *testbed.Process) {
 // unpack pulls an image into a folder, with its owners and modes.
 func unpack(t *testing.T, reference, dir string) v1.Config {
 	ref, err := name.ParseReference(reference)
-	must(t, err)
-	must(t, differ(ref.Context().RegistryStr(), registryAddress()))
+	check.Must(t, err)
+	check.Must(t, differ(ref.Context().RegistryStr(), registryAddress()))
 	image, err := remote.Image(ref)
-	must(t, err)
+	check.Must(t, err)
 	files := mutate.Extract(image)
 	defer files.Close()
-	must(t, os.Chmod(dir, 0o755))
+	check.Must(t, os.Chmod(dir, 0o755))
 	tar := exec.Command("tar", "--extract", "--same-permissions", "--numeric-owner", "--directory="+dir)
 	tar.Stdin = files
 	if out, err := tar.CombinedOutput(); err != nil {
 		t.Fatalf("cannot unpack %s: %v\n%s", reference, err, out)
 	}
 	config, err := image.ConfigFile()
-	must(t, err)
+	check.Must(t, err)
 	return config.Config
 }
 
 // environment returns the variables, and the function that fills them into $(NAME).
 func (p *pod) environment(t *testing.T, image v1.Config) ([]string, func(string) string) {
 	host, port, err := net.SplitHostPort(p.node.apiServer())
-	must(t, err)
+	check.Must(t, err)
 	fields, err := fieldpath.PaveObject(p.object)
-	must(t, err)
+	check.Must(t, err)
 	env := append(slices.Clip(image.Env), "HOSTNAME="+p.object.Name, "KUBERNETES_SERVICE_HOST="+host, "KUBERNETES_SERVICE_PORT="+port)
 	var replacements []string
 	expand := func(text string) string { return strings.NewReplacer(replacements...).Replace(text) }
@@ -127,7 +128,7 @@ func (p *pod) environment(t *testing.T, image v1.Config) ([]string, func(string)
 			t.Fatalf("the node cannot fill $%s from %v", v.Name, from)
 		} else if from != nil {
 			value, err = fields.GetString(strings.ReplaceAll(from.FieldRef.FieldPath, "'", ""))
-			must(t, err)
+			check.Must(t, err)
 		}
 		env = slices.DeleteFunc(env, func(old string) bool { return strings.HasPrefix(old, v.Name+"=") })
 		env, replacements = append(env, v.Name+"="+value), append(replacements, "$("+v.Name+")", value)
@@ -142,9 +143,9 @@ func (p *pod) writeVolumes(t *testing.T) (writable []string) {
 		switch v := volumes[slices.IndexFunc(volumes, func(v corev1.Volume) bool { return v.Name == mount.Name })]; {
 		case v.EmptyDir != nil:
 			dir := filepath.Join(p.root, mount.MountPath)
-			must(t, os.RemoveAll(dir))
-			must(t, os.MkdirAll(dir, 0o755))
-			must(t, os.Chmod(dir, 0o777))
+			check.Must(t, os.RemoveAll(dir))
+			check.Must(t, os.MkdirAll(dir, 0o755))
+			check.Must(t, os.Chmod(dir, 0o777))
 			writable = append(writable, mount.MountPath)
 		case v.Secret != nil:
 			writeFiles(t, filepath.Join(p.root, mount.MountPath), p.node.Secret(t, p.object.Namespace, v.Secret.SecretName))
@@ -157,12 +158,12 @@ func (p *pod) writeVolumes(t *testing.T) (writable []string) {
 
 func (p *pod) writeToken(t *testing.T) {
 	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: p.object.Namespace, Name: p.object.Spec.ServiceAccountName}}
-	must(t, p.node.Client.Get(t.Context(), client.ObjectKeyFromObject(account), account))
+	check.Must(t, p.node.Client.Get(t.Context(), client.ObjectKeyFromObject(account), account))
 	if !ptr.Deref(cmp.Or(p.object.Spec.AutomountServiceAccountToken, account.AutomountServiceAccountToken), true) {
 		return
 	}
 	request := &authenticationv1.TokenRequest{}
-	must(t, p.node.Client.SubResource("token").Create(t.Context(), account, request))
+	check.Must(t, p.node.Client.SubResource("token").Create(t.Context(), account, request))
 	writeFiles(t, filepath.Join(p.root, "var/run/secrets/kubernetes.io/serviceaccount"), map[string]string{
 		"token": request.Status.Token, "ca.crt": string(p.node.Config.CAData), "namespace": p.object.Namespace,
 	})
@@ -177,9 +178,9 @@ func (p *pod) writeHosts() {
 }
 
 func writeFiles(t testbed.T, dir string, files map[string]string) string {
-	must(t, os.MkdirAll(dir, 0o755))
+	check.Must(t, os.MkdirAll(dir, 0o755))
 	for file, content := range files {
-		must(t, os.WriteFile(filepath.Join(dir, file), []byte(content), 0o644))
+		check.Must(t, os.WriteFile(filepath.Join(dir, file), []byte(content), 0o644))
 	}
 	return dir
 }
@@ -210,7 +211,7 @@ func (p *pod) awaitAnswer(t *testing.T, port intstr.IntOrString, path string) {
 func (p *pod) stop(t *testing.T) {
 	t.Helper()
 	p.node.Object(t, "v1", "Pod", p.object.Namespace, p.object.Name).AwaitGone()
-	must(t, p.Terminate())
+	check.Must(t, p.Terminate())
 }
 
 // expectConfined checks, by what the kernel says, that the provider and the plugin
@@ -224,16 +225,16 @@ func (p *pod) expectConfined(t *testing.T) {
 			pids["the plugin"] = child.PID
 		}
 	}
-	equal(t, "the number of processes found", len(pids), 2)
+	check.Equal(t, "the number of processes found", len(pids), 2)
 	image, err := os.Stat(p.root)
-	must(t, err)
+	check.Must(t, err)
 	for what, pid := range pids {
 		status, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/status")
-		must(t, err)
-		equal(t, "whether "+what+" has UID 2000", strings.Contains(string(status), "Uid:\t2000\t2000\t2000\t2000\n"), true)
+		check.Must(t, err)
+		check.Equal(t, "whether "+what+" has UID 2000", strings.Contains(string(status), "Uid:\t2000\t2000\t2000\t2000\n"), true)
 		root, err := os.Stat("/proc/" + strconv.Itoa(pid) + "/root")
-		must(t, err)
-		equal(t, "whether the image is the root of "+what, os.SameFile(root, image), true)
+		check.Must(t, err)
+		check.Equal(t, "whether the image is the root of "+what, os.SameFile(root, image), true)
 	}
 	p.expectRefusedNothing(t)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"k8s.io/client-go/util/cert"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -28,13 +29,13 @@ func (n *node) startPostgres(host string) *testbed.Postgres {
 	t := n.t
 	pg := testbed.StartPostgres(t)
 	certificate, key, err := cert.GenerateSelfSignedCertKey(host, nil, nil)
-	must(t, err)
+	check.Must(t, err)
 	data := pg.SQL(t, "SHOW data_directory")
 	info, err := os.Stat(data)
-	must(t, err)
+	check.Must(t, err)
 	for file, content := range map[string][]byte{"server.crt": certificate, "server.key": key} {
-		must(t, os.WriteFile(filepath.Join(data, file), content, 0o600))
-		must(t, os.Chown(filepath.Join(data, file), int(info.Sys().(*syscall.Stat_t).Uid), -1))
+		check.Must(t, os.WriteFile(filepath.Join(data, file), content, 0o600))
+		check.Must(t, os.Chown(filepath.Join(data, file), int(info.Sys().(*syscall.Stat_t).Uid), -1))
 	}
 	pg.SQL(t, "ALTER SYSTEM SET ssl = on")
 	pg.SQL(t, "SELECT pg_reload_conf()")

@@ -15,6 +15,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -29,18 +30,18 @@ type instance struct {
 // instances returns moto's instances by the name of their database.
 func instances(t *testing.T, moto testbed.Moto) map[string]instance {
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, moto.URL, strings.NewReader("Action=DescribeDBInstances&Version=2014-10-31"))
-	must(t, err)
+	check.Must(t, err)
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	// Moto tells the service and the region from this, and checks no signature.
 	request.Header.Set("Authorization", "AWS4-HMAC-SHA256 Credential=testing/20200101/"+region+"/rds/aws4_request, SignedHeaders=host, Signature=0")
 	response, err := http.DefaultClient.Do(request)
-	must(t, err)
+	check.Must(t, err)
 	defer response.Body.Close()
-	must(t, differ(response.StatusCode, http.StatusOK))
+	check.Must(t, differ(response.StatusCode, http.StatusOK))
 	var reply struct {
 		Instances []instance `xml:"DescribeDBInstancesResult>DBInstances>DBInstance"`
 	}
-	must(t, xml.NewDecoder(response.Body).Decode(&reply))
+	check.Must(t, xml.NewDecoder(response.Body).Decode(&reply))
 	byName := map[string]instance{}
 	for _, i := range reply.Instances {
 		byName[i.DBName] = i
@@ -57,7 +58,7 @@ type recorder struct {
 
 func record(t *testing.T, moto testbed.Moto) *recorder {
 	target, err := url.Parse(moto.URL)
-	must(t, err)
+	check.Must(t, err)
 	r, proxy := &recorder{passwords: map[string]string{}}, httputil.NewSingleHostReverseProxy(target)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		body, err := io.ReadAll(request.Body)
@@ -124,8 +125,8 @@ func (p *platform) testRDS(t *testing.T) {
 	step(t, "a label chooses RDS", func(t *testing.T) {
 		ledger := p.app(t, ns, "database-by-label.yaml")[0]
 		ledger.Await("Synced=True")
-		equal(t, "the Composition", ledger.Field("spec.crossplane.compositionRef.name"), "sqldatabase-rds")
-		equal(t, "the class", instanceOf(t, "ledger").Field("spec.forProvider.instanceClass"), "db.m7g.large")
+		check.Equal(t, "the Composition", ledger.Field("spec.crossplane.compositionRef.name"), "sqldatabase-rds")
+		check.Equal(t, "the class", instanceOf(t, "ledger").Field("spec.forProvider.instanceClass"), "db.m7g.large")
 		p.awaitRemoval(t, ledger)
 	})
 	step(t, "so does the operator's default, and the composite is not Ready until its instance is", func(t *testing.T) {
@@ -142,9 +143,9 @@ func (p *platform) testRDS(t *testing.T) {
 		instanceOf(t, "shop").AwaitReady() // Its Usages then have a wait of their own.
 		owner = p.connection(t, shop, "sqldatabase-rds")
 		i, password := instances(t, moto)[owner["database"]], front.password(owner["database"])
-		equal(t, "the length of the password that RDS got", len(password), 32)
-		equal(t, "the class", i.DBInstanceClass, "db.t4g.micro")
-		equal(t, "the Secret", owner, map[string]string{
+		check.Equal(t, "the length of the password that RDS got", len(password), 32)
+		check.Equal(t, "the class", i.DBInstanceClass, "db.t4g.micro")
+		check.Equal(t, "the Secret", owner, map[string]string{
 			"endpoint": i.Endpoint.Address, "port": i.Endpoint.Port, "database": i.DBName, "username": i.MasterUsername, "password": password,
 		})
 		server = p.serve(t, i, password)
@@ -153,26 +154,26 @@ func (p *platform) testRDS(t *testing.T) {
 		earlier := p.Object(t, platformAPI, "SQLDatabase", earlierNS, "shop")
 		recompose(earlier)
 		keys := p.connection(t, earlier, "sqldatabase-shared")
-		equal(t, "the endpoint", keys["endpoint"], sharedHost)
-		must(t, p.execute(keys, "SELECT 1"))
+		check.Equal(t, "the endpoint", keys["endpoint"], sharedHost)
+		check.Must(t, p.execute(keys, "SELECT 1"))
 	})
 	step(t, "a resourceRef to another provider's kind works once the documented ClusterRole is added", func(t *testing.T) {
 		p.provider.expectRefusedNothing(t)
 		role := p.resource(t, ns, "Role", "copy", fmt.Sprintf(`forProvider: {}, valuesFrom: [{toFieldPath: "searchPath[0]",
   resourceRef: {apiVersion: rds.aws.m.jetway.io/v1alpha1, kind: Instance, name: %s, fieldPath: status.atProvider.dbName}}]`, instanceOf(t, "shop").Name))
 		role.Await("ResolvedRefs=False/RefNotPermitted")
-		equal(t, "the role, before", p.shared.SQL(t, roleLimit, "copy"), "")
+		check.Equal(t, "the role, before", p.shared.SQL(t, roleLimit, "copy"), "")
 
 		p.Apply(t, "", documented(t, "docs/references.md", "yaml", "kind: ClusterRoleBinding"))
 		role.AwaitReady()
 		const settings = "SELECT unnest(rolconfig) FROM pg_roles WHERE rolname = 'copy'"
-		equal(t, "the role's settings", p.shared.SQL(t, settings), "search_path="+owner["database"])
+		check.Equal(t, "the role's settings", p.shared.SQL(t, settings), "search_path="+owner["database"])
 		role.Delete()
 		role.AwaitGone()
 	})
 	p.testUsers(t, ns, server, owner)
 	step(t, "deleting the composite leaves nothing", func(t *testing.T) {
 		p.awaitRemoval(t, database(t, "shop"))
-		equal(t, "the instances", instances(t, moto), map[string]instance{})
+		check.Equal(t, "the instances", instances(t, moto), map[string]instance{})
 	})
 }

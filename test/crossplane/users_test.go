@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -30,19 +31,19 @@ func (p *platform) testUsers(t *testing.T, ns string, server *testbed.Postgres, 
 	logins := map[string]map[string]string{}
 
 	step(t, "each workload gets its own role and password", func(t *testing.T) {
-		must(t, p.execute(owner, "CREATE TABLE earlier (id serial PRIMARY KEY, n int)"))
+		check.Must(t, p.execute(owner, "CREATE TABLE earlier (id serial PRIMARY KEY, n int)"))
 		for _, user := range p.app(t, ns, "users.yaml") {
 			p.awaitComposite(t, user)
 			logins[user.Name] = p.login(t, ns, user.Name+"-login")
 		}
 		for _, key := range []string{"username", "password"} {
 			distinct := map[string]bool{owner[key]: true, logins["checkout"][key]: true, logins["reports"][key]: true}
-			equal(t, "the number of distinct values of "+key, len(distinct), 3)
+			check.Equal(t, "the number of distinct values of "+key, len(distinct), 3)
 		}
-		must(t, p.execute(owner, "CREATE TABLE later (id serial PRIMARY KEY, n int)"))
+		check.Must(t, p.execute(owner, "CREATE TABLE later (id serial PRIMARY KEY, n int)"))
 		for _, table := range []string{"earlier", "later"} {
-			must(t, p.execute(logins["checkout"], "INSERT INTO "+table+" (n) VALUES (1)"))
-			must(t, p.execute(logins["reports"], "SELECT * FROM "+table))
+			check.Must(t, p.execute(logins["checkout"], "INSERT INTO "+table+" (n) VALUES (1)"))
+			check.Must(t, p.execute(logins["reports"], "SELECT * FROM "+table))
 			expectRefusal(t, p.execute(logins["reports"], "DELETE FROM "+table), insufficientPrivilege)
 			expectRefusal(t, p.execute(logins["reports"], "SELECT nextval('"+table+"_id_seq')"), insufficientPrivilege)
 		}
@@ -55,15 +56,15 @@ func (p *platform) testUsers(t *testing.T, ns string, server *testbed.Postgres, 
 		expectInUse(t, p.controlPlane, object(t, "SQLDatabase", "shop"))
 	})
 	step(t, "deleting a user revokes its login and no other, even after a grant by hand", func(t *testing.T) {
-		must(t, p.execute(owner, "CREATE SCHEMA audit; GRANT USAGE ON SCHEMA audit TO "+logins["checkout"]["username"]))
+		check.Must(t, p.execute(owner, "CREATE SCHEMA audit; GRANT USAGE ON SCHEMA audit TO "+logins["checkout"]["username"]))
 		p.awaitRemoval(t, object(t, "SQLUser", "checkout"))
 		expectRefusal(t, p.execute(logins["checkout"], "SELECT 1"), invalidPassword)
-		equal(t, "the role", server.SQL(t, roleLimit, logins["checkout"]["username"]), "")
-		equal(t, "the keys of its Secret", len(p.Secret(t, ns, "checkout-login")), 0)
-		must(t, p.execute(logins["reports"], "SELECT * FROM later"))
+		check.Equal(t, "the role", server.SQL(t, roleLimit, logins["checkout"]["username"]), "")
+		check.Equal(t, "the keys of its Secret", len(p.Secret(t, ns, "checkout-login")), 0)
+		check.Must(t, p.execute(logins["reports"], "SELECT * FROM later"))
 
 		p.awaitRemoval(t, object(t, "SQLUser", "reports"))
 		expectRefusal(t, p.execute(logins["reports"], "SELECT 1"), invalidPassword)
-		must(t, p.execute(owner, "SELECT * FROM later"))
+		check.Must(t, p.execute(owner, "SELECT * FROM later"))
 	})
 }

@@ -20,10 +20,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/jetway-io/jetway/internal/conformance"
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
+	"github.com/jetway-io/jetway/internal/tool/conformance"
 )
 
 // outcomes gives each resource a letter for each of create, poll, update, restart,
@@ -57,9 +58,9 @@ func TestRandomConforms(t *testing.T) {
 		Tests   int        `xml:"tests,attr"`
 		Skipped []struct{} `xml:"testsuite>testcase>skipped"`
 	}
-	must(t, xml.Unmarshal([]byte(read(t, junit)), &parsed))
-	equal(t, "JUnit's tests", parsed.Tests, 28)
-	equal(t, "JUnit's skipped", len(parsed.Skipped), 4)
+	check.Must(t, xml.Unmarshal([]byte(read(t, junit)), &parsed))
+	check.Equal(t, "JUnit's tests", parsed.Tests, 28)
+	check.Equal(t, "JUnit's skipped", len(parsed.Skipped), 4)
 }
 
 // onProgress calls a function when the suite announces its key.
@@ -119,7 +120,7 @@ func TestBrokenProviderFails(t *testing.T) {
 			"Step: delete": func() { unreadable.Lift() },
 		},
 	})
-	must(t, err)
+	check.Must(t, err)
 	text := report.Text(false)
 	if diff := cmp.Diff(map[string]string{
 		"Thing sound": "ppppppp", "Thing misspelt": "fssssss", "Thing refused": "fsssspp", "Thing restless": "pfssspp",
@@ -139,8 +140,8 @@ func TestBrokenProviderFails(t *testing.T) {
 		}
 		return names
 	}
-	equal(t, "things left", fmt.Sprint(left()), "[undead stuck precious]")
-	equal(t, "leftovers", len(report.Leftovers), 1)
+	check.Equal(t, "things left", fmt.Sprint(left()), "[undead stuck precious]")
+	check.Equal(t, "leftovers", len(report.Leftovers), 1)
 
 	t.Log("The next run deletes what was left, though its own config leads to another account. Ctrl-C in the middle of a create leaves nothing either.")
 	stuck.Lift()
@@ -153,8 +154,8 @@ func TestBrokenProviderFails(t *testing.T) {
 	run.AwaitLog("Step: delete", 1)
 	held.Lift()
 	expectExit(t, run, 2, "Deleting Thing default/stuck, which an earlier run left", "skip  create      the run was interrupted")
-	equal(t, "things left", fmt.Sprint(left()), "[undead precious]")
-	equal(t, "things left in the other account", len(other.Things("slow")), 0)
+	check.Equal(t, "things left", fmt.Sprint(left()), "[undead precious]")
+	check.Equal(t, "things left in the other account", len(other.Things("slow")), 0)
 	if _, err := os.Stat(report.State); !os.IsNotExist(err) {
 		t.Errorf("the state is still there: %v", err)
 	}

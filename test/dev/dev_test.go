@@ -21,6 +21,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
@@ -49,7 +50,7 @@ func TestDev(t *testing.T) {
 	config := filepath.Join(dir, "jetway.yaml")
 	original := read(t, config)
 	write(t, config, original+"exclude: [sdk_meta]\n")
-	must(t, os.Remove(filepath.Join(dir, "jetway.lock")))
+	check.Must(t, os.Remove(filepath.Join(dir, "jetway.lock")))
 	out, url := faults.Serve(t)
 	copied := filepath.Join(t.TempDir(), "new folder", "kubeconfig")
 	args := []string{"dev", dir, "--plugin-dir", mirror}
@@ -76,7 +77,7 @@ func TestDev(t *testing.T) {
 	write(t, config, strings.Replace(original, "volatile: [read_at]", "kind: Memo", 1)+"exclude: [sdk_meta]\n")
 	dev.AwaitLog(kept, 2)
 	contains(t, dev.Log(), "--accept-breaking")
-	equal(t, "the provider's process", child(t, dev, "provider").PID, pid)
+	check.Equal(t, "the provider's process", child(t, dev, "provider").PID, pid)
 
 	t.Log("A provider that does not start is rolled back.")
 	hook := filepath.Join(dir, "cmd", "provider", "hook.go")
@@ -91,7 +92,7 @@ func TestDev(t *testing.T) {
 		t.Fatalf("the excluded kind is served: %v", err)
 	}
 	write(t, config, original)
-	must(t, os.Remove(hook))
+	check.Must(t, os.Remove(hook))
 	dev.AwaitLog(changed, 1)
 	cluster.Apply(t, "default", "{apiVersion: "+sdkAPI+", kind: Meta, metadata: {name: m}, spec: {forProvider: {}, managementPolicies: [Observe]}}").
 		Await("Applied=False/ImportFailed")
@@ -104,7 +105,7 @@ func TestDev(t *testing.T) {
 	namespace := cluster.Object(t, "v1", "Namespace", "", ns)
 	namespace.Delete()
 	namespace.AwaitGone()
-	equal(t, "things of the deleted namespace", len(out.Things("tenant")), 0)
+	check.Equal(t, "things of the deleted namespace", len(out.Things("tenant")), 0)
 
 	t.Log("Ctrl-C lets a running create finish, and store its result. The end of the controller manager does not cut it off.")
 	held := out.Inject(outside.Fault{Op: outside.Create, AfterEffect: true, Hold: true})
@@ -128,10 +129,10 @@ func TestDev(t *testing.T) {
 	t.Log("The next run has the same kubeconfig and the same resources.")
 	dev.Start()
 	dev.AwaitLog(ready, 2)
-	equal(t, "the kubeconfig", read(t, copied), kubeconfig)
+	check.Equal(t, "the kubeconfig", read(t, copied), kubeconfig)
 	slow := cluster.Object(t, sdkAPI, "Thing", "default", "slow").AwaitReady()
-	equal(t, "the external name", slow.Annotation("crossplane.io/external-name"), out.Things("slow")[0].ID)
-	equal(t, "creates", len(out.Calls(outside.Create, "slow"))+len(out.Calls(outside.Create, "first")), 2)
+	check.Equal(t, "the external name", slow.Annotation("crossplane.io/external-name"), out.Things("slow")[0].ID)
+	check.Equal(t, "creates", len(out.Calls(outside.Create, "slow"))+len(out.Calls(outside.Create, "first")), 2)
 
 	t.Log("A kill leaves no process behind.")
 	child(t, dev, "terraform-provider-sdk_v1.0.0")
@@ -146,7 +147,7 @@ func TestDev(t *testing.T) {
 	write(t, copied, kubeconfig) // The user turns to another cluster, and the provider must not follow.
 	child(t, dev, "provider").Kill()
 	existing.Apply(t, "default", sdkConfig(url)+"---\n"+sdkObject("Thing", "elsewhere")).AwaitReady()
-	equal(t, "things", len(out.Things("elsewhere")), 1)
+	check.Equal(t, "things", len(out.Things("elsewhere")), 1)
 	dev.PressCtrlC()
 	expectExit(t, dev, 0)
 	write(t, copied, read(t, existing.Kubeconfig))
@@ -189,19 +190,19 @@ func expectPrivate(t *testing.T, dev *testbed.Process, cluster *testbed.Cluster,
 	t.Helper()
 	data := filepath.Join(dir, ".jetway", "dev")
 	for _, root := range []string{data, copied} {
-		must(t, filepath.Walk(root, func(path string, info fs.FileInfo, err error) error {
+		check.Must(t, filepath.Walk(root, func(path string, info fs.FileInfo, err error) error {
 			if err == nil && info.Mode().Perm()&0o077 != 0 {
 				t.Errorf("%s has the mode %v", path, info.Mode())
 			}
 			return err
 		}))
 	}
-	equal(t, "the folder's own .gitignore", read(t, filepath.Join(dir, ".jetway", ".gitignore")), "*\n")
+	check.Equal(t, "the folder's own .gitignore", read(t, filepath.Join(dir, ".jetway", ".gitignore")), "*\n")
 
 	stranger := &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
 	get := func(url string) (int, error) {
 		request, err := http.NewRequestWithContext(context.Background(), http.MethodGet, url, nil)
-		must(t, err)
+		check.Must(t, err)
 		response, err := stranger.Do(request)
 		if err != nil {
 			return 0, err
@@ -209,8 +210,8 @@ func expectPrivate(t *testing.T, dev *testbed.Process, cluster *testbed.Cluster,
 		return response.StatusCode, response.Body.Close()
 	}
 	status, err := get(cluster.Config.Host + "/api/v1/secrets")
-	must(t, err)
-	equal(t, "the API server's answer without a token", status, http.StatusUnauthorized)
+	check.Must(t, err)
+	check.Equal(t, "the API server's answer without a token", status, http.StatusUnauthorized)
 	etcdPorts := 0
 	for _, arg := range child(t, dev, "etcd").Args {
 		if name, url, _ := strings.Cut(arg, "="); strings.HasPrefix(name, "--listen-") {
@@ -220,10 +221,10 @@ func expectPrivate(t *testing.T, dev *testbed.Process, cluster *testbed.Cluster,
 			}
 		}
 	}
-	equal(t, "etcd's ports", etcdPorts, 2)
+	check.Equal(t, "etcd's ports", etcdPorts, 2)
 
 	addresses := listeningAddresses(t, dev)
-	equal(t, "listening sockets (etcd's two, the API server's and the provider's probes)", len(addresses), 4)
+	check.Equal(t, "listening sockets (etcd's two, the API server's and the provider's probes)", len(addresses), 4)
 	for _, address := range addresses {
 		if !strings.HasPrefix(address, "0100007F:") {
 			t.Errorf("something listens on %s, which is not 127.0.0.1", address)
@@ -237,7 +238,7 @@ func listeningAddresses(t *testing.T, p *testbed.Process) (addresses []string) {
 	open := map[string]bool{}
 	for _, c := range p.Children() {
 		descriptors, err := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", c.PID))
-		must(t, err)
+		check.Must(t, err)
 		for _, descriptor := range descriptors {
 			target, _ := os.Readlink(descriptor) // It may have been closed.
 			open[target] = true

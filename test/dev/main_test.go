@@ -9,6 +9,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -31,9 +32,9 @@ func TestMain(m *testing.M) {
 	defer suite.Close()
 	// The commands find their programs as they do on an author's machine.
 	path := []string{filepath.Dir(jetway()), filepath.Dir(testbed.Program(&suite, "kube-apiserver")), os.Getenv("PATH")}
-	must(&suite, os.Setenv("PATH", strings.Join(path, string(filepath.ListSeparator))))
-	must(&suite, os.Setenv("JETWAY_PLUGIN_DIR", testbed.PluginDir(&suite, "hashicorp/random", "cyrilgdn/postgresql")))
-	must(&suite, errors.Join(os.Unsetenv("KUBEBUILDER_ASSETS"), os.Unsetenv("JETWAY_TERRAFORM_BINARY")))
+	check.Must(&suite, os.Setenv("PATH", strings.Join(path, string(filepath.ListSeparator))))
+	check.Must(&suite, os.Setenv("JETWAY_PLUGIN_DIR", testbed.PluginDir(&suite, "hashicorp/random", "cyrilgdn/postgresql")))
+	check.Must(&suite, errors.Join(os.Unsetenv("KUBEBUILDER_ASSETS"), os.Unsetenv("JETWAY_TERRAFORM_BINARY")))
 	m.Run()
 }
 
@@ -64,20 +65,6 @@ func expectExit(t *testing.T, p *testbed.Process, status int, texts ...string) {
 	})
 }
 
-func must(t testbed.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatalf("%v", err)
-	}
-}
-
-func equal[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %v, want %v", what, got, want)
-	}
-}
-
 func contains(t *testing.T, text, want string) {
 	t.Helper()
 	if !strings.Contains(text, want) {
@@ -88,11 +75,11 @@ func contains(t *testing.T, text, want string) {
 func read(t *testing.T, file string) string {
 	t.Helper()
 	content, err := os.ReadFile(file)
-	must(t, err)
+	check.Must(t, err)
 	return string(content)
 }
 
 func write(t *testing.T, file, content string) {
 	t.Helper()
-	must(t, errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(content), 0o644)))
+	check.Must(t, errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(content), 0o644)))
 }

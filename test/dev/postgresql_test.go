@@ -3,6 +3,7 @@ package dev
 import (
 	"testing"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 	"github.com/jetway-io/jetway/pkg/conformance"
 )
@@ -18,8 +19,8 @@ func TestPostgreSQLConforms(t *testing.T) {
 
 	conformance.Run(t, testbed.Root("config", "postgresql"))
 
-	equal(t, "databases left", pg.SQL(t, "SELECT count(*) FROM pg_database WHERE datname LIKE 'conformance%'"), "0")
-	equal(t, "roles left", pg.SQL(t, "SELECT count(*) FROM pg_roles WHERE rolname LIKE 'conformance%'"), "0")
+	check.Equal(t, "databases left", pg.SQL(t, "SELECT count(*) FROM pg_database WHERE datname LIKE 'conformance%'"), "0")
+	check.Equal(t, "roles left", pg.SQL(t, "SELECT count(*) FROM pg_roles WHERE rolname LIKE 'conformance%'"), "0")
 	for _, statement := range []string{`CREATE SCHEMA`, `"conformance_owner" CONNECTION LIMIT 20`, `CONNECTION LIMIT = 50`, "TEMPORARY"} {
 		contains(t, pg.Log(), statement)
 	}

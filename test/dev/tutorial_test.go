@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -50,7 +51,7 @@ func TestTutorial(t *testing.T) {
 	t.Parallel()
 	const separator = "--- next lesson ---\n"
 	all, home := lessons(t), filepath.Join(t.TempDir(), "my work")
-	must(t, os.Mkdir(home, 0o755))
+	check.Must(t, os.Mkdir(home, 0o755))
 	terminal := func(script string) *testbed.Process {
 		return testbed.StartProcess(t, "the tutorial", func() *exec.Cmd {
 			cmd := exec.Command("bash", "-eu", "-o", "pipefail", "-c", script)

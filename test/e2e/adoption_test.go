@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 )
@@ -13,7 +14,7 @@ func TestAdoptAndManage(t *testing.T) {
 		id := e.out.Add(outside.Thing{Name: "a", Value: "found"}).ID
 		o := e.apply("Thing", "a", "forProvider: {name: a, value: wanted}", externalName, id).AwaitReady()
 		e.awaitEvent(o, "ImportedExternalResource")
-		equal(e, "the value", e.thing(o).Value, "wanted")
+		check.Equal(e, "the value", e.thing(o).Value, "wanted")
 		e.destroy(o)
 		e.expectWrites(o, writes{Updates: 1, Deletes: 1})
 	})
@@ -24,8 +25,8 @@ func TestObserveOnlyNeedsNoOtherField(t *testing.T) {
 		id := e.out.Add(outside.Thing{Name: "a", Value: "found"}).ID
 		o := e.apply("Thing", "a", "managementPolicies: [Observe], forProvider: {}", externalName, id)
 		o.Await("Ready=True", "Synced=True")
-		equal(e, "the observed value", o.Field("status.atProvider.value"), "found")
-		equal(e, "the plan", o.Field("status.plan"), "")
+		check.Equal(e, "the observed value", o.Field("status.atProvider.value"), "found")
+		check.Equal(e, "the plan", o.Field("status.plan"), "")
 
 		e.out.Edit("a", func(t *outside.Thing) { t.Value = "changed" })
 		e.reconcile(o)
@@ -57,41 +58,41 @@ func TestNamesakeIsNotAdopted(t *testing.T) {
 		e.reconcile(o)
 		o.Delete()
 		o.AwaitGone()
-		equal(e, "the value", e.thing(o).Value, "precious")
-		equal(e, "updates and deletes", e.writes(o).Updates+e.writes(o).Deletes, 0)
+		check.Equal(e, "the value", e.thing(o).Value, "precious")
+		check.Equal(e, "updates and deletes", e.writes(o).Updates+e.writes(o).Deletes, 0)
 	})
 }
 
 func TestExternalNameBoundToAField(t *testing.T) {
 	e := shared(t, sdk)
 	byDefault := e.apply("Account", "a", "forProvider: {}").AwaitReady()
-	equal(e, "the ID", e.thing(byDefault).ID, "a")
-	equal(e, "the external name", byDefault.Annotation(externalName), "a")
+	check.Equal(e, "the ID", e.thing(byDefault).ID, "a")
+	check.Equal(e, "the external name", byDefault.Annotation(externalName), "a")
 
 	byField := e.apply("Account", "b", "forProvider: {name: Not_A_Kubernetes_Name}").AwaitReady()
-	equal(e, "things of that name", len(e.out.Things("Not_A_Kubernetes_Name")), 1)
-	equal(e, "the external name", byField.Annotation(externalName), "Not_A_Kubernetes_Name")
+	check.Equal(e, "things of that name", len(e.out.Things("Not_A_Kubernetes_Name")), 1)
+	check.Equal(e, "the external name", byField.Annotation(externalName), "Not_A_Kubernetes_Name")
 
 	e.out.Add(outside.Thing{ID: "old", Name: "old"})
 	e.apply("Account", "c", "forProvider: {value: adopted}", externalName, "old").AwaitReady()
-	equal(e, "the adopted value", e.out.Things("old")[0].Value, "adopted")
-	equal(e, "creates", len(e.out.Calls(outside.Create, "")), 2)
+	check.Equal(e, "the adopted value", e.out.Things("old")[0].Value, "adopted")
+	check.Equal(e, "creates", len(e.out.Calls(outside.Create, "")), 2)
 }
 
 func TestImportIDDiffersFromStateID(t *testing.T) {
 	e := shared(t, sdk)
 	o := e.apply("Grant", "a", "forProvider: {name: a, zone: east}").AwaitReady()
 	for range 3 {
-		equal(e, "the external name", o.Annotation(externalName), "east/a")
-		equal(e, "the observed ID", o.Field("status.atProvider.id"), e.thing(o).ID)
+		check.Equal(e, "the external name", o.Annotation(externalName), "east/a")
+		check.Equal(e, "the observed ID", o.Field("status.atProvider.id"), e.thing(o).ID)
 		e.poll(o, 2)
 	}
 	e.expectWrites(o, writes{Creates: 1})
 
 	found := e.out.Add(outside.Thing{Name: "b", Zone: "west"})
 	adopted := e.apply("Grant", "b", "forProvider: {name: b, zone: west}", externalName, "west/b").AwaitReady()
-	equal(e, "the adopted ID", adopted.Field("status.atProvider.id"), found.ID)
-	equal(e, "the external name", adopted.Annotation(externalName), "west/b")
+	check.Equal(e, "the adopted ID", adopted.Field("status.atProvider.id"), found.ID)
+	check.Equal(e, "the external name", adopted.Annotation(externalName), "west/b")
 }
 
 func TestExternalNameOfALiveResourceCannotChange(t *testing.T) {
@@ -111,7 +112,7 @@ func TestExternalNameOfALiveResourceCannotChange(t *testing.T) {
 	e.Log("deletion goes by the state")
 	o.Annotate(externalName, other.ID)
 	e.destroy(o)
-	equal(e, "the other thing", e.out.Things("other"), []outside.Thing{other})
+	check.Equal(e, "the other thing", e.out.Things("other"), []outside.Thing{other})
 }
 
 func TestMoveToAnotherProviderConfig(t *testing.T) {
@@ -127,7 +128,7 @@ func TestMoveToAnotherProviderConfig(t *testing.T) {
 
 	o.Patch("spec: {providerConfigRef: {name: same-place}, forProvider: {value: moved}}")
 	o.AwaitReady()
-	equal(e, "the value", e.thing(o).Value, "moved")
+	check.Equal(e, "the value", e.thing(o).Value, "moved")
 	e.object("ProviderConfig", "default").Delete()
 	e.object("ProviderConfig", "default").AwaitGone()
 
@@ -135,5 +136,5 @@ func TestMoveToAnotherProviderConfig(t *testing.T) {
 	o.Patch("spec: {providerConfigRef: {name: elsewhere}}")
 	o.Await("Accepted=False/NotPermitted")
 	e.destroy(o)
-	equal(e, "creates elsewhere", len(elsewhere.Calls(outside.Create, "")), 0)
+	check.Equal(e, "creates elsewhere", len(elsewhere.Calls(outside.Create, "")), 0)
 }

@@ -9,11 +9,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
@@ -77,14 +77,14 @@ func (e *env) finish() {
 	}
 	public := e.provider.Log()
 	var events corev1.EventList
-	e.must(e.cluster.Client.List(context.Background(), &events, client.InNamespace(e.ns)))
+	check.Must(e, e.cluster.Client.List(context.Background(), &events, client.InNamespace(e.ns)))
 	for _, event := range events.Items {
 		public += "event: " + event.Message + "\n"
 	}
 	for _, o := range e.objects {
 		// It stays in the cluster, so pause it, or it costs other tests time.
 		u, err := o.TryPatch(`metadata: {annotations: {%s: "true"}}`, paused)
-		e.must(client.IgnoreNotFound(err))
+		check.Must(e, client.IgnoreNotFound(err))
 		public += fmt.Sprintln(o, u.Object["status"], u.GetAnnotations())
 	}
 	for line := range strings.Lines(public) {
@@ -251,7 +251,7 @@ func (e *env) destroy(o *testbed.Object) {
 	e.Helper()
 	o.Delete()
 	o.AwaitGone()
-	equal(e, "things left outside", len(e.out.Things(o.Name)), 0)
+	check.Equal(e, "things left outside", len(e.out.Things(o.Name)), 0)
 	e.awaitNoState(o)
 }
 
@@ -259,7 +259,7 @@ func (e *env) destroy(o *testbed.Object) {
 func (e *env) states(o *testbed.Object) []*testbed.Object {
 	e.Helper()
 	list := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "SecretList"}}
-	e.must(e.cluster.Client.List(context.Background(), list, client.InNamespace(testbed.ProviderNamespace), client.HasLabels{stateLabel}))
+	check.Must(e, e.cluster.Client.List(context.Background(), list, client.InNamespace(testbed.ProviderNamespace), client.HasLabels{stateLabel}))
 	var secrets []*testbed.Object
 	for _, item := range list.Items {
 		if item.Annotations[stateOf] == o.GVK.GroupKind().String()+"/"+o.Namespace+"/"+o.Name {
@@ -299,13 +299,6 @@ func (e *env) awaitEvent(o *testbed.Object, typeOrReason string) (message string
 	return message
 }
 
-func (e *env) must(err error) {
-	e.Helper()
-	if err != nil {
-		e.Fatal(err)
-	}
-}
-
 // contains expects text to hold each of the parts.
 func (e *env) contains(text string, parts ...string) {
 	e.Helper()
@@ -313,13 +306,6 @@ func (e *env) contains(text string, parts ...string) {
 		if !strings.Contains(text, part) {
 			e.Errorf("%.2000q lacks %q", text, part)
 		}
-	}
-}
-
-func equal[V any](e *env, what string, got, want V) {
-	e.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		e.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -19,12 +20,12 @@ func TestExamples(t *testing.T) {
 			e.cluster.Apply(e, testbed.ProviderNamespace, "{apiVersion: v1, kind: Secret, metadata: {name: postgres}, stringData: {password: '"+pg.Password+"'}}")
 
 			files, err := filepath.Glob(testbed.Root("examples", name, "*.yaml"))
-			e.must(err)
+			check.Must(e, err)
 			for _, file := range files {
 				manifest, err := os.ReadFile(file)
-				e.must(err)
+				check.Must(e, err)
 				objects, err := e.cluster.TryApply(e, e.ns, strings.Replace(string(manifest), "port: 5432", "port: "+pg.Port, 1))
-				e.must(err)
+				check.Must(e, err)
 				e.objects = append(e.objects, objects...)
 			}
 			for _, o := range e.objects {
@@ -37,13 +38,13 @@ func TestExamples(t *testing.T) {
 			}
 
 			if name == random {
-				equal(e, "the password's length", len(e.awaitSecret("app-password", "attribute.result")), 24)
+				check.Equal(e, "the password's length", len(e.awaitSecret("app-password", "attribute.result")), 24)
 				e.contains(e.object("Pet", "environment").Field("status.atProvider.id"), "staging-")
 				return
 			}
-			e.must(pg.Login("shop_owner", password))
-			equal(e, "the owner", pg.SQL(e, databaseOwner, "shop"), "shop_owner")
-			equal(e, "the limit", pg.SQL(e, "SELECT datconnlimit FROM pg_database WHERE datname = 'reports'"), "20")
+			check.Must(e, pg.Login("shop_owner", password))
+			check.Equal(e, "the owner", pg.SQL(e, databaseOwner, "shop"), "shop_owner")
+			check.Equal(e, "the limit", pg.SQL(e, "SELECT datconnlimit FROM pg_database WHERE datname = 'reports'"), "20")
 		})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
@@ -20,12 +21,12 @@ func TestFailedCreatePublishesNoID(t *testing.T) {
 		e.contains(o.Await(applyFailed, "Synced=False", "Ready=False").Message, "out of stock")
 		e.contains(e.awaitEvent(o, "Warning"), "out of stock")
 		user.Await("ResolvedRefs=False/RefNotReady")
-		equal(e, "the external name and ID", o.Annotation(externalName)+o.Field("status.atProvider.id"), "")
-		equal(e, "reads of what does not exist", len(e.out.Calls(outside.Read, "")), 0)
+		check.Equal(e, "the external name and ID", o.Annotation(externalName)+o.Field("status.atProvider.id"), "")
+		check.Equal(e, "reads of what does not exist", len(e.out.Calls(outside.Read, "")), 0)
 
 		fault.Lift()
 		o.AwaitReady()
-		equal(e, "the value handed to the user", e.thing(user.AwaitReady()).Value, e.thing(o).ID)
+		check.Equal(e, "the value handed to the user", e.thing(user.AwaitReady()).Value, e.thing(o).ID)
 	})
 }
 
@@ -47,7 +48,7 @@ func TestPartialCreate(t *testing.T) {
 			o, id, resume := halfMade(e, "")
 			resume()
 			o.AwaitReady()
-			equal(e, "the thing", []string{e.thing(o).ID, e.thing(o).Value}, []string{id, "one"})
+			check.Equal(e, "the thing", []string{e.thing(o).ID, e.thing(o).Value}, []string{id, "one"})
 			e.expectSettled(o, writes{Creates: 1, Updates: 1})
 		})
 	})
@@ -55,7 +56,7 @@ func TestPartialCreate(t *testing.T) {
 		bothProtocols(t, func(e *env) {
 			o, _, resume := halfMade(e, "lifecycle: {replace: Allow}")
 			resume()
-			equal(e, "the value", e.thing(o.AwaitReady()).Value, "one")
+			check.Equal(e, "the value", e.thing(o.AwaitReady()).Value, "one")
 			e.expectSettled(o, writes{Creates: 2, Deletes: 1})
 		})
 	})
@@ -65,7 +66,7 @@ func TestPartialCreate(t *testing.T) {
 			o.Delete()
 			resume()
 			o.AwaitGone()
-			equal(e, "things left outside", len(e.out.Things("a")), 0)
+			check.Equal(e, "things left outside", len(e.out.Things("a")), 0)
 		})
 	})
 }
@@ -84,10 +85,10 @@ func TestRejectedUpdateStaysVisible(t *testing.T) {
 			}
 			return differ(fault.Hits() >= retried, true)
 		})
-		equal(e, "the observed value", o.Field("status.atProvider.value"), "one")
+		check.Equal(e, "the observed value", o.Field("status.atProvider.value"), "one")
 
 		fault.Lift()
-		equal(e, "the value", e.thing(o.AwaitReady()).Value, "two")
+		check.Equal(e, "the value", e.thing(o.AwaitReady()).Value, "two")
 	})
 }
 
@@ -99,7 +100,7 @@ func TestFailedDeleteKeepsTheObject(t *testing.T) {
 		e.contains(o.Await("Synced=False", applyFailed).Message, "still attached")
 		fault.Lift()
 		o.AwaitGone()
-		equal(e, "things left outside", len(e.out.Things("a")), 0)
+		check.Equal(e, "things left outside", len(e.out.Things("a")), 0)
 	})
 }
 
@@ -134,10 +135,10 @@ func TestPluginPanicIsContained(t *testing.T) {
 
 		hold.Lift()
 		slow.AwaitReady()
-		equal(e, "creates in the other plugin", len(other.Calls(outside.Create, "")), 1)
+		check.Equal(e, "creates in the other plugin", len(other.Calls(outside.Create, "")), 1)
 		bystander.Patch("spec: {forProvider: {value: fine}}")
-		equal(e, "the bystander's value", e.thing(bystander.AwaitReady()).Value, "fine")
-		equal(e, "the value", e.thing(o.AwaitReady()).Value, "poison")
+		check.Equal(e, "the bystander's value", e.thing(bystander.AwaitReady()).Value, "fine")
+		check.Equal(e, "the value", e.thing(o.AwaitReady()).Value, "poison")
 	})
 }
 
@@ -150,7 +151,7 @@ func TestPluginPanicInACreateMakesNoSecondCopy(t *testing.T) {
 
 		e.Log("where the ID can be derived, it recovers unaided")
 		account := e.apply("Account", "b", "forProvider: {}").AwaitReady()
-		equal(e, "panics", fault.Hits(), 2)
+		check.Equal(e, "panics", fault.Hits(), 2)
 		e.expectWrites(account, writes{Creates: 1})
 	})
 }
@@ -164,8 +165,8 @@ func TestFalseAbsenceLosesNoState(t *testing.T) {
 	e.contains(o.Await(applyFailed).Message, "the name is taken")
 
 	blind.Lift()
-	equal(e, "the external name", o.AwaitReady().Annotation(externalName), e.thing(o).ID)
-	equal(e, "the token", e.awaitSecret("connection", "attribute.token"), e.thing(o).Token)
+	check.Equal(e, "the external name", o.AwaitReady().Annotation(externalName), e.thing(o).ID)
+	check.Equal(e, "the token", e.awaitSecret("connection", "attribute.token"), e.thing(o).Token)
 	e.destroy(o)
 }
 
@@ -205,7 +206,7 @@ func TestCutOffRecreateOfAThingWhoseIDIsItsName(t *testing.T) {
 	e.Log("if not, the old name is dropped, so that a user can ask for it")
 	recreate(false)
 	o.Await(outcomeUnknown)
-	equal(e, "the external name", o.Annotation(externalName), "")
+	check.Equal(e, "the external name", o.Annotation(externalName), "")
 	e.out.Add(outside.Thing{ID: "a", Name: "a"})
 	o.Annotate(externalName, "a")
 	e.expectWrites(o.AwaitReady(), writes{Creates: 3})
@@ -221,7 +222,7 @@ func TestRepairSendsWhatReadsCannotCheck(t *testing.T) {
 	e.awaitHit(o, fault)
 	e.out.Edit("a", func(t *outside.Thing) { t.Password = "" })
 	fault.Lift()
-	equal(e, "the password", e.thing(o.AwaitReady()).Password, password)
+	check.Equal(e, "the password", e.thing(o.AwaitReady()).Password, password)
 	e.expectSettled(o, writes{Creates: 1, Updates: 1})
 }
 
@@ -235,5 +236,5 @@ func TestProtectionCanBeTurnedOffDuringADeletion(t *testing.T) {
 	e.awaitValue(o, "unprotected")
 	fault.Lift()
 	o.AwaitGone()
-	equal(e, "things left outside", len(e.out.Things("a")), 0)
+	check.Equal(e, "things left outside", len(e.out.Things("a")), 0)
 }

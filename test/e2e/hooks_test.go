@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -29,8 +30,8 @@ func TestHooks(t *testing.T) {
 		password := "leased-" + rand.Text()
 		e.planted = append(e.planted, password)
 		pg.SQL(e, "ALTER ROLE "+admin+" PASSWORD '"+password+"'")
-		e.must(os.WriteFile(leaseFile+".new", fmt.Appendf(nil, `{"password": %q, "expires": %q}`, password, time.Now().Add(lifetime).Format(time.RFC3339)), 0o600))
-		e.must(os.Rename(leaseFile+".new", leaseFile))
+		check.Must(e, os.WriteFile(leaseFile+".new", fmt.Appendf(nil, `{"password": %q, "expires": %q}`, password, time.Now().Add(lifetime).Format(time.RFC3339)), 0o600))
+		check.Must(e, os.Rename(leaseFile+".new", leaseFile))
 	}
 	block := fmt.Sprintf("config: {host: %s, port: %s, username: %s, sslmode: disable}", pg.Host, pg.Port, admin)
 	e.applyYAML("{apiVersion: %s, kind: ClusterProviderConfig, metadata: {name: %s}, spec: {%s}}", e.apiVersion(), e.ns, block)
@@ -44,11 +45,11 @@ func TestHooks(t *testing.T) {
 	e.Log("the hooks supply the credentials, an argument and a connection key")
 	lease(40 * time.Second)
 	role.AwaitReady()
-	equal(e, "the limit", pg.SQL(e, roleLimit, name), "20")
-	equal(e, "the spec's limit", role.Field("spec.forProvider.connectionLimit"), "")
+	check.Equal(e, "the limit", pg.SQL(e, roleLimit, name), "20")
+	check.Equal(e, "the spec's limit", role.Field("spec.forProvider.connectionLimit"), "")
 	login, err := pgx.Connect(e.Context(), e.awaitSecret("out", "url"))
-	e.must(err)
-	e.must(login.Close(e.Context()))
+	check.Must(e, err)
+	check.Must(e, login.Close(e.Context()))
 
 	e.Log("new credentials get a new plugin process, and cause no plan")
 	first, plans := e.provider.Plugins()[0].PID, e.provider.Metric("jetway_cli_runs_total")
@@ -60,7 +61,7 @@ func TestHooks(t *testing.T) {
 	})
 	polls := e.provider.Metric("jetway_steady_state_hits_total")
 	role.Eventually("more polls", func() error { return differ(e.provider.Metric("jetway_steady_state_hits_total") > polls+1, true) })
-	equal(e, "CLI runs", e.provider.Metric("jetway_cli_runs_total"), plans)
+	check.Equal(e, "CLI runs", e.provider.Metric("jetway_cli_runs_total"), plans)
 	pg.SQL(e, "ALTER ROLE "+name+" CONNECTION LIMIT 99")
 	e.awaitSQL(role, "20", roleLimit, name)
 
@@ -78,9 +79,9 @@ func TestHooks(t *testing.T) {
 	e.config("tenant", block)
 	other := e.apply("Role", "other", "providerConfigRef: {kind: ProviderConfig, name: tenant}, forProvider: {name: "+e.sqlName("other")+"}")
 	e.contains(other.Await("Synced=False").Message, "password")
-	equal(e, "the tenant's role", pg.SQL(e, roleLimit, e.sqlName("other")), "")
+	check.Equal(e, "the tenant's role", pg.SQL(e, roleLimit, e.sqlName("other")), "")
 
 	role.Delete()
 	role.AwaitGone()
-	equal(e, "what is left", pg.SQL(e, roleLimit, name), "")
+	check.Equal(e, "what is left", pg.SQL(e, roleLimit, name), "")
 }

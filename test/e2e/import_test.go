@@ -11,6 +11,7 @@ import (
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/stock"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
@@ -70,10 +71,10 @@ func (e *env) export(w *stock.Workspace, flags ...string) (run importRun) {
 func (e *env) exportTwin(w *stock.Workspace, value, twin string) importRun {
 	e.Helper()
 	state, err := os.ReadFile(w.StateFile())
-	e.must(err)
+	check.Must(e, err)
 	other := strings.NewReplacer(`"lineage":"`, `"lineage":"twin`, `"lineage": "`, `"lineage": "twin`, value, twin).Replace(string(state))
-	e.must(os.WriteFile(w.StateFile(), []byte(other), 0o600))
-	defer func() { e.must(os.WriteFile(w.StateFile(), state, 0o600)) }()
+	check.Must(e, os.WriteFile(w.StateFile(), []byte(other), 0o600))
+	defer func() { check.Must(e, os.WriteFile(w.StateFile(), state, 0o600)) }()
 	return e.export(w, "--manage")
 }
 
@@ -88,7 +89,7 @@ func about(address string, documents []string) []string {
 func (e *env) applyAll(documents []string) []*testbed.Object {
 	e.Helper()
 	objects, err := e.cluster.TryApply(e, "", stock.Stream(documents))
-	e.must(err)
+	check.Must(e, err)
 	return objects
 }
 
@@ -128,17 +129,17 @@ func TestImportFromTerraform(t *testing.T) {
 	password.Await("Applied=False/StateLost")
 	e.applyAll(observing.secrets)
 	awaitNoChange(objects)
-	equal(e, "the policies", database.Field("spec.managementPolicies"), `["Observe"]`)
-	equal(e, "the reference", database.Field("spec.forProvider.ownerRef.name"), "owner")
-	equal(e, "the external name", database.Annotation(externalName), name+"_eu")
-	equal(e, "the rows", rows(), before)
+	check.Equal(e, "the policies", database.Field("spec.managementPolicies"), `["Observe"]`)
+	check.Equal(e, "the reference", database.Field("spec.forProvider.ownerRef.name"), "owner")
+	check.Equal(e, "the external name", database.Annotation(externalName), name+"_eu")
+	check.Equal(e, "the rows", rows(), before)
 	first := published()
 
 	e.Log("without the plugin, the specs still plan no change")
 	installed := filepath.Join(w.Dir, ".terraform")
-	e.must(os.Rename(installed, installed+".away"))
+	check.Must(e, os.Rename(installed, installed+".away"))
 	e.applyAll(e.export(w).objects)
-	e.must(os.Rename(installed+".away", installed))
+	check.Must(e, os.Rename(installed+".away", installed))
 	e.contains(reader.Field("spec.lifecycle.ignoreChanges"), "login")
 	awaitNoChange(objects)
 
@@ -150,14 +151,14 @@ func TestImportFromTerraform(t *testing.T) {
 	e.applyAll(slices.DeleteFunc(slices.Clone(managing.objects), func(s string) bool { return strings.HasPrefix(s, "# postgresql_role.owner") }))
 	e.contains(reader.Await("Applied=False/ImportFailed").Message, name+"_reader", "Nothing is created")
 	password.AwaitReady()
-	equal(e, "the rows", rows(), before)
+	check.Equal(e, "the rows", rows(), before)
 	e.applyAll(slices.Concat(managing.secrets, managing.objects))
 	awaitNoChange(objects)
 	reader.AwaitField("metadata.annotations["+externalName+"]", name+"_renamed")
 	second := e.cluster.Secret(e, e.ns, "postgresql-role.owner")["password"]
 	e.planted = append(e.planted, first, second)
 	password.Eventually("the newer password", func() error { return differ(published(), second) })
-	equal(e, "the rows", rows(), before)
+	check.Equal(e, "the rows", rows(), before)
 
 	e.Log("after a change of Jetway's own, no state file rolls it back")
 	password.Patch("spec: {lifecycle: {replace: Allow}, forProvider: {length: 21}}")
@@ -169,7 +170,7 @@ func TestImportFromTerraform(t *testing.T) {
 		e.reconcile(password)
 		e.reconcile(reader)
 		awaitNoChange([]*testbed.Object{password, reader})
-		equal(e, "the password", published(), third)
+		check.Equal(e, "the password", published(), third)
 	}
 
 	e.Log("another state with the same addresses changes nothing, whichever of its documents comes first")
@@ -181,17 +182,17 @@ func TestImportFromTerraform(t *testing.T) {
 	e.applyAll(about("postgresql_role.owner", foreign.secrets))
 	for _, o := range []*testbed.Object{reader, owner} {
 		e.contains(o.Await("Applied=False/StateConflict", "Ready=False").Message, "another resource", "Nothing is changed")
-		equal(e, "the external name, by which the other state could import the role", o.Annotation(externalName), "")
+		check.Equal(e, "the external name, by which the other state could import the role", o.Annotation(externalName), "")
 	}
-	equal(e, "the rows", rows(), before)
+	check.Equal(e, "the rows", rows(), before)
 	// The other state's object holds the conflict open until the role has its own password back.
 	e.applyAll(slices.Concat(about("postgresql_role.owner", foreign.objects), about("postgresql_role.owner", managing.secrets)))
 	e.reconcile(owner)
 	owner.Await("Applied=False/StateConflict")
 	e.applyAll(slices.Concat(about("postgresql_role.owner", managing.objects), about("postgresql_role.reader", managing.objects)))
 	awaitNoChange([]*testbed.Object{owner, reader})
-	equal(e, "the external name", reader.Annotation(externalName), name+"_renamed")
-	equal(e, "the rows", rows(), before)
+	check.Equal(e, "the external name", reader.Annotation(externalName), name+"_renamed")
+	check.Equal(e, "the rows", rows(), before)
 
 	e.Log("a managed resource is repaired and destroyed like any other")
 	pg.SQL(e, "DROP DATABASE "+name+"_eu")
@@ -203,10 +204,10 @@ func TestImportFromTerraform(t *testing.T) {
 	for _, o := range objects {
 		o.AwaitGone()
 	}
-	equal(e, "what is left", rows(), "")
+	check.Equal(e, "what is left", rows(), "")
 
 	e.Log("the same output again brings nothing back")
 	e.applyAll(slices.Concat(e.export(w, "--manage").secrets, managing.objects))
 	reader.Await("Applied=False/ImportFailed")
-	equal(e, "what is left", rows(), "")
+	check.Equal(e, "what is left", rows(), "")
 }

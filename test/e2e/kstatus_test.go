@@ -5,6 +5,7 @@ import (
 
 	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
@@ -14,12 +15,12 @@ func TestKstatusFollowsAnUpdate(t *testing.T) {
 	expect := func(when string, o *testbed.Object, want kstatus.Status) {
 		e.Helper()
 		got, err := kstatus.Compute(o.Get())
-		e.must(err)
-		equal(e, "what kstatus says "+when, got.Status, want)
+		check.Must(e, err)
+		check.Equal(e, "what kstatus says "+when, got.Status, want)
 	}
 	unseen := e.apply("Thing", "unseen", "forProvider: {name: unseen}", paused, "true")
 	expect("of a new object", unseen, kstatus.InProgressStatus)
-	equal(e, "its observed generation", unseen.Field("status.observedGeneration"), "-1")
+	check.Equal(e, "its observed generation", unseen.Field("status.observedGeneration"), "-1")
 
 	o := e.apply("Thing", "a", "forProvider: {name: a, value: one}").AwaitReady()
 	expect("after the create", o, kstatus.CurrentStatus)
@@ -41,6 +42,6 @@ func TestKstatusFollowsAnUpdate(t *testing.T) {
 
 	o.Patch("spec: {lifecycle: {approval: Automatic}}")
 	o.AwaitReady()
-	equal(e, "the outside value", e.thing(o).Value, "three")
+	check.Equal(e, "the outside value", e.thing(o).Value, "three")
 	expect("after the update", o, kstatus.CurrentStatus)
 }

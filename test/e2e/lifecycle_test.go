@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 )
 
@@ -20,19 +21,19 @@ func TestLifecycle(t *testing.T) {
 		o.AwaitReady().Await("Accepted=True/Accepted", "ResolvedRefs=True/ResolvedRefs", "Applied=True/Applied", "Drifted=False/NoDrift")
 		thing := e.thing(o)
 		e.planted = append(e.planted, thing.Token)
-		equal(e, "the thing", []string{thing.Value, thing.Tags["env"], thing.Password}, []string{"one", "dev", password})
-		equal(e, "the external name", o.Annotation(externalName), thing.ID)
-		equal(e, "the observed ID", o.Field("status.atProvider.id"), thing.ID)
-		equal(e, "the observed size", o.Field("status.atProvider.size"), "1")
-		equal(e, "the published token", e.awaitSecret("connection", "attribute.token"), thing.Token)
+		check.Equal(e, "the thing", []string{thing.Value, thing.Tags["env"], thing.Password}, []string{"one", "dev", password})
+		check.Equal(e, "the external name", o.Annotation(externalName), thing.ID)
+		check.Equal(e, "the observed ID", o.Field("status.atProvider.id"), thing.ID)
+		check.Equal(e, "the observed size", o.Field("status.atProvider.size"), "1")
+		check.Equal(e, "the published token", e.awaitSecret("connection", "attribute.token"), thing.Token)
 		e.awaitEvent(o, "CreatedExternalResource")
 
 		e.Log("update, and clear a field by removing it")
 		o.Patch("spec: {forProvider: {value: two, tags: null}}")
 		o.AwaitReady()
-		equal(e, "the value", e.thing(o).Value, "two")
-		equal(e, "the number of tags", len(e.thing(o).Tags), 0)
-		equal(e, "the observed value", o.Field("status.atProvider.value"), "two")
+		check.Equal(e, "the value", e.thing(o).Value, "two")
+		check.Equal(e, "the number of tags", len(e.thing(o).Tags), 0)
+		check.Equal(e, "the observed value", o.Field("status.atProvider.value"), "two")
 		e.awaitEvent(o, "UpdatedExternalResource")
 
 		e.Log("repair drift")
@@ -49,7 +50,7 @@ func TestLifecycle(t *testing.T) {
 		o.Eventually("the new token to be published", func() error {
 			return differ(e.cluster.Secret(e, e.ns, "connection")["attribute.token"], again.Token)
 		})
-		equal(e, "the generation, which any write to the spec would raise", o.AwaitReady().Get().GetGeneration(), 2)
+		check.Equal(e, "the generation, which any write to the spec would raise", o.AwaitReady().Get().GetGeneration(), 2)
 
 		e.Log("delete")
 		e.destroy(o)
@@ -66,9 +67,9 @@ func TestTextStaysText(t *testing.T) {
 		o := e.apply("Thing", "a", fmt.Sprintf(`forProvider: {name: a, value: %[1]q, tags: {%[1]q: %[1]q, "//": slashes},
 			passwordSecretRef: {name: login, key: password}}`, text)).AwaitReady()
 		thing := e.thing(o)
-		equal(e, "the value", thing.Value, text)
-		equal(e, "the tags", thing.Tags, map[string]string{text: text, "//": "slashes"})
-		equal(e, "the password", thing.Password, text+"!")
+		check.Equal(e, "the value", thing.Value, text)
+		check.Equal(e, "the tags", thing.Tags, map[string]string{text: text, "//": "slashes"})
+		check.Equal(e, "the password", thing.Password, text+"!")
 		e.expectSettled(o, writes{Creates: 1})
 	})
 }
@@ -82,7 +83,7 @@ func TestInvalidSpecNamesTheField(t *testing.T) {
 
 		o.Patch("spec: {forProvider: {scaling: {replicas: 2}}}")
 		o.AwaitReady().Await("Accepted=True")
-		equal(e, "the scaling", e.thing(o).Scaling, &outside.Scaling{Replicas: 2})
+		check.Equal(e, "the scaling", e.thing(o).Scaling, &outside.Scaling{Replicas: 2})
 	})
 }
 
@@ -112,8 +113,8 @@ func TestSlowCreateRunsInTheBackground(t *testing.T) {
 			time.Sleep(100 * time.Millisecond)
 		}
 		o.AwaitReady()
-		equal(e, "the external name", o.Annotation(externalName), e.thing(o).ID)
-		equal(e, "the value", e.thing(o).Value, "later")
+		check.Equal(e, "the external name", o.Annotation(externalName), e.thing(o).ID)
+		check.Equal(e, "the value", e.thing(o).Value, "later")
 		e.expectSettled(o, writes{Creates: 1, Updates: 1})
 	})
 }
@@ -143,10 +144,10 @@ func TestDeleteWaitsForARunningCreate(t *testing.T) {
 	e.awaitHit(o, hold)
 	o.Delete()
 	time.Sleep(quiet)
-	equal(e, "whether the object exists", o.Exists(), true)
+	check.Equal(e, "whether the object exists", o.Exists(), true)
 	hold.Lift()
 	o.AwaitGone()
-	equal(e, "things left outside", len(e.out.Things("a")), 0)
+	check.Equal(e, "things left outside", len(e.out.Things("a")), 0)
 }
 
 func TestDeleteNeedsOnlyTheState(t *testing.T) {
@@ -169,7 +170,7 @@ func TestDeleteOfWhatIsAlreadyGone(t *testing.T) {
 	o.Delete()
 	o.Annotate(paused, "")
 	o.AwaitGone()
-	equal(e, "creates", e.writes(o).Creates, 1)
+	check.Equal(e, "creates", e.writes(o).Creates, 1)
 }
 
 func TestUnsetComputedFieldsFollowTheOutside(t *testing.T) {
@@ -180,7 +181,7 @@ func TestUnsetComputedFieldsFollowTheOutside(t *testing.T) {
 		e.poll(o, 3)
 		o.AwaitField("status.atProvider.size", "7")
 		o.Await("Synced=True", "Drifted=False")
-		equal(e, "the spec", o.Field("spec"), spec)
+		check.Equal(e, "the spec", o.Field("spec"), spec)
 		e.expectWrites(o, writes{Creates: 1})
 	})
 }
@@ -198,9 +199,9 @@ func TestSteadyPollsAreQuiet(t *testing.T) {
 		reads(4)
 		before := versions()
 		reads(4)
-		equal(e, "the versions of the object and its state", versions(), before)
-		equal(e, "the number of events", len(o.Events()), 1)
-		equal(e, "the times that the plugin was configured", len(e.out.Calls(outside.Configure, "")), 1)
+		check.Equal(e, "the versions of the object and its state", versions(), before)
+		check.Equal(e, "the number of events", len(o.Events()), 1)
+		check.Equal(e, "the times that the plugin was configured", len(e.out.Calls(outside.Configure, "")), 1)
 	})
 }
 
@@ -210,7 +211,7 @@ func TestReconcileOnRequest(t *testing.T) {
 	e.expectSettled(o, writes{Creates: 1})
 	e.out.Edit("a", func(t *outside.Thing) { t.Value = "drifted" })
 	time.Sleep(quiet)
-	equal(e, "the value before the next poll", e.thing(o).Value, "drifted")
+	check.Equal(e, "the value before the next poll", e.thing(o).Value, "drifted")
 	e.reconcile(o)
 	e.awaitValue(o, "one")
 }
@@ -239,7 +240,7 @@ func TestLookup(t *testing.T) {
 		thing := e.out.Add(outside.Thing{Name: "a", Value: "one"})
 		o.Annotate(pollInterval, "1s")
 		o.Await("Ready=True", "Synced=True")
-		equal(e, "the ID", o.Field("status.atProvider.id"), thing.ID)
+		check.Equal(e, "the ID", o.Field("status.atProvider.id"), thing.ID)
 		e.out.Edit("a", func(t *outside.Thing) { t.Value = "two" })
 		o.AwaitField("status.atProvider.value", "two")
 
@@ -258,9 +259,9 @@ func TestClusterScopedKinds(t *testing.T) {
 		o := e.applyYAML(`{apiVersion: sdk.jetway.io/v1alpha1, kind: Thing, metadata: {name: %s}, spec: {deletionPolicy: %s,
 			providerConfigRef: {name: %s}, writeConnectionSecretToRef: {namespace: %[3]s, name: %[1]s}, forProvider: {name: %[1]s}}}`,
 			name, policy, e.ns).AwaitReady()
-		equal(e, "the published token", e.awaitSecret(name, "attribute.token"), e.thing(o).Token)
+		check.Equal(e, "the published token", e.awaitSecret(name, "attribute.token"), e.thing(o).Token)
 		o.Delete()
 		o.AwaitGone()
-		equal(e, "things left after "+policy, len(e.out.Things(name)), left)
+		check.Equal(e, "things left after "+policy, len(e.out.Things(name)), left)
 	}
 }

@@ -21,6 +21,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
@@ -49,7 +50,7 @@ func TestMaxConcurrencyCapsTheCLIs(t *testing.T) {
 			e.Fatalf("only %d of %d slow creates were sent", hold.Hits(), len(objects))
 		}
 	}
-	equal(e, "the most CLIs at once", most, 2)
+	check.Equal(e, "the most CLIs at once", most, 2)
 	hold.Lift()
 	for _, o := range objects {
 		e.expectWrites(o.AwaitReady(), writes{Creates: 1})
@@ -64,7 +65,7 @@ func TestAChangeGoesOnWhenItsCLIGivesUpItsSlot(t *testing.T) {
 		e.Helper()
 		e.awaitHit(slow, hold)
 		quick.Patch("spec: {forProvider: {value: %s}}", value)
-		equal(e, "the quick value", e.thing(quick.AwaitReady()).Value, value)
+		check.Equal(e, "the quick value", e.thing(quick.AwaitReady()).Value, value)
 		hold.Lift()
 	}
 
@@ -72,7 +73,7 @@ func TestAChangeGoesOnWhenItsCLIGivesUpItsSlot(t *testing.T) {
 	hold := e.out.Inject(outside.Fault{Op: outside.Delete, Name: "slow", Hold: true})
 	slow.Patch("spec: {forProvider: {zone: west}}")
 	overtake(hold, "one")
-	equal(e, "the zone", e.thing(slow.AwaitReady()).Zone, "west")
+	check.Equal(e, "the zone", e.thing(slow.AwaitReady()).Zone, "west")
 	e.expectWrites(slow, writes{Creates: 2, Deletes: 1})
 
 	e.Log("an update fails after it has lost its CLI")
@@ -94,7 +95,7 @@ func TestAFullPoolStarvesNoOtherConfig(t *testing.T) {
 	waiting := other.apply("Note", "waiting", "forProvider: {name: waiting}")
 	e.contains(waiting.Await("Applied=False/InProgress", "Synced=True").Message, "--max-plugins")
 	e.poll(polled, 2)
-	equal(e, "the number of plugins", len(e.provider.Plugins()), 1)
+	check.Equal(e, "the number of plugins", len(e.provider.Plugins()), 1)
 
 	hold.Lift()
 	e.expectWrites(slow.AwaitReady(), writes{Creates: 1})
@@ -104,7 +105,7 @@ func TestAFullPoolStarvesNoOtherConfig(t *testing.T) {
 func TestADeletedConfigsPluginStops(t *testing.T) {
 	e := private(t, sdk, "--plugin-idle-timeout=1h").env(t)
 	e.destroy(e.apply("Note", "a", "forProvider: {name: a}").AwaitReady())
-	equal(e, "the number of plugins", len(e.provider.Plugins()), 1)
+	check.Equal(e, "the number of plugins", len(e.provider.Plugins()), 1)
 	e.object("ProviderConfig", "default").Delete()
 	e.awaitNoChildren()
 }
@@ -134,13 +135,13 @@ func TestEachShardHasALease(t *testing.T) {
 	zero, one := holder("jetway-sdk-0-of-2"), holder("jetway-sdk-1-of-2")
 	standby := start("1/2")
 
-	e.must(second.Terminate())
+	check.Must(e, second.Terminate())
 	testbed.Eventually(e, "the standby to lead", func() error { return differ(standby.Metric("leader_election_master_status"), 1) })
-	equal(e, "the holder of shard 0", holder("jetway-sdk-0-of-2"), zero)
-	equal(e, "whether shard 1 has a new holder", holder("jetway-sdk-1-of-2") != one, true)
+	check.Equal(e, "the holder of shard 0", holder("jetway-sdk-0-of-2"), zero)
+	check.Equal(e, "whether shard 1 has a new holder", holder("jetway-sdk-1-of-2") != one, true)
 	// The next test of this cluster need not wait for the leases to run out.
-	e.must(standby.Terminate())
-	e.must(e.provider.Terminate())
+	check.Must(e, standby.Terminate())
+	check.Must(e, e.provider.Terminate())
 }
 
 func TestTheNumberOfShardsChangesDuringCreates(t *testing.T) {
@@ -161,7 +162,7 @@ func TestTheNumberOfShardsChangesDuringCreates(t *testing.T) {
 	}
 	e.provider.Signal(syscall.SIGTERM)
 	hold.Lift()
-	e.must(e.provider.Wait())
+	check.Must(e, e.provider.Wait())
 	for _, o := range objects {
 		o.AwaitReady().Patch("spec: {forProvider: {value: two}}")
 	}
@@ -197,7 +198,7 @@ subjects: [{apiGroup: rbac.authorization.k8s.io, kind: User, name: %[1]s}]`, use
 				testbed.Eventually(e, "the watch to follow the CRD", func() error { return differ(strings.Contains(e.provider.Metrics(), `Kind=Database"`), want) })
 			}
 			awaitWatch(true)
-			equal(e, "whether kinds are found by polling", strings.Contains(e.provider.Log(), "found by polling"), name == "discovered")
+			check.Equal(e, "whether kinds are found by polling", strings.Contains(e.provider.Log(), "found by polling"), name == "discovered")
 
 			for _, group := range []string{"postgresql.m.jetway.io", "postgresql.jetway.io"} {
 				if crd := h.cluster.Object(e, "apiextensions.k8s.io/v1", "CustomResourceDefinition", "", "databases."+group); crd.Exists() {
@@ -210,7 +211,7 @@ subjects: [{apiGroup: rbac.authorization.k8s.io, kind: User, name: %[1]s}]`, use
 			h.cluster.InstallCRDs(t, filepath.Join(project(postgresql).CRDs, "postgresql.m.jetway.io_databases.yaml"))
 			database := e.sqlName("late")
 			o := e.apply("Database", "late", "forProvider: {name: "+database+"}").AwaitReady()
-			equal(e, "the owner", postgres().SQL(e, databaseOwner, database), postgres().User)
+			check.Equal(e, "the owner", postgres().SQL(e, databaseOwner, database), postgres().User)
 			o.Delete()
 			o.AwaitGone()
 		})
@@ -224,9 +225,9 @@ func TestOnlySecretsInUseAreKept(t *testing.T) {
 	heap := func() float64 {
 		for range 2 { // The second collection empties the pools.
 			response, err := http.Get("http://" + address + "/debug/pprof/heap?gc=1")
-			e.must(err)
+			check.Must(e, err)
 			_, err = io.Copy(io.Discard, response.Body)
-			e.must(errors.Join(err, response.Body.Close(), differ(response.StatusCode, http.StatusOK)))
+			check.Must(e, errors.Join(err, response.Body.Close(), differ(response.StatusCode, http.StatusOK)))
 		}
 		return e.provider.Metric("go_memstats_heap_alloc_bytes")
 	}
@@ -234,7 +235,7 @@ func TestOnlySecretsInUseAreKept(t *testing.T) {
 	before := heap()
 	for i := range secrets {
 		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: e.ns, Name: fmt.Sprint("unused-", i)}, Data: map[string][]byte{"key": make([]byte, size)}}
-		e.must(e.cluster.Client.Create(context.Background(), secret))
+		check.Must(e, e.cluster.Client.Create(context.Background(), secret))
 	}
 	// The watch has passed those Secrets once it has delivered a later one.
 	o.Patch("spec: {forProvider: {passwordSecretRef: {name: login, key: password}}}")
@@ -258,7 +259,7 @@ func TestMetricsFollowAResourcesLife(t *testing.T) {
 		e.Helper()
 		testbed.Eventually(e, "the gauges to match the objects", func() error {
 			things := &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": e.apiVersion(), "kind": "ThingList"}}
-			e.must(e.cluster.Client.List(context.Background(), things))
+			check.Must(e, e.cluster.Client.List(context.Background(), things))
 			errs := []error{differ(e.provider.Metric(prefix+"exists", gvk), float64(len(things.Items)))}
 			for _, condition := range []string{"Ready", "Synced"} {
 				matching := slices.DeleteFunc(slices.Clone(things.Items), func(u unstructured.Unstructured) bool {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
@@ -57,19 +58,19 @@ func TestDriftReport(t *testing.T) {
 		o := e.apply("Thing", "a", `managementPolicies: [Observe], forProvider: {name: a, zone: east, value: new,
 			scaling: {replicas: 3}, passwordSecretRef: {name: login, key: password}}`, externalName, id)
 		p := e.awaitPlan(o, "Drifted=True/DriftDetected", "")
-		equal(e, "the action", p.Action, "Update")
-		equal(e, "the change of value", p.change("value"), change{"value", "old", "new", false})
-		equal(e, "the nested change", p.change("scaling.replicas"), change{"scaling.replicas", "1", "3", false})
+		check.Equal(e, "the action", p.Action, "Update")
+		check.Equal(e, "the change of value", p.change("value"), change{"value", "old", "new", false})
+		check.Equal(e, "the nested change", p.change("scaling.replicas"), change{"scaling.replicas", "1", "3", false})
 		e.contains(o.Field("status.plan"), "password") // Its value is planted, so it must be masked.
 
 		o.Patch("spec: {forProvider: {zone: west}}")
 		p = e.awaitPlan(o, "Drifted=True", p.ID)
-		equal(e, "the action", p.Action, "Replace")
-		equal(e, "the change of zone", p.change("zone"), change{"zone", "east", "west", true})
+		check.Equal(e, "the action", p.Action, "Replace")
+		check.Equal(e, "the change of zone", p.change("zone"), change{"zone", "east", "west", true})
 
 		o.Patch("spec: {forProvider: {zone: east, value: old, scaling: {replicas: 1}, passwordSecretRef: null}}")
 		o.Await("Drifted=False/NoDrift")
-		equal(e, "the plan", o.Field("status.plan"), "")
+		check.Equal(e, "the plan", o.Field("status.plan"), "")
 		e.expectWrites(o, writes{})
 	})
 }
@@ -86,16 +87,16 @@ func TestPlanIsBounded(t *testing.T) {
 	if size := len(o.Field("status.plan")); size > 64<<10 || len(p.Changes) == 0 {
 		e.Errorf("the plan takes %d bytes for %d changes", size, len(p.Changes))
 	}
-	equal(e, "the changes listed and omitted", len(p.Changes)+p.Omitted, 501)
+	check.Equal(e, "the changes listed and omitted", len(p.Changes)+p.Omitted, 501)
 }
 
 func TestManualApproval(t *testing.T) {
 	bothProtocols(t, func(e *env) {
 		o := e.apply("Thing", "a", "lifecycle: {approval: Manual}, forProvider: {name: a, value: one}")
 		create := e.awaitPlan(o, needsApproval, "")
-		equal(e, "the action", create.Action, "Create")
+		check.Equal(e, "the action", create.Action, "Create")
 		e.expectSettled(o, writes{})
-		equal(e, "the ID of the same plan, made again", o.Field("status.plan.id"), create.ID)
+		check.Equal(e, "the ID of the same plan, made again", o.Field("status.plan.id"), create.ID)
 		o.Annotate(approve, create.ID)
 		o.AwaitReady()
 
@@ -107,13 +108,13 @@ func TestManualApproval(t *testing.T) {
 		e.expectSettled(o, writes{Creates: 1})
 		o.Annotate(approve, update.ID)
 		o.AwaitReady()
-		equal(e, "the value", e.thing(o).Value, "three")
+		check.Equal(e, "the value", e.thing(o).Value, "three")
 
 		e.Log("nor a later one with the same content")
 		e.out.Edit("a", func(t *outside.Thing) { t.Value = "one" })
 		e.reconcile(o)
 		later := e.awaitPlan(o, needsApproval, update.ID)
-		equal(e, "the later change", later.change("value"), update.change("value"))
+		check.Equal(e, "the later change", later.change("value"), update.change("value"))
 		e.expectSettled(o, writes{Creates: 1, Updates: 1})
 	})
 }
@@ -137,7 +138,7 @@ func TestPlanIDCoversSecretsWithoutRevealingThem(t *testing.T) {
 	o.Annotate(approve, second.ID)
 	e.expectSettled(o, writes{})
 	o.Annotate(approve, third.ID)
-	equal(e, "the password", e.thing(o.AwaitReady()).Password, password)
+	check.Equal(e, "the password", e.thing(o.AwaitReady()).Password, password)
 }
 
 func TestReplacement(t *testing.T) {
@@ -148,14 +149,14 @@ func TestReplacement(t *testing.T) {
 		o.Patch("spec: {forProvider: {zone: west, value: two}}")
 		e.contains(o.Await(needsReplacement, "Synced=False").Message, "zone")
 		p := e.awaitPlan(o, needsReplacement, "")
-		equal(e, "the change", p.change("zone"), change{"zone", "east", "west", true})
+		check.Equal(e, "the change", p.change("zone"), change{"zone", "east", "west", true})
 		e.expectSettled(o, writes{Creates: 1})
 
 		e.Log("an approval permits one replacement")
 		o.Annotate(approve, p.ID)
 		o.AwaitReady()
-		equal(e, "the zone", e.thing(o).Zone, "west")
-		equal(e, "the external name", o.Annotation(externalName), e.thing(o).ID)
+		check.Equal(e, "the zone", e.thing(o).Zone, "west")
+		check.Equal(e, "the external name", o.Annotation(externalName), e.thing(o).ID)
 		e.awaitEvent(o, "ReplacedExternalResource")
 		o.Patch("spec: {forProvider: {zone: north}}")
 		o.Await(needsReplacement)
@@ -163,7 +164,7 @@ func TestReplacement(t *testing.T) {
 		e.Log("replace: Allow permits any")
 		o.Patch("spec: {lifecycle: {replace: Allow}}")
 		o.AwaitReady()
-		equal(e, "the zone", e.thing(o).Zone, "north")
+		check.Equal(e, "the zone", e.thing(o).Zone, "north")
 		e.expectWrites(o, writes{Creates: 3, Deletes: 2})
 	})
 }
@@ -186,6 +187,6 @@ func TestManualApprovalHoldsAnAllowedReplacement(t *testing.T) {
 	p := e.awaitPlan(o, needsApproval, "")
 	e.expectSettled(o, writes{Creates: 1})
 	o.Annotate(approve, p.ID)
-	equal(e, "the zone", e.thing(o.AwaitReady()).Zone, "west")
+	check.Equal(e, "the zone", e.thing(o.AwaitReady()).Zone, "west")
 	e.expectWrites(o, writes{Creates: 2, Deletes: 1})
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 )
 
@@ -39,7 +40,7 @@ func TestManagementPolicies(t *testing.T) {
 				annotations = []string{externalName, e.out.Add(outside.Thing{Name: "a", Value: "one"}).ID}
 			}
 			o := e.apply("Thing", "a", "managementPolicies: ["+policies+"], forProvider: {name: a, value: one}", annotations...).AwaitReady()
-			equal(e, "the external name", o.Annotation(externalName), e.thing(o).ID)
+			check.Equal(e, "the external name", o.Annotation(externalName), e.thing(o).ID)
 
 			o.Patch("spec: {forProvider: {value: two}}")
 			if allows("Update") {
@@ -48,7 +49,7 @@ func TestManagementPolicies(t *testing.T) {
 			} else {
 				o.Await("Drifted=True/DriftDetected", "Synced=True", "Ready=True")
 			}
-			equal(e, "spec.forProvider", o.Field("spec.forProvider"), `{"name":"a","value":"two"}`)
+			check.Equal(e, "spec.forProvider", o.Field("spec.forProvider"), `{"name":"a","value":"two"}`)
 
 			if allows("Delete") {
 				want.Deletes = 1
@@ -96,8 +97,8 @@ func TestPause(t *testing.T) {
 			time.Sleep(quiet)
 			reads := len(e.out.Calls(outside.Read, "a"))
 			time.Sleep(quiet)
-			equal(e, "reads", len(e.out.Calls(outside.Read, "a")), reads)
-			equal(e, "whether the object exists", o.Exists(), true)
+			check.Equal(e, "reads", len(e.out.Calls(outside.Read, "a")), reads)
+			check.Equal(e, "whether the object exists", o.Exists(), true)
 			e.expectWrites(o, writes{Creates: 1})
 
 			o.Patch("%s", patches[1])
@@ -114,13 +115,13 @@ func TestOrphaningWaitsForARunningApply(t *testing.T) {
 	e.awaitHit(o, hold)
 	o.Delete()
 	time.Sleep(quiet)
-	equal(e, "whether the object exists", o.Exists(), true)
+	check.Equal(e, "whether the object exists", o.Exists(), true)
 
 	hold.Lift()
 	o.AwaitGone()
 	e.awaitEvent(o, "OrphanedExternalResource")
 	time.Sleep(quiet)
-	equal(e, "state Secrets", len(e.states(o)), 0)
+	check.Equal(e, "state Secrets", len(e.states(o)), 0)
 	e.thing(o)
 	e.expectWrites(o, writes{Creates: 1})
 }
@@ -137,9 +138,9 @@ func TestCreateOnlyValues(t *testing.T) {
 				expect := func(value string, scaling outside.Scaling) {
 					e.Helper()
 					thing := e.thing(o)
-					equal(e, "the value", thing.Value, value)
-					equal(e, "the tags", thing.Tags, map[string]string{"env": "dev", "seed": value})
-					equal(e, "the scaling", thing.Scaling, &scaling)
+					check.Equal(e, "the value", thing.Value, value)
+					check.Equal(e, "the tags", thing.Tags, map[string]string{"env": "dev", "seed": value})
+					check.Equal(e, "the scaling", thing.Scaling, &scaling)
 				}
 				expect("first", outside.Scaling{Replicas: 2, Label: "one"})
 
@@ -161,7 +162,7 @@ func TestCreateOnlyValues(t *testing.T) {
 func TestForProviderOverridesInitProvider(t *testing.T) {
 	e := shared(t, sdk)
 	o := e.apply("Thing", "a", "initProvider: {name: a, value: init}, forProvider: {value: kept}").AwaitReady()
-	equal(e, "the value", e.thing(o).Value, "kept")
+	check.Equal(e, "the value", e.thing(o).Value, "kept")
 	e.out.Edit("a", func(t *outside.Thing) { t.Value = "drifted" })
 	e.reconcile(o)
 	e.awaitValue(o, "kept")

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
@@ -55,7 +56,7 @@ func TestChangesGoAheadOfPolls(t *testing.T) {
 	before := len(e.out.Calls(outside.Read, ""))
 	hold.Lift()
 	e.awaitValue(changed, "two")
-	equal(e, "the first to be read", e.out.Calls(outside.Read, "")[before].Thing.Name, changed.Name)
+	check.Equal(e, "the first to be read", e.out.Calls(outside.Read, "")[before].Thing.Name, changed.Name)
 }
 
 func TestAStatusWriteTriggersNoReconcile(t *testing.T) {
@@ -64,7 +65,7 @@ func TestAStatusWriteTriggersNoReconcile(t *testing.T) {
 	e.expectSettled(o, writes{Creates: 1})
 	before := e.reads(o)
 	patch := client.RawPatch(types.MergePatchType, []byte(`{"status":{"atProvider":{"value":"scribble"}}}`))
-	e.must(e.cluster.Client.Status().Patch(context.Background(), o.Get(), patch))
+	check.Must(e, e.cluster.Client.Status().Patch(context.Background(), o.Get(), patch))
 	testbed.Consistently(e, quiet, "no further read", func() error { return differ(e.reads(o), before) })
 }
 
@@ -82,8 +83,8 @@ func TestShuffledSetsAndVolatileValuesStaySteady(t *testing.T) {
 		return append(all, fmt.Sprint(e.provider.Metric("jetway_cli_runs_total"), " CLI runs"))
 	}
 	before := traces()
-	equal(e, "the versions and the CLI runs", traces(), before)
-	equal(e, "the set", link.Field("status.atProvider.memberIds"), `["a","b","c","d","e","f","g","h"]`)
+	check.Equal(e, "the versions and the CLI runs", traces(), before)
+	check.Equal(e, "the set", link.Field("status.atProvider.memberIds"), `["a","b","c","d","e","f","g","h"]`)
 
 	e.Log("a poll still finds drift beside a volatile value")
 	e.out.Edit("note", func(t *outside.Thing) { t.Value = "drifted" })
@@ -128,13 +129,13 @@ func TestDuePlansLeaveWorkersForPolls(t *testing.T) {
 	for _, name := range []string{"a", "b", "c"} {
 		things = append(things, e.apply("Thing", name, "forProvider: {name: "+name+"}").AwaitReady())
 	}
-	e.must(os.WriteFile(hold, nil, 0o600))
+	check.Must(e, os.WriteFile(hold, nil, 0o600))
 	awaitMore := func(n float64, metric string, labels ...string) {
 		want := e.provider.Metric(metric, labels...) + n
 		things[0].Eventually("more of "+metric, func() error { return differ(e.provider.Metric(metric, labels...) >= want, true) })
 	}
 	// By then each has long been due, and one plan is stuck.
 	awaitMore(20, "jetway_steady_state_hits_total")
-	e.must(os.Remove(hold))
+	check.Must(e, os.Remove(hold))
 	awaitMore(3, "jetway_cli_runs_total", `command="plan"`)
 }

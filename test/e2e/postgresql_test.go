@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -26,24 +27,24 @@ func TestPostgreSQL(t *testing.T) {
 		password := e.plant("login", "password")
 		role := e.apply("Role", "owner", "forProvider: {name: "+name+", login: true, connectionLimit: 5, passwordSecretRef: {name: login, key: password}}").AwaitReady()
 		database := e.apply("Database", "shop", "forProvider: {name: "+name+", owner: "+name+"}").AwaitReady()
-		e.must(pg.Login(name, password))
-		equal(e, "the owner", pg.SQL(e, databaseOwner, name), name)
-		equal(e, "the external name", role.Annotation(externalName), name)
+		check.Must(e, pg.Login(name, password))
+		check.Equal(e, "the owner", pg.SQL(e, databaseOwner, name), name)
+		check.Equal(e, "the external name", role.Annotation(externalName), name)
 
 		e.Log("update")
 		role.Patch("spec: {forProvider: {connectionLimit: 6}}")
 		role.AwaitReady()
-		equal(e, "the limit", pg.SQL(e, roleLimit, name), "6")
+		check.Equal(e, "the limit", pg.SQL(e, roleLimit, name), "6")
 
 		e.Log("a new password needs no poll")
 		rotated := e.plant("login", "password")
 		role.Eventually("the new password to work", func() error { return pg.Login(name, rotated) })
-		equal(e, "whether the old password works", pg.Login(name, password) == nil, false)
+		check.Equal(e, "whether the old password works", pg.Login(name, password) == nil, false)
 
 		e.Log("a removed field returns to its default")
 		role.Patch("spec: {forProvider: {connectionLimit: null}}")
 		role.AwaitReady()
-		equal(e, "the limit", pg.SQL(e, roleLimit, name), "-1")
+		check.Equal(e, "the limit", pg.SQL(e, roleLimit, name), "-1")
 
 		e.Log("drift is repaired")
 		pg.SQL(e, "ALTER ROLE "+name+" CONNECTION LIMIT 99")
@@ -59,13 +60,13 @@ func TestPostgreSQL(t *testing.T) {
 		before := pg.SQL(e, oid, name)
 		database.AwaitReady().Patch("spec: {forProvider: {encoding: LATIN1}}")
 		e.contains(database.Await(needsReplacement).Message, "encoding")
-		equal(e, "the database's OID", pg.SQL(e, oid, name), before)
+		check.Equal(e, "the database's OID", pg.SQL(e, oid, name), before)
 
 		for _, o := range []*testbed.Object{database, role} {
 			o.Delete()
 			o.AwaitGone()
 		}
-		equal(e, "what is left", pg.SQL(e, roleLimit, name)+pg.SQL(e, databaseOwner, name), "")
+		check.Equal(e, "what is left", pg.SQL(e, roleLimit, name)+pg.SQL(e, databaseOwner, name), "")
 	})
 }
 
@@ -78,13 +79,13 @@ func TestPostgreSQLObserveOnly(t *testing.T) {
 
 	o := e.apply("Role", "legacy", "managementPolicies: [Observe], forProvider: {}", externalName, name)
 	o.Await("Ready=True", "Synced=True")
-	equal(e, "the observed limit", o.Field("status.atProvider.connectionLimit"), "4")
+	check.Equal(e, "the observed limit", o.Field("status.atProvider.connectionLimit"), "4")
 	o.Delete()
 	o.AwaitGone()
-	equal(e, "the version of the role's row", pg.SQL(e, rowVersion, name), before)
+	check.Equal(e, "the version of the role's row", pg.SQL(e, rowVersion, name), before)
 
 	e.apply("Role", "absent", "managementPolicies: [Observe], forProvider: {}", externalName, absent).Await("Applied=False/ImportFailed", "Synced=False")
-	equal(e, "the absent role", pg.SQL(e, roleLimit, absent), "")
+	check.Equal(e, "the absent role", pg.SQL(e, roleLimit, absent), "")
 }
 
 func TestPostgreSQLNamesakeIsLeftAlone(t *testing.T) {
@@ -95,7 +96,7 @@ func TestPostgreSQLNamesakeIsLeftAlone(t *testing.T) {
 	e.contains(o.Await("Synced=False").Message, "already exists")
 	o.Delete()
 	o.AwaitGone()
-	equal(e, "the owner", pg.SQL(e, databaseOwner, name), pg.User)
+	check.Equal(e, "the owner", pg.SQL(e, databaseOwner, name), pg.User)
 }
 
 func TestPostgreSQLCredentialsAreHeld(t *testing.T) {
@@ -105,13 +106,13 @@ func TestPostgreSQLCredentialsAreHeld(t *testing.T) {
 	held := []*testbed.Object{e.cluster.Object(e, "v1", "Secret", e.ns, "credentials"), e.object("ProviderConfig", "default")}
 	for _, h := range held {
 		h.Delete()
-		equal(e, "whether "+h.String()+" is held", h.Exists(), true)
+		check.Equal(e, "whether "+h.String()+" is held", h.Exists(), true)
 	}
 	o.Delete()
 	for _, gone := range append(held, o) {
 		gone.AwaitGone()
 	}
-	equal(e, "the role", postgres().SQL(e, roleLimit, name), "")
+	check.Equal(e, "the role", postgres().SQL(e, roleLimit, name), "")
 }
 
 func TestPasswordFromOneProviderFeedsAnother(t *testing.T) {

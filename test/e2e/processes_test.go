@@ -15,6 +15,7 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
@@ -55,7 +56,7 @@ func TestCrashesLeaveNothingBehind(t *testing.T) {
 	}
 	killAll := func(children []testbed.Child) {
 		e.Helper()
-		equal(e, "processes to kill", len(children), 1)
+		check.Equal(e, "processes to kill", len(children), 1)
 		for _, child := range children {
 			child.Kill()
 		}
@@ -74,8 +75,8 @@ func TestCrashesLeaveNothingBehind(t *testing.T) {
 	killAll(p.CLIs())
 	time.Sleep(quiet)
 	hold.Lift()
-	equal(e, "the external name", o.AwaitReady().Annotation(externalName), e.thing(o).ID)
-	equal(e, "the token", e.awaitSecret("connection", "attribute.token"), e.thing(o).Token)
+	check.Equal(e, "the external name", o.AwaitReady().Annotation(externalName), e.thing(o).ID)
+	check.Equal(e, "the token", e.awaitSecret("connection", "attribute.token"), e.thing(o).Token)
 	e.expectWrites(o, writes{Creates: 1})
 	awaitIdle()
 
@@ -84,7 +85,7 @@ func TestCrashesLeaveNothingBehind(t *testing.T) {
 	killAll(p.Plugins())
 	e.awaitEvent(first, "Warning")
 	hold.Lift()
-	equal(e, "the value", e.thing(first.AwaitReady()).Value, "one")
+	check.Equal(e, "the value", e.thing(first.AwaitReady()).Value, "one")
 	awaitIdle()
 
 	e.Log("the provider alone dies in an update, and its successor sweeps up")
@@ -94,7 +95,7 @@ func TestCrashesLeaveNothingBehind(t *testing.T) {
 	hold.Lift()
 	p.KeepDisk = true
 	p.Start()
-	equal(e, "the value", e.thing(first.AwaitReady()).Value, "two")
+	check.Equal(e, "the value", e.thing(first.AwaitReady()).Value, "two")
 	awaitIdle()
 }
 
@@ -113,7 +114,7 @@ func TestCredentialsReachNoFileAndNoCLI(t *testing.T) {
 	for _, child := range e.provider.Children() {
 		paths = append(paths, fmt.Sprintf("/proc/%d/environ", child.PID), fmt.Sprintf("/proc/%d/cmdline", child.PID))
 	}
-	equal(e, "the files that hold the token", holding(paths, e.token), nil)
+	check.Equal(e, "the files that hold the token", holding(paths, e.token), nil)
 	if len(holding(paths, e.ns)) == 0 {
 		e.Error("the search missed the resource's work folder")
 	}
@@ -134,67 +135,67 @@ func TestTwoReplicasNeverApplyAtOnce(t *testing.T) {
 		o.AwaitReady().Patch("spec: {forProvider: {value: two}}")
 	}
 	for _, o := range objects {
-		equal(e, "the value", e.thing(o.AwaitReady()).Value, "two")
+		check.Equal(e, "the value", e.thing(o.AwaitReady()).Value, "two")
 		o.Delete()
 	}
 	for _, o := range objects {
 		o.AwaitGone()
 		e.expectWrites(o, writes{Creates: 1, Updates: 1, Deletes: 1})
 	}
-	equal(e, "whether both replicas took part", len(e.provider.Plugins()) > 0 && len(second.Plugins()) > 0, true)
+	check.Equal(e, "whether both replicas took part", len(e.provider.Plugins()) > 0 && len(second.Plugins()) > 0, true)
 }
 
 func TestLeaderElection(t *testing.T) {
 	e := private(t, sdk, "--leader-election").env(t)
 	o := e.apply("Thing", "a", "forProvider: {name: a}").AwaitReady()
 	var leases coordinationv1.LeaseList
-	e.must(e.cluster.Client.List(context.Background(), &leases, client.InNamespace(testbed.ProviderNamespace)))
-	equal(e, "whether a lease is held", slices.ContainsFunc(leases.Items, func(l coordinationv1.Lease) bool {
+	check.Must(e, e.cluster.Client.List(context.Background(), &leases, client.InNamespace(testbed.ProviderNamespace)))
+	check.Equal(e, "whether a lease is held", slices.ContainsFunc(leases.Items, func(l coordinationv1.Lease) bool {
 		return l.Spec.HolderIdentity != nil && *l.Spec.HolderIdentity != ""
 	}), true)
 
 	standby := e.cluster.StartProvider(e, e.provider.Options)
 	o.Patch("spec: {forProvider: {value: one}}")
 	e.expectSettled(o.AwaitReady(), writes{Creates: 1, Updates: 1})
-	equal(e, "the standby's children", standby.Children(), nil)
+	check.Equal(e, "the standby's children", standby.Children(), nil)
 
-	e.must(e.provider.Terminate())
+	check.Must(e, e.provider.Terminate())
 	o.Patch("spec: {forProvider: {value: two}}")
-	equal(e, "the value", e.thing(o.AwaitReady()).Value, "two")
+	check.Equal(e, "the value", e.thing(o.AwaitReady()).Value, "two")
 }
 
 func TestProbesAndMetrics(t *testing.T) {
 	e := private(t, sdk).env(t)
 	p := e.provider
-	e.must(p.Probe("/healthz"))
-	e.must(p.Probe("/readyz"))
+	check.Must(e, p.Probe("/healthz"))
+	check.Must(e, p.Probe("/readyz"))
 
 	o := e.apply("Note", "a", "forProvider: {name: a, value: one}").AwaitReady()
-	equal(e, "successful creates", p.Metric("jetway_operations_total", `operation="create"`, `result="success"`), 1)
-	equal(e, "plugin processes", p.Metric("jetway_plugin_processes"), float64(len(p.Plugins())))
+	check.Equal(e, "successful creates", p.Metric("jetway_operations_total", `operation="create"`, `result="success"`), 1)
+	check.Equal(e, "plugin processes", p.Metric("jetway_plugin_processes"), float64(len(p.Plugins())))
 
 	e.Log("a steady poll runs no CLI, even with a volatile field")
 	e.poll(o, 3)
 	runs, hits := p.Metric("jetway_cli_runs_total"), p.Metric("jetway_steady_state_hits_total")
 	e.poll(o, 4)
-	equal(e, "CLI runs", p.Metric("jetway_cli_runs_total"), runs)
+	check.Equal(e, "CLI runs", p.Metric("jetway_cli_runs_total"), runs)
 	if now := p.Metric("jetway_steady_state_hits_total"); runs == 0 || now < hits+3 {
 		e.Errorf("%v CLI runs; steady-state hits went from %v to %v", runs, hits, now)
 	}
 
-	equal(e, "drift", p.Metric("jetway_drift_total"), 0)
+	check.Equal(e, "drift", p.Metric("jetway_drift_total"), 0)
 	e.out.Edit("a", func(t *outside.Thing) { t.Value = "drifted" })
 	e.reconcile(o)
 	e.awaitValue(o, "one")
-	equal(e, "drift", p.Metric("jetway_drift_total"), 1)
+	check.Equal(e, "drift", p.Metric("jetway_drift_total"), 1)
 	e.contains(p.Metrics(), "crossplane_managed_resource_", "jetway_queue_wait_seconds")
 
 	e.Log("nor does a restart")
 	e.poll(o, 3)
-	e.must(p.Terminate())
+	check.Must(e, p.Terminate())
 	p.Start()
 	e.poll(o, 2)
-	equal(e, "CLI runs", p.Metric("jetway_cli_runs_total"), 0)
+	check.Equal(e, "CLI runs", p.Metric("jetway_cli_runs_total"), 0)
 }
 
 func TestFullPlanInterval(t *testing.T) {

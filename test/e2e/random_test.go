@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"testing"
+
+	"github.com/jetway-io/jetway/internal/testing/check"
 )
 
 func TestRandomString(t *testing.T) {
@@ -11,14 +13,14 @@ func TestRandomString(t *testing.T) {
 
 		o.Patch("spec: {forProvider: {length: 8}}")
 		first := o.AwaitReady().Field("status.atProvider.result")
-		equal(e, "the length", len(first), 8)
+		check.Equal(e, "the length", len(first), 8)
 
 		o.Patch("spec: {forProvider: {length: 12}}")
 		e.contains(o.Await(needsReplacement).Message, "length")
-		equal(e, "the result", o.Field("status.atProvider.result"), first)
+		check.Equal(e, "the result", o.Field("status.atProvider.result"), first)
 
 		o.Patch("spec: {lifecycle: {replace: Allow}}")
-		equal(e, "the length", len(o.AwaitReady().Field("status.atProvider.result")), 12)
+		check.Equal(e, "the length", len(o.AwaitReady().Field("status.atProvider.result")), 12)
 	})
 }
 
@@ -27,7 +29,7 @@ func TestLostPasswordIsNotImported(t *testing.T) {
 	e := shared(t, random)
 	o := e.apply("Password", "a", "writeConnectionSecretToRef: {name: connection}, forProvider: {length: 24}").AwaitReady()
 	password := e.awaitSecret("connection", "attribute.result")
-	equal(e, "the length", len(password), 24)
+	check.Equal(e, "the length", len(password), 24)
 	e.planted = append(e.planted, password)
 
 	e.reconcile(o)
@@ -35,5 +37,5 @@ func TestLostPasswordIsNotImported(t *testing.T) {
 	e.reconcile(o)
 	o.Await("Applied=False/StateLost")
 	e.reconcile(o)
-	equal(e, "the password", e.awaitSecret("connection", "attribute.result"), password)
+	check.Equal(e, "the password", e.awaitSecret("connection", "attribute.result"), password)
 }

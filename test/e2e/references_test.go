@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
@@ -19,7 +20,7 @@ func TestReferenceFollowsItsTarget(t *testing.T) {
 
 	target.Patch("spec: {forProvider: {zone: west}}")
 	e.awaitValue(o, e.thing(target.AwaitReady()).ID)
-	equal(e, "the generation", o.AwaitReady().Get().GetGeneration(), 1)
+	check.Equal(e, "the generation", o.AwaitReady().Get().GetGeneration(), 1)
 
 	e.Log("the target is deleted only after its user")
 	target.Delete()
@@ -27,7 +28,7 @@ func TestReferenceFollowsItsTarget(t *testing.T) {
 	e.thing(target)
 	e.destroy(o)
 	target.AwaitGone()
-	equal(e, "things left outside", len(e.out.Things("a")), 0)
+	check.Equal(e, "things left outside", len(e.out.Things("a")), 0)
 }
 
 func TestReferenceToALookup(t *testing.T) {
@@ -45,11 +46,11 @@ func TestListOfReferences(t *testing.T) {
 		members[e.thing(e.apply("Note", name, "forProvider: {name: "+name+"}").AwaitReady()).ID] = "member"
 	}
 	o := e.apply("Link", "link", "forProvider: {name: link, memberIdRefs: [{name: z}, {name: a}, {name: m}]}").AwaitReady()
-	equal(e, "the members", e.thing(o).Tags, members)
+	check.Equal(e, "the members", e.thing(o).Tags, members)
 	observed := o.Field("status.atProvider")
 	e.poll(o, 4)
-	equal(e, "the observation of a set that is read in any order", o.Field("status.atProvider"), observed)
-	equal(e, "the generation", o.Get().GetGeneration(), 1)
+	check.Equal(e, "the observation of a set that is read in any order", o.Field("status.atProvider"), observed)
+	check.Equal(e, "the generation", o.Get().GetGeneration(), 1)
 
 	o.Patch("spec: {forProvider: {memberIdRefs: [{name: a}, {name: m}, {name: z}]}}")
 	e.expectWrites(o.AwaitReady(), writes{Creates: 1})
@@ -69,14 +70,14 @@ func TestSelectorsChoiceIsSticky(t *testing.T) {
 	labelled("a")
 	labelled("z")
 	e.expectSettled(o, writes{Creates: 1})
-	equal(e, "the choice", o.Field("status.references[0].name"), "m")
+	check.Equal(e, "the choice", o.Field("status.references[0].name"), "m")
 
 	e.Log("it survives a restore, which brings no status")
 	backup := backUp(o)
 	e.vanish(o)
 	e.restore(backup)
 	e.expectSettled(o.AwaitReady(), writes{Creates: 1})
-	equal(e, "the choice", o.Field("status.references[0].name"), "m")
+	check.Equal(e, "the choice", o.Field("status.references[0].name"), "m")
 }
 
 func TestReferenceCycle(t *testing.T) {
@@ -94,7 +95,7 @@ func TestReferenceCycle(t *testing.T) {
 	a.Delete()
 	e.destroy(b)
 	a.AwaitGone()
-	equal(e, "things left outside", len(e.out.Things("a")), 0)
+	check.Equal(e, "things left outside", len(e.out.Things("a")), 0)
 }
 
 func TestValuesFromAConfigMap(t *testing.T) {
@@ -103,8 +104,8 @@ func TestValuesFromAConfigMap(t *testing.T) {
 	o := e.apply("Thing", "a", `forProvider: {name: a}, valuesFrom: [
 		{toFieldPath: 'tags[team]', configMapKeyRef: {name: settings, key: team}, format: '100%% %s'},
 		{toFieldPath: scaling.replicas, configMapKeyRef: {name: settings, key: size}}]`).AwaitReady()
-	equal(e, "the tags", e.thing(o).Tags, map[string]string{"team": "100% red"})
-	equal(e, "the scaling", e.thing(o).Scaling, &outside.Scaling{Replicas: 3})
+	check.Equal(e, "the tags", e.thing(o).Tags, map[string]string{"team": "100% red"})
+	check.Equal(e, "the scaling", e.thing(o).Scaling, &outside.Scaling{Replicas: 3})
 
 	settings.Patch("data: {size: '4'}")
 	e.awaitThing(o, "the new size", func(t outside.Thing) bool { return t.Scaling.Replicas == 4 })

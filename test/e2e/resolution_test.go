@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
@@ -59,10 +60,10 @@ func TestReferencesAtAnyDepth(t *testing.T) {
 	a := e.thing(e.named("Thing", "a").AwaitReady()).ID
 	_, b := e.member("Thing", "b")
 	e.contains(string(e.thing(o.AwaitReady()).Document), `"whole":`+other.Field("status.atProvider.id"), `"`+a+`"`, `"`+b+`"`)
-	equal(e, "the deep value", o.Field("status.atProvider.stage[1].itemList[1].itemName"), b)
-	equal(e, "the value in the map", o.Field("status.atProvider.itemMap[x.y].itemName"), a)
+	check.Equal(e, "the deep value", o.Field("status.atProvider.stage[1].itemList[1].itemName"), b)
+	check.Equal(e, "the value in the map", o.Field("status.atProvider.itemMap[x.y].itemName"), a)
 	e.contains(o.Field("status.references"), `"path":"stage[1].itemList[1].itemName"`)
-	equal(e, "the generation", o.Get().GetGeneration(), 1)
+	check.Equal(e, "the generation", o.Get().GetGeneration(), 1)
 }
 
 func TestReferenceBetweenClusterScopedKinds(t *testing.T) {
@@ -88,13 +89,13 @@ func TestReferenceBetweenClusterScopedKinds(t *testing.T) {
 func TestResolutionPolicies(t *testing.T) {
 	e := shared(t, sdk)
 	optional := e.apply("Link", "optional", "forProvider: {name: optional, targetIdRef: {name: a, policy: {resolution: Optional}}}").AwaitReady()
-	equal(e, "the value without a target", e.thing(optional).Value, "")
+	check.Equal(e, "the value without a target", e.thing(optional).Value, "")
 	literal := e.apply("Link", "literal", "forProvider: {name: literal, targetId: written, targetIdRef: {name: a}}").AwaitReady()
 
 	id := e.thing(e.named("Thing", "a").AwaitReady()).ID
 	e.awaitValue(optional, id)
 	e.expectSettled(literal, writes{Creates: 1})
-	equal(e, "a value that is written out", e.thing(literal).Value, "written")
+	check.Equal(e, "a value that is written out", e.thing(literal).Value, "written")
 	literal.Patch("spec: {forProvider: {targetIdRef: {policy: {resolve: Always}}}}")
 	e.awaitValue(literal, id)
 }
@@ -169,7 +170,7 @@ func TestMissingTargetBlanksNothing(t *testing.T) {
 	}
 	time.Sleep(quiet)
 	for _, o := range links {
-		equal(e, "the value of "+o.Name, e.thing(o).Value, id)
+		check.Equal(e, "the value of "+o.Name, e.thing(o).Value, id)
 		e.expectWrites(o, writes{Creates: 1})
 		e.destroy(o)
 	}
@@ -194,7 +195,7 @@ func TestUsageEndsWithTheReference(t *testing.T) {
 	e.thing(target)
 	byReference.Patch("spec: {forProvider: {targetIdRef: null}}")
 	target.AwaitGone()
-	equal(e, "things left outside", len(e.out.Things("a")), 0)
+	check.Equal(e, "things left outside", len(e.out.Things("a")), 0)
 }
 
 func TestUsageOutlastsARestart(t *testing.T) {
@@ -221,7 +222,7 @@ func TestUsageOutlastsARestart(t *testing.T) {
 	for _, call := range e.out.Calls(outside.Delete, "") {
 		order = append(order, call.Thing.Name)
 	}
-	equal(e, "the order of deletion", order, []string{"link-2", "link-1", "link-0"})
+	check.Equal(e, "the order of deletion", order, []string{"link-2", "link-1", "link-0"})
 }
 
 func TestReferenceToItself(t *testing.T) {
@@ -246,17 +247,17 @@ func TestPostgreSQLReferences(t *testing.T) {
 	const memberships = "SELECT string_agg(roleid::regrole::text || ':' || xmin, ' ' ORDER BY roleid::regrole::text) FROM pg_auth_members WHERE member = $1::regrole"
 	granted := postgres().SQL(e, memberships, name)
 	e.contains(granted, e.sqlName("a")+":", e.sqlName("z")+":")
-	equal(e, "the owner", postgres().SQL(e, databaseOwner, name), name)
+	check.Equal(e, "the owner", postgres().SQL(e, databaseOwner, name), name)
 
 	spec := o.Field("spec")
 	for range 5 {
 		e.reconcile(o)
 	}
-	equal(e, "the spec", o.Field("spec"), spec)
-	equal(e, "the generation", o.Get().GetGeneration(), 1)
+	check.Equal(e, "the spec", o.Field("spec"), spec)
+	check.Equal(e, "the generation", o.Get().GetGeneration(), 1)
 	o.Patch("spec: {forProvider: {roleRefs: [{name: a}, {name: z}]}}")
 	o.AwaitReady()
-	equal(e, "the rows of the memberships", postgres().SQL(e, memberships, name), granted)
+	check.Equal(e, "the rows of the memberships", postgres().SQL(e, memberships, name), granted)
 
 	for _, o := range all {
 		o.Delete()
@@ -264,5 +265,5 @@ func TestPostgreSQLReferences(t *testing.T) {
 	for _, o := range all {
 		o.AwaitGone()
 	}
-	equal(e, "what is left", postgres().SQL(e, roleLimit, name)+postgres().SQL(e, databaseOwner, name), "")
+	check.Equal(e, "what is left", postgres().SQL(e, roleLimit, name)+postgres().SQL(e, databaseOwner, name), "")
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
@@ -38,7 +39,7 @@ func TestHardKill(t *testing.T) {
 	for name, more := range map[string]map[string]func(*env, outage){
 		sdk: {"a create is recovered through an import ID template": func(e *env, down outage) {
 			o := e.cutOffCreate(down, true, "Grant", "forProvider: {name: a, zone: east}").AwaitReady()
-			equal(e, "the observed ID", o.Field("status.atProvider.id"), e.thing(o).ID)
+			check.Equal(e, "the observed ID", o.Field("status.atProvider.id"), e.thing(o).ID)
 			e.expectWrites(o, writes{Creates: 1})
 		}},
 		fw: {"dynamic values and private data are kept": func(e *env, down outage) {
@@ -68,8 +69,8 @@ var hardKillScenarios = map[string]func(*env, outage){
 		e.cluster.Object(e, "v1", "Secret", e.ns, "connection").Delete()
 		o.Patch("spec: {forProvider: {value: two}}")
 		down.end()
-		equal(e, "the value", e.thing(o.AwaitReady()).Value, "two")
-		equal(e, "the token, which only the create returned", e.awaitSecret("connection", "attribute.token"), e.thing(o).Token)
+		check.Equal(e, "the value", e.thing(o.AwaitReady()).Value, "two")
+		check.Equal(e, "the token, which only the create returned", e.awaitSecret("connection", "attribute.token"), e.thing(o).Token)
 		e.expectWrites(o, writes{Creates: 1, Updates: 1})
 	},
 
@@ -79,7 +80,7 @@ var hardKillScenarios = map[string]func(*env, outage){
 		o.Patch("spec: {forProvider: {value: edited}}")
 		e.expectSettled(o, writes{Creates: 1})
 		o.Annotate(externalName, e.thing(o).ID)
-		equal(e, "the value", e.thing(o.AwaitReady()).Value, "edited")
+		check.Equal(e, "the value", e.thing(o.AwaitReady()).Value, "edited")
 	},
 
 	"a create with an assigned ID stops, and can be retried": func(e *env, down outage) {
@@ -103,12 +104,12 @@ var hardKillScenarios = map[string]func(*env, outage){
 	"an imported create still gets its secrets": func(e *env, down outage) {
 		password := e.plant("login", "password")
 		o := e.cutOffCreate(down, true, "Account", "forProvider: {passwordSecretRef: {name: login, key: password}}").AwaitReady()
-		equal(e, "the password", e.thing(o).Password, password)
+		check.Equal(e, "the password", e.thing(o).Password, password)
 	},
 
 	"a named create that took no effect is repeated": func(e *env, down outage) {
 		o := e.cutOffCreate(down, false, "Account", "forProvider: {value: one}").AwaitReady()
-		equal(e, "the value", e.thing(o).Value, "one")
+		check.Equal(e, "the value", e.thing(o).Value, "one")
 	},
 
 	"what was there before the create is not imported": func(e *env, down outage) {
@@ -122,27 +123,27 @@ var hardKillScenarios = map[string]func(*env, outage){
 		o.Await("Synced=False")
 		e.reconcile(o)
 		time.Sleep(quiet)
-		equal(e, "the value", e.thing(o).Value, "precious")
-		equal(e, "the observed ID", o.Field("status.atProvider.id"), "")
+		check.Equal(e, "the value", e.thing(o).Value, "precious")
+		check.Equal(e, "the observed ID", o.Field("status.atProvider.id"), "")
 	},
 
 	"an update is finished": func(e *env, down outage) {
 		o := e.apply("Thing", "a", "forProvider: {name: a, value: one}").AwaitReady()
 		e.cutOff(down, outside.Update, false, func() *testbed.Object { o.Patch("spec: {forProvider: {value: two}}"); return o })
-		equal(e, "the value", e.thing(o.AwaitReady()).Value, "two")
+		check.Equal(e, "the value", e.thing(o.AwaitReady()).Value, "two")
 	},
 
 	"a delete is finished": func(e *env, down outage) {
 		o := e.apply("Thing", "a", "forProvider: {name: a}").AwaitReady()
 		e.cutOff(down, outside.Delete, false, func() *testbed.Object { o.Delete(); return o }).AwaitGone()
-		equal(e, "things left outside", len(e.out.Things("a")), 0)
+		check.Equal(e, "things left outside", len(e.out.Things("a")), 0)
 	},
 
 	"an allowed replacement goes on after its delete": func(e *env, down outage) {
 		o := e.apply("Thing", "a", "lifecycle: {replace: Allow}, forProvider: {name: a, zone: east}").AwaitReady()
 		e.cutOff(down, outside.Delete, true, func() *testbed.Object { o.Patch("spec: {forProvider: {zone: west}}"); return o })
-		equal(e, "the zone", e.thing(o.AwaitReady()).Zone, "west")
-		equal(e, "creates", e.writes(o).Creates, 2)
+		check.Equal(e, "the zone", e.thing(o.AwaitReady()).Zone, "west")
+		check.Equal(e, "creates", e.writes(o).Creates, 2)
 	},
 
 	"an approved replacement needs no second approval": func(e *env, down outage) {
@@ -150,8 +151,8 @@ var hardKillScenarios = map[string]func(*env, outage){
 		o.Patch("spec: {lifecycle: {approval: Manual}, forProvider: {zone: west}}")
 		id := e.awaitPlan(o, "Synced=False", "").ID
 		e.cutOff(down, outside.Delete, true, func() *testbed.Object { o.Annotate(approve, id); return o })
-		equal(e, "the zone", e.thing(o.AwaitReady()).Zone, "west")
-		equal(e, "creates", e.writes(o).Creates, 2)
+		check.Equal(e, "the zone", e.thing(o.AwaitReady()).Zone, "west")
+		check.Equal(e, "creates", e.writes(o).Creates, 2)
 	},
 }
 
@@ -165,8 +166,8 @@ var inFlight = map[string]func(*env, outage){
 		down.begin()
 		hold.Lift()
 		down.end()
-		equal(e, "the external name", o.AwaitReady().Annotation(externalName), e.thing(o).ID)
-		equal(e, "the token", e.awaitSecret("connection", "attribute.token"), e.thing(o).Token)
+		check.Equal(e, "the external name", o.AwaitReady().Annotation(externalName), e.thing(o).ID)
+		check.Equal(e, "the token", e.awaitSecret("connection", "attribute.token"), e.thing(o).Token)
 		e.expectSettled(o, writes{Creates: 1})
 	},
 	"update": func(e *env, down outage) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
@@ -24,7 +25,7 @@ func TestShardsShareTheWork(t *testing.T) {
 		links = append(links, e.apply("Link", name, "forProvider: {name: "+name+", targetIdRef: {kind: Link, name: first}}"))
 	}
 	for _, o := range links {
-		equal(e, "the target", e.thing(o.AwaitReady()).Value, e.thing(first).ID)
+		check.Equal(e, "the target", e.thing(o.AwaitReady()).Value, e.thing(first).ID)
 	}
 	creates := func(p *testbed.Provider) float64 { return p.Metric("jetway_operations_total", `operation="create"`) }
 	if a, b := creates(e.provider), creates(second); a == 0 || b == 0 || a+b != 17 {
@@ -34,8 +35,8 @@ func TestShardsShareTheWork(t *testing.T) {
 	e.Log("back to one shard, which starts before the others stop")
 	options.Args = append(slices.Clone(options.Args), "--shard=0/1")
 	e.cluster.StartProvider(e, options)
-	e.must(e.provider.Terminate())
-	e.must(second.Terminate())
+	check.Must(e, e.provider.Terminate())
+	check.Must(e, second.Terminate())
 	first.Delete()
 	first.Await("Applied=False/InUse")
 	for _, o := range links {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 )
 
@@ -33,7 +34,7 @@ func TestMissingSecretIsAwaited(t *testing.T) {
 	e.expectWrites(o, writes{})
 
 	password := e.plant("login", "password")
-	equal(e, "the password", e.thing(o.AwaitReady()).Password, password)
+	check.Equal(e, "the password", e.thing(o.AwaitReady()).Password, password)
 
 	e.Log("a Secret that goes away blanks nothing")
 	e.cluster.Object(e, "v1", "Secret", e.ns, "login").Delete()
@@ -45,7 +46,7 @@ func TestWriteOnlyValues(t *testing.T) {
 	bothCLIs(t, []string{sdk, fw}, func(e *env) {
 		key := e.plant("keys", "key")
 		o := e.apply("Thing", "a", "writeConnectionSecretToRef: {name: connection}, forProvider: {name: a, keyWoSecretRef: {name: keys, key: key}}").AwaitReady()
-		equal(e, "the key", e.thing(o).Key, key)
+		check.Equal(e, "the key", e.thing(o).Key, key)
 
 		key = e.plant("keys", "key")
 		e.awaitThing(o, "the new key", func(t outside.Thing) bool { return t.Key == key })
@@ -63,7 +64,7 @@ func TestWriteOnlyVersionSetByTheUser(t *testing.T) {
 	key := e.plant("keys", "key")
 	e.expectSettled(o, writes{Creates: 1})
 	o.Patch("spec: {forProvider: {keyWoVersion: 8}}")
-	equal(e, "the key", e.thing(o.AwaitReady()).Key, key)
+	check.Equal(e, "the key", e.thing(o.AwaitReady()).Key, key)
 }
 
 func TestRotatedCredentialsGetANewPlugin(t *testing.T) {
@@ -92,7 +93,7 @@ func leaky(e *env) {
 	o := e.apply("Thing", "a", `valuesFrom: [{toFieldPath: value, secretKeyRef: {name: values, key: value}}], forProvider: {name: a,
 		passwordSecretRef: {name: login, key: password}, keyWoSecretRef: {name: keys, key: key}}`).AwaitReady()
 	thing := e.thing(o)
-	equal(e, "the value", thing.Value, value)
+	check.Equal(e, "the value", thing.Value, value)
 	e.planted = append(e.planted, thing.Token)
 
 	e.out.Inject(outside.Fault{Op: outside.Update, Error: fmt.Sprint("refused: ", []string{e.token, password, key, value, thing.Token}, " sorry")})
@@ -142,7 +143,7 @@ func TestConnectionSecretOfSomeoneElseIsLeftAlone(t *testing.T) {
 	o := e.apply("Thing", "a", "writeConnectionSecretToRef: {name: precious}, forProvider: {name: a}")
 	e.contains(o.Await("Synced=False").Message, "precious")
 	e.destroy(o)
-	equal(e, "the Secret", e.cluster.Secret(e, e.ns, "precious"), map[string]string{"key": "value"})
+	check.Equal(e, "the Secret", e.cluster.Secret(e, e.ns, "precious"), map[string]string{"key": "value"})
 }
 
 func TestWriteOnlyValueUnderInitProviderIsSentOnce(t *testing.T) {
@@ -151,7 +152,7 @@ func TestWriteOnlyValueUnderInitProviderIsSentOnce(t *testing.T) {
 	o := e.apply("Thing", "a", "initProvider: {keyWoSecretRef: {name: keys, key: key}}, forProvider: {name: a}").AwaitReady()
 	e.plant("keys", "key")
 	e.expectSettled(o, writes{Creates: 1})
-	equal(e, "the key", e.thing(o).Key, key)
+	check.Equal(e, "the key", e.thing(o).Key, key)
 }
 
 func TestEchoedCredentialStaysOutOfStatus(t *testing.T) {
@@ -159,5 +160,5 @@ func TestEchoedCredentialStaysOutOfStatus(t *testing.T) {
 	id := e.out.Add(outside.Thing{Name: "a", Value: "https://example.com/?token=" + e.token}).ID
 	o := e.apply("Thing", "a", "managementPolicies: [Observe], forProvider: {}", externalName, id)
 	o.Await("Ready=True")
-	equal(e, "the observed name and value", o.Field("status.atProvider.name")+o.Field("status.atProvider.value"), "a")
+	check.Equal(e, "the observed name and value", o.Field("status.atProvider.name")+o.Field("status.atProvider.value"), "a")
 }

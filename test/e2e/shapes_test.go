@@ -7,6 +7,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
@@ -15,14 +16,14 @@ import (
 func (e *env) canonical(document string) string {
 	e.Helper()
 	encoded, err := yaml.YAMLToJSON([]byte(document))
-	e.must(err)
+	check.Must(e, err)
 	return string(encoded)
 }
 
 // expectDocument compares the configuration that reached the provider.
 func (e *env) expectDocument(o *testbed.Object, want string) {
 	e.Helper()
-	equal(e, "what reached the provider", e.canonical(string(e.thing(o).Document)), e.canonical(want))
+	check.Equal(e, "what reached the provider", e.canonical(string(e.thing(o).Document)), e.canonical(want))
 }
 
 func TestShapes(t *testing.T) {
@@ -54,10 +55,10 @@ func TestShapes(t *testing.T) {
 			o := e.apply("Shape", "a", "forProvider: {name: a, "+c.spec+"}").AwaitReady()
 			e.expectDocument(o, "{name: a, "+c.want+"}")
 			var fields map[string]json.RawMessage
-			e.must(json.Unmarshal([]byte(e.canonical("{"+c.spec+"}")), &fields))
+			check.Must(e, json.Unmarshal([]byte(e.canonical("{"+c.spec+"}")), &fields))
 			for field, want := range fields {
 				if want[0] != '"' { // Field does not quote a string.
-					equal(e, "status.atProvider."+field, o.Field("status.atProvider."+field), string(want))
+					check.Equal(e, "status.atProvider."+field, o.Field("status.atProvider."+field), string(want))
 				}
 			}
 			e.expectSettled(o, writes{Creates: 1})
@@ -78,8 +79,8 @@ func TestNumericAndAbsentIDs(t *testing.T) {
 		shape := e.apply("Shape", "a", "forProvider: {name: a}").AwaitReady()
 		setting := e.apply("Setting", "b", "forProvider: {name: b}").AwaitReady()
 		e.contains(shape.Field("status.atProvider"), `"id":`+e.thing(shape).ID)
-		equal(e, "the external name", shape.Annotation(externalName), e.thing(shape).ID)
-		equal(e, "the external name without an ID", setting.Annotation(externalName), "")
+		check.Equal(e, "the external name", shape.Annotation(externalName), e.thing(shape).ID)
+		check.Equal(e, "the external name without an ID", setting.Annotation(externalName), "")
 		for _, o := range []*testbed.Object{shape, setting} {
 			o.Patch("spec: {forProvider: {text: two}}")
 			e.contains(string(e.thing(o.AwaitReady()).Document), `"text":"two"`)
@@ -98,9 +99,9 @@ func TestEmptyListAsksForNone(t *testing.T) {
 			e.reconcile(o)
 		}
 		e.awaitThing(empty, "the port to be closed", func(t outside.Thing) bool { return len(t.Ports) == 0 })
-		equal(e, "the list in the spec", empty.Field("spec.forProvider.ports"), "[]")
+		check.Equal(e, "the list in the spec", empty.Field("spec.forProvider.ports"), "[]")
 		unset.AwaitField("status.atProvider.ports", "[22]")
-		equal(e, "whether the unset list was left alone", slices.Equal(e.thing(unset).Ports, []int64{22}), true)
+		check.Equal(e, "whether the unset list was left alone", slices.Equal(e.thing(unset).Ports, []int64{22}), true)
 	})
 }
 

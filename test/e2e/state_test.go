@@ -13,6 +13,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
@@ -22,9 +23,9 @@ func (e *env) stateJSON(o *testbed.Object) string {
 	e.Helper()
 	secret := e.state(o)
 	r, err := gzip.NewReader(strings.NewReader(e.cluster.Secret(e, secret.Namespace, secret.Name)["state"]))
-	e.must(err)
+	check.Must(e, err)
 	content, err := io.ReadAll(r)
-	e.must(err)
+	check.Must(e, err)
 	return string(content)
 }
 
@@ -40,7 +41,7 @@ func backUp(o *testbed.Object) *unstructured.Unstructured {
 
 func (e *env) restore(backup *unstructured.Unstructured) {
 	e.Helper()
-	e.must(e.cluster.Client.Create(context.Background(), backup.DeepCopy()))
+	check.Must(e, e.cluster.Client.Create(context.Background(), backup.DeepCopy()))
 }
 
 // vanish removes an object without letting the provider act on it.
@@ -65,8 +66,8 @@ func TestStateSecret(t *testing.T) {
 	e := shared(t, sdk)
 	o := e.apply("Thing", "a", "forProvider: {name: a}").AwaitReady()
 	secret := e.state(o).Get()
-	equal(e, "the owners", len(secret.GetOwnerReferences()), 0)
-	equal(e, "the format", secret.GetAnnotations()[stateFormat], "1")
+	check.Equal(e, "the owners", len(secret.GetOwnerReferences()), 0)
+	check.Equal(e, "the format", secret.GetAnnotations()[stateFormat], "1")
 	if id := o.Annotation(stateID); id == "" || id != secret.GetAnnotations()[stateID] {
 		e.Errorf("the state ID is %q on the object and %q on the Secret", id, secret.GetAnnotations()[stateID])
 	}
@@ -110,7 +111,7 @@ func TestLostState(t *testing.T) {
 		o.Await(lost)
 		e.restore(backup)
 		o.AwaitGone()
-		equal(e, "things left outside", len(e.out.Things("a")), 0)
+		check.Equal(e, "things left outside", len(e.out.Things("a")), 0)
 	})
 	for kind, why := range map[string]string{"Note": "nothing is sensitive", "Account": "the name is bound", "Grant": "an import ID is declared"} {
 		t.Run("is imported when "+why, func(t *testing.T) {
@@ -155,12 +156,12 @@ func TestUnreadableStateIsLeftAlone(t *testing.T) {
 			o.Delete()
 			o.Await("Applied=False/StateUnreadable")
 			time.Sleep(quiet)
-			equal(e, "the Secret's version", secret.Get().GetResourceVersion(), version)
+			check.Equal(e, "the Secret's version", secret.Get().GetResourceVersion(), version)
 			e.expectWrites(o, writes{Creates: 1})
 
 			secret.Patch("{metadata: {annotations: {%s: '1'}}, data: {state: %s}}", stateFormat, good)
 			o.AwaitGone()
-			equal(e, "things left outside", len(e.out.Things("a")), 0)
+			check.Equal(e, "things left outside", len(e.out.Things("a")), 0)
 		})
 	}
 }
@@ -189,8 +190,8 @@ func TestBackupAndRestore(t *testing.T) {
 			}
 			o.AwaitReady().Patch("spec: {forProvider: {value: restored}}")
 			thing := e.thing(o.AwaitReady())
-			equal(e, "the thing", []string{thing.ID, thing.Value}, []string{o.Field("status.atProvider.id"), "restored"})
-			equal(e, "the token", e.awaitSecret("connection", "attribute.token"), thing.Token)
+			check.Equal(e, "the thing", []string{thing.ID, thing.Value}, []string{o.Field("status.atProvider.id"), "restored"})
+			check.Equal(e, "the token", e.awaitSecret("connection", "attribute.token"), thing.Token)
 			connection.AwaitField("metadata.ownerReferences[0].uid", string(o.Get().GetUID()))
 			e.destroy(o)
 			e.expectWrites(o, writes{Creates: 1, Updates: 1, Deletes: 1})
@@ -207,7 +208,7 @@ func TestRestoredStateArrivesAfterAnImport(t *testing.T) {
 	e.state(o).Delete()
 	e.restore(backup)
 	e.expectSettled(o.AwaitReady(), writes{Creates: 1})
-	equal(e, "the state ID, which a late copy of the Secret must still match", o.Annotation(stateID), backup.GetAnnotations()[stateID])
+	check.Equal(e, "the state ID, which a late copy of the Secret must still match", o.Annotation(stateID), backup.GetAnnotations()[stateID])
 }
 
 func TestStrangerWithTheSameName(t *testing.T) {
@@ -219,12 +220,12 @@ func TestStrangerWithTheSameName(t *testing.T) {
 	o = e.apply("Thing", "a", "writeConnectionSecretToRef: {name: connection}, forProvider: {name: a, value: mine}")
 	o.Await("Applied=False/StateConflict", "Synced=False")
 	e.expectSettled(o, writes{Creates: 1})
-	equal(e, "what the stranger observes", o.Field("status.atProvider.id")+e.cluster.Secret(e, e.ns, "connection")["attribute.token"], "")
+	check.Equal(e, "what the stranger observes", o.Field("status.atProvider.id")+e.cluster.Secret(e, e.ns, "connection")["attribute.token"], "")
 
 	o.Delete()
 	o.AwaitGone()
-	equal(e, "the value", e.thing(o).Value, "precious")
-	equal(e, "the old state", e.stateJSON(o), state)
+	check.Equal(e, "the value", e.thing(o).Value, "precious")
+	check.Equal(e, "the old state", e.stateJSON(o), state)
 }
 
 func TestCopyOfAnObjectGetsNoHoldOnTheOriginalsState(t *testing.T) {
@@ -258,7 +259,7 @@ func TestObservationLargerThanAnObject(t *testing.T) {
 	id := e.out.Add(outside.Thing{Name: "a", Value: base64.StdEncoding.EncodeToString(huge)}).ID
 	o := e.apply("Thing", "a", "managementPolicies: [Observe], forProvider: {}", externalName, id)
 	o.Await("Ready=True")
-	equal(e, "the observed ID", o.Field("status.atProvider.id"), id)
+	check.Equal(e, "the observed ID", o.Field("status.atProvider.id"), id)
 	o.Delete()
 	o.AwaitGone()
 	e.awaitNoState(o)

@@ -17,6 +17,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -66,7 +67,7 @@ func (e *env) awaitEntry(o *testbed.Object, v *testbed.Vault, path, key, want st
 // expectNoEntry expects that not even an old version is left.
 func (e *env) expectNoEntry(v *testbed.Vault, path string) {
 	e.Helper()
-	equal(e, "the metadata of "+path, string(v.Call(e, http.MethodGet, "secret/metadata/"+path, "")), "")
+	check.Equal(e, "the metadata of "+path, string(v.Call(e, http.MethodGet, "secret/metadata/"+path, "")), "")
 }
 
 func TestVaultTakesThePlaceOfTheSecret(t *testing.T) {
@@ -80,7 +81,7 @@ func TestVaultTakesThePlaceOfTheSecret(t *testing.T) {
 	e.useVault(v)
 	o.AwaitField("status.connectionEntry", path)
 	data, _ := v.Entry(e, path)
-	equal(e, "the entry", data, map[string]string{
+	check.Equal(e, "the entry", data, map[string]string{
 		"attribute.token": token, "attribute.password": password, "jetway.owner": "sdk.m.jetway.io/Thing/" + e.ns + "/a",
 	})
 	e.cluster.Object(e, "v1", "Secret", e.ns, "out").AwaitGone()
@@ -88,13 +89,13 @@ func TestVaultTakesThePlaceOfTheSecret(t *testing.T) {
 	e.Log("polls do not write")
 	e.poll(o, 3)
 	_, version := v.Entry(e, path)
-	equal(e, "the version", version, 1)
+	check.Equal(e, "the version", version, 1)
 
 	e.Log("a change keeps the keys that others added")
 	v.Call(e, http.MethodPost, "secret/data/"+path, `{"data": {"jetway.owner": %q, "note": "mine", "attribute.stale": "x"}}`, data["jetway.owner"])
 	e.awaitEntry(o, v, path, "attribute.password", e.plant("login", "password"))
 	data, _ = v.Entry(e, path)
-	equal(e, "the other keys", []string{data["note"], data["attribute.stale"], data["attribute.token"]}, []string{"mine", "", token})
+	check.Equal(e, "the other keys", []string{data["note"], data["attribute.stale"], data["attribute.token"]}, []string{"mine", "", token})
 
 	e.Log("a deleted version is written again")
 	v.Call(e, http.MethodDelete, "secret/data/"+path, "")
@@ -166,11 +167,11 @@ func TestVaultKubernetesAuth(t *testing.T) {
 	e, v := shared(t, sdk), vault()
 	e.cluster.Apply(e, e.ns, "{apiVersion: v1, kind: ServiceAccount, metadata: {name: provider}}")
 	request := &authenticationv1.TokenRequest{}
-	e.must(e.cluster.Client.SubResource("token").Create(context.Background(),
+	check.Must(e, e.cluster.Client.SubResource("token").Create(context.Background(),
 		&corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: e.ns, Name: "provider"}}, request))
 	e.planted = append(e.planted, request.Status.Token)
 	tokenPath := filepath.Join(t.TempDir(), "token")
-	e.must(os.WriteFile(tokenPath, []byte(request.Status.Token), 0o600))
+	check.Must(e, os.WriteFile(tokenPath, []byte(request.Status.Token), 0o600))
 
 	api := e.cluster.Config
 	v.Policy(e, e.ns, e.ns)
@@ -213,7 +214,7 @@ func TestNamespacedConfigCannotUseThePodsIdentityWithVault(t *testing.T) {
 		e.contains(config.Await(notPermitted).Message, "tokenSecretRef")
 		e.apply("Thing", name, publishing+"forProvider: {name: a}").Await(notPermitted)
 	}
-	equal(e, "calls to the tenant's address", calls.Load(), 0)
+	check.Equal(e, "calls to the tenant's address", calls.Load(), 0)
 }
 
 func TestVaultsAnswersAreExplained(t *testing.T) {
@@ -251,8 +252,8 @@ func TestVaultsAnswersAreExplained(t *testing.T) {
 		e.respec(store)
 		o.Eventually("an explanation", func() error { return differ(strings.Contains(o.Condition("Synced").Message, want), true) })
 	}
-	equal(e, "redirects that were followed", followed.Load(), 0)
-	equal(e, "the Secret, which no store has replaced", e.awaitSecret("out", "attribute.token"), e.thing(o).Token)
+	check.Equal(e, "redirects that were followed", followed.Load(), 0)
+	check.Equal(e, "the Secret, which no store has replaced", e.awaitSecret("out", "attribute.token"), e.thing(o).Token)
 }
 
 func TestVaultOutage(t *testing.T) {
@@ -285,7 +286,7 @@ func TestVaultOutage(t *testing.T) {
 		// The outside system gives a token only once, so it came through the outage in the state.
 		e.awaitEntry(o.AwaitReady(), v, e.ns+"/"+o.Name, "attribute.token", e.thing(o).Token)
 		e.expectWrites(o, writes{Creates: 1})
-		equal(e, "a Secret in its place", e.cluster.Secret(e, e.ns, o.Name), nil)
+		check.Equal(e, "a Secret in its place", e.cluster.Secret(e, e.ns, o.Name), nil)
 	}
 }
 
@@ -298,8 +299,8 @@ func TestStoresAreOptIn(t *testing.T) {
 
 	for name, want := range map[string]bool{sdk: true, fw: false} {
 		binary, err := os.ReadFile(project(name).Binary)
-		e.must(err)
-		equal(e, "whether "+name+" links Vault", bytes.Contains(binary, []byte("jetway/pkg/runtime/vault.")), want)
+		check.Must(e, err)
+		check.Equal(e, "whether "+name+" links Vault", bytes.Contains(binary, []byte("jetway/pkg/runtime/vault.")), want)
 	}
 }
 
@@ -322,12 +323,12 @@ func TestAuthorsOwnStore(t *testing.T) {
 	o := e.apply("Password", "a", "providerConfigRef: {kind: ClusterProviderConfig, name: "+e.ns+"}, "+publishing+"forProvider: {length: 12}").AwaitReady()
 	file := filepath.Join(dir, e.ns+"_out")
 	content, err := os.ReadFile(file)
-	e.must(err)
+	check.Must(e, err)
 	password, found := strings.CutPrefix(string(content), credential+" ")
-	equal(e, "whether the store got the credential, and the password's length", []any{found, len(password)}, []any{true, 12})
+	check.Equal(e, "whether the store got the credential, and the password's length", []any{found, len(password)}, []any{true, 12})
 
 	o.Delete()
 	o.AwaitGone()
 	_, err = os.Stat(file)
-	equal(e, "whether the file is gone", os.IsNotExist(err), true)
+	check.Equal(e, "whether the file is gone", os.IsNotExist(err), true)
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
@@ -28,7 +29,7 @@ func TestProviderConfigIsRequiredAndHeld(t *testing.T) {
 
 	config.Delete()
 	time.Sleep(quiet)
-	equal(e, "whether the config exists", config.Exists(), true)
+	check.Equal(e, "whether the config exists", config.Exists(), true)
 	e.destroy(o)
 	config.AwaitGone()
 }
@@ -39,7 +40,7 @@ func TestEditedProviderConfigTakesEffect(t *testing.T) {
 	config.Patch("spec: {defaults: [{kind: Thing, forProvider: {value: one, tags: {team: a, env: dev}}}]}")
 	o := e.apply("Thing", "a", "forProvider: {name: a, tags: {env: prod}}")
 	e.awaitValue(o, "one")
-	equal(e, "the tags", e.thing(o).Tags, map[string]string{"team": "a", "env": "prod"})
+	check.Equal(e, "the tags", e.thing(o).Tags, map[string]string{"team": "a", "env": "prod"})
 
 	config.Patch("spec: {defaults: [{forProvider: {value: two}}]}")
 	e.awaitValue(o, "two")
@@ -61,11 +62,11 @@ func TestNamespaceDeletionFinishes(t *testing.T) {
 	e.cluster.Object(e, "v1", "Secret", e.ns, "login").AwaitGone()
 
 	e.Log("a new process has no credentials in its memory")
-	e.must(e.provider.Terminate())
+	check.Must(e, e.provider.Terminate())
 	fault.Lift()
 	e.provider.Start()
 	namespace.AwaitGone()
-	equal(e, "things left outside", len(e.out.Things("a")), 0)
+	check.Equal(e, "things left outside", len(e.out.Things("a")), 0)
 	e.awaitNoState(o)
 }
 
@@ -89,8 +90,8 @@ func TestOtherNamespacesAreOutOfReach(t *testing.T) {
 
 	e.config("thief", fmt.Sprintf("config: {endpoint: %q, tokenSecretRef: %s}", e.endpoint, ref))
 	e.apply("Thing", "config", "providerConfigRef: {kind: ProviderConfig, name: thief}, forProvider: {name: a}").Await(notPermitted)
-	equal(e, "creates", len(e.out.Calls(outside.Create, "")), 0)
-	equal(e, "whether the token was sent", slices.ContainsFunc(e.out.Calls(outside.Configure, ""), func(c outside.Call) bool { return c.Token == victim.token }), false)
+	check.Equal(e, "creates", len(e.out.Calls(outside.Create, "")), 0)
+	check.Equal(e, "whether the token was sent", slices.ContainsFunc(e.out.Calls(outside.Configure, ""), func(c outside.Call) bool { return c.Token == victim.token }), false)
 }
 
 // Only an object in the provider's own namespace could come near a state Secret.
@@ -112,9 +113,9 @@ func TestStateSecretsAreOutOfReach(t *testing.T) {
 	writer.Delete()
 	writer.AwaitGone()
 
-	equal(e, "things made from the state", len(e.out.Things("b")), 0)
-	equal(e, "the state", e.stateJSON(victim), content)
-	equal(e, "a key that was published", e.cluster.Secret(e, secret.Namespace, secret.Name)["attribute.token"], "")
+	check.Equal(e, "things made from the state", len(e.out.Things("b")), 0)
+	check.Equal(e, "the state", e.stateJSON(victim), content)
+	check.Equal(e, "a key that was published", e.cluster.Secret(e, secret.Namespace, secret.Name)["attribute.token"], "")
 }
 
 func TestNamespacedConfigGetsNothingOfThePod(t *testing.T) {
@@ -126,8 +127,8 @@ func TestNamespacedConfigGetsNothingOfThePod(t *testing.T) {
 			plugins := e.out.Calls(outside.Configure, "")
 			return plugins[slices.IndexFunc(plugins, func(c outside.Call) bool { return c.PID == e.out.Calls(outside.Create, thing)[0].PID })]
 		}
-		equal(e, "whether the cluster config has the pod's variable", slices.Contains(plugin("admin").Env, ambient), true)
-		equal(e, "whether the tenant has the pod's variable", slices.Contains(plugin("tenant").Env, ambient), false)
+		check.Equal(e, "whether the cluster config has the pod's variable", slices.Contains(plugin("admin").Env, ambient), true)
+		check.Equal(e, "whether the tenant has the pod's variable", slices.Contains(plugin("tenant").Env, ambient), false)
 		// With no HOME at all, many SDKs look the folder up by user ID.
 		if home := plugin("tenant").Home; home == "" || home == e.provider.Home {
 			e.Errorf("the tenant's home is %q, and the pod's is %q", home, e.provider.Home)
@@ -138,7 +139,7 @@ func TestNamespacedConfigGetsNothingOfThePod(t *testing.T) {
 func TestNamespacedConfigCannotReadFilesOrRunPrograms(t *testing.T) {
 	e := shared(t, sdk)
 	file := filepath.Join(t.TempDir(), "token")
-	e.must(os.WriteFile(file, []byte(e.token), 0o600))
+	check.Must(e, os.WriteFile(file, []byte(e.token), 0o600))
 	e.secret("paths", "file", file)
 	use := func(name, config, more string) *testbed.Object {
 		e.config(name, fmt.Sprintf("config: {endpoint: %q, %s}, %s", e.endpoint, config, more))
@@ -149,7 +150,7 @@ func TestNamespacedConfigCannotReadFilesOrRunPrograms(t *testing.T) {
 	e.contains(use("file-from", "", "valuesFrom: [{toFieldPath: tokenFile, secretKeyRef: "+ref+"}]").Await(notPermitted).Message, "tokenFile")
 	e.contains(use("exec", "exec: {command: 'true'}", "").Await(notPermitted).Message, "exec")
 	e.contains(use("restricted", "profile: admin", "").Await(notPermitted).Message, "profile")
-	equal(e, "plugins configured", len(e.out.Calls(outside.Configure, "")), 0)
+	check.Equal(e, "plugins configured", len(e.out.Calls(outside.Configure, "")), 0)
 
 	e.Log("jetway.yaml can free an argument, and a cluster config may set any")
 	use("freed", "apiPath: /v1, tokenSecretRef: {name: credentials, key: token}", "").AwaitReady()
@@ -173,7 +174,7 @@ func TestAllowedNamespaces(t *testing.T) {
 	e.contains(o.Await(notPermitted, "Synced=False").Message, e.ns)
 	e.clusterConfig("allowedNamespaces: []")
 	e.expectSettled(o, writes{})
-	equal(e, "plugins configured", len(e.out.Calls(outside.Configure, "")), 0)
+	check.Equal(e, "plugins configured", len(e.out.Calls(outside.Configure, "")), 0)
 
 	e.clusterConfig("allowedNamespaces: ['team-*', 'sdk-*']")
 	e.thing(o.AwaitReady())
@@ -183,7 +184,7 @@ func TestNamespacedConfigsCanBeTurnedOff(t *testing.T) {
 	e := private(t, sdk, "--namespaced-provider-configs=false").env(t)
 	o := e.apply("Thing", "a", "forProvider: {name: a}")
 	o.Await(notPermitted, "Synced=False")
-	equal(e, "plugins configured", len(e.out.Calls(outside.Configure, "")), 0)
+	check.Equal(e, "plugins configured", len(e.out.Calls(outside.Configure, "")), 0)
 	o.Patch("spec: {%s}", e.clusterConfig(""))
 	e.thing(o.AwaitReady())
 }
@@ -192,14 +193,14 @@ func TestNamespacedConfigsCanBeTurnedOff(t *testing.T) {
 func TestNamespacedConfigCannotNameAFileOfThePod(t *testing.T) {
 	e := shared(t, sdk)
 	file := filepath.Join(testbed.TempDir(t), "key.json")
-	e.must(os.WriteFile(file, nil, 0o600))
+	check.Must(e, os.WriteFile(file, nil, 0o600))
 	for name, token := range map[string]string{"absolute": file, "relative": "../../../.." + file} {
 		e.secret(name, "token", token)
 		e.config(name, fmt.Sprintf("config: {endpoint: %q, tokenSecretRef: {name: %s, key: token}}", e.endpoint, name))
 		o := e.apply("Thing", name, "providerConfigRef: {kind: ProviderConfig, name: "+name+"}, forProvider: {name: a}")
 		e.contains(o.Await(notPermitted).Message, "spec.config.token", "names one of the provider's files")
 	}
-	equal(e, "plugins configured", len(e.out.Calls(outside.Configure, "")), 0)
+	check.Equal(e, "plugins configured", len(e.out.Calls(outside.Configure, "")), 0)
 
 	e.Log("a credential may look like a path")
 	e.out.RequireToken(file + ".absent")

@@ -13,6 +13,7 @@ import (
 	randomapis "github.com/jetway-io/jetway/generated/random/apis"
 	randomv1 "github.com/jetway-io/jetway/generated/random/apis/namespaced/v1alpha1"
 	randomtypes "github.com/jetway-io/jetway/generated/random/apis/shared/v1alpha1"
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/pkg/apis"
 )
 
@@ -20,26 +21,26 @@ import (
 func TestTypedClient(t *testing.T) {
 	e, ctx := shared(t, random), context.Background()
 	scheme := runtime.NewScheme()
-	e.must(randomapis.AddToScheme(scheme))
+	check.Must(e, randomapis.AddToScheme(scheme))
 	c, err := client.New(e.cluster.Config, client.Options{Scheme: scheme})
-	e.must(err)
+	check.Must(e, err)
 
 	const exact = 1<<53 + 1 // A float64 cannot hold it.
 	integer := &randomv1.Integer{ObjectMeta: metav1.ObjectMeta{Namespace: e.ns, Name: "a"}}
 	integer.Spec.ForProvider = randomtypes.IntegerParameters{Min: apis.Int(exact), Max: apis.Int(exact)}
 	integer.SetProviderConfigReference(&xpv2.ProviderConfigReference{Kind: "ProviderConfig", Name: "default"})
-	e.must(c.Create(ctx, integer))
+	check.Must(e, c.Create(ctx, integer))
 	o := e.object("Integer", "a").AwaitReady()
 
 	var list randomv1.IntegerList
-	e.must(c.List(ctx, &list, client.InNamespace(e.ns)))
-	equal(e, "the number of items", len(list.Items), 1)
+	check.Must(e, c.List(ctx, &list, client.InNamespace(e.ns)))
+	check.Equal(e, "the number of items", len(list.Items), 1)
 	got := list.Items[0]
-	equal(e, "the result", got.Status.AtProvider.Result, apis.Int(exact))
-	equal(e, "the spec", got.Spec, integer.Spec)
-	equal(e, "Ready", got.GetCondition(xpv2.TypeReady).Status, corev1.ConditionTrue)
-	equal(e, "the reason of Applied", got.GetCondition(apis.TypeApplied).Reason, apis.ReasonApplied)
+	check.Equal(e, "the result", got.Status.AtProvider.Result, apis.Int(exact))
+	check.Equal(e, "the spec", got.Spec, integer.Spec)
+	check.Equal(e, "Ready", got.GetCondition(xpv2.TypeReady).Status, corev1.ConditionTrue)
+	check.Equal(e, "the reason of Applied", got.GetCondition(apis.TypeApplied).Reason, apis.ReasonApplied)
 
-	e.must(c.Delete(ctx, integer))
+	check.Must(e, c.Delete(ctx, integer))
 	o.AwaitGone()
 }

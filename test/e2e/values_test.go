@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 )
 
@@ -13,9 +14,9 @@ func TestValueFromASecretIsSensitive(t *testing.T) {
 	first := e.plant("api", "token")
 	o := e.apply("Thing", "a", `forProvider: {name: a, tags: {team: red}}, valuesFrom: [
 		{toFieldPath: value, secretKeyRef: {name: api, key: token}, format: '{"token": "%s"}'}]`).AwaitReady()
-	equal(e, "the value", e.thing(o).Value, `{"token": "`+first+`"}`)
-	equal(e, "the value in the status", o.Field("status.atProvider.value"), "")
-	equal(e, "another field in the status", o.Field("status.atProvider.tags[team]"), "red")
+	check.Equal(e, "the value", e.thing(o).Value, `{"token": "`+first+`"}`)
+	check.Equal(e, "the value in the status", o.Field("status.atProvider.value"), "")
+	check.Equal(e, "another field in the status", o.Field("status.atProvider.tags[team]"), "red")
 
 	e.Log("a plan shows that it changes, and neither side")
 	o.Patch("spec: {lifecycle: {approval: Manual}}")
@@ -24,7 +25,7 @@ func TestValueFromASecretIsSensitive(t *testing.T) {
 	o.Await(needsApproval)
 	shown := o.Field("status.plan")
 	e.contains(shown, `"path":"value"`)
-	equal(e, "whether the plan shows a token", strings.Contains(shown, first) || strings.Contains(shown, second), false)
+	check.Equal(e, "whether the plan shows a token", strings.Contains(shown, first) || strings.Contains(shown, second), false)
 	o.Annotate(approve, o.Field("status.plan.id"))
 	e.awaitValue(o, `{"token": "`+second+`"}`)
 }
@@ -62,7 +63,7 @@ func TestValuesFromMistakesNameTheEntry(t *testing.T) {
 		o := e.apply("Thing", name, "forProvider: {name: a}, valuesFrom: [{"+c.entry+"}]")
 		e.contains(o.Await(c.condition).Message, c.message)
 	}
-	equal(e, "creates", len(e.out.Calls(outside.Create, "")), 0)
+	check.Equal(e, "creates", len(e.out.Calls(outside.Create, "")), 0)
 }
 
 func TestValueFollowsARecreatedResourceOfAnotherProvider(t *testing.T) {
@@ -88,9 +89,9 @@ func TestValueFollowsARecreatedResourceOfAnotherProvider(t *testing.T) {
 		pet.Delete()
 		pet.AwaitGone()
 		o.Await(refNotFound)
-		equal(e, "the value without its source", e.thing(o).Value, want)
+		check.Equal(e, "the value without its source", e.thing(o).Value, want)
 	}
-	equal(e, "the generation", o.Get().GetGeneration(), 1)
+	check.Equal(e, "the generation", o.Get().GetGeneration(), 1)
 	e.destroy(o)
 }
 
@@ -108,7 +109,7 @@ func TestConnectionSecretConfiguresAProvider(t *testing.T) {
 		", login: true, createDatabase: true, passwordSecretRef: {name: login, key: password}}")
 	database.AwaitReady()
 	config.Await("Accepted=True")
-	equal(e, "who made the database", pg.SQL(e, databaseOwner, name), admin)
+	check.Equal(e, "who made the database", pg.SQL(e, databaseOwner, name), admin)
 
 	e.Log("the role is in use for as long as the config that it feeds")
 	role.Delete()
@@ -117,7 +118,7 @@ func TestConnectionSecretConfiguresAProvider(t *testing.T) {
 	database.AwaitReady().Delete()
 	database.AwaitGone()
 	role.AwaitGone()
-	equal(e, "what is left", pg.SQL(e, roleLimit, admin)+pg.SQL(e, databaseOwner, name), "")
+	check.Equal(e, "what is left", pg.SQL(e, roleLimit, admin)+pg.SQL(e, databaseOwner, name), "")
 }
 
 func TestDefaults(t *testing.T) {
@@ -136,16 +137,16 @@ func TestDefaults(t *testing.T) {
 		Scaling outside.Scaling
 	}
 	of := func(t outside.Thing) fields { return fields{t.Value, *t.Size, t.Tags, *t.Scaling} }
-	equal(e, "a resource without values", of(e.thing(plain.AwaitReady())),
+	check.Equal(e, "a resource without values", of(e.thing(plain.AwaitReady())),
 		fields{"for-things", 3, map[string]string{"team": "red", "env": "prod"}, outside.Scaling{Replicas: 2}})
-	equal(e, "a resource with its own", of(e.thing(own.AwaitReady())),
+	check.Equal(e, "a resource with its own", of(e.thing(own.AwaitReady())),
 		fields{"", 0, map[string]string{"team": "red", "env": "dev", "app": "shop"}, outside.Scaling{Replicas: 2, Label: "mine"}})
-	equal(e, "a kind with only one of the fields", e.thing(note.AwaitReady()).Value, "everywhere")
+	check.Equal(e, "a kind with only one of the fields", e.thing(note.AwaitReady()).Value, "everywhere")
 
 	e.Log("a changed default reaches its resources, and not their spec")
 	e.respec(fmt.Sprintf(defaults, "blue"))
 	e.awaitThing(own, "the new tag", func(t outside.Thing) bool { return t.Tags["team"] == "blue" })
-	equal(e, "the generation", own.Get().GetGeneration(), 1)
+	check.Equal(e, "the generation", own.Get().GetGeneration(), 1)
 }
 
 func TestMistypedDefaultMakesTheConfigInvalid(t *testing.T) {
@@ -175,6 +176,6 @@ func TestPostgreSQLDefaults(t *testing.T) {
 	config.Await("Accepted=True")
 	for name, c := range map[string]struct{ field, want string }{"plain": {"", "LATIN1"}, "own": {"encoding: UTF8", "UTF8"}} {
 		e.apply("Database", name, "forProvider: {name: "+e.sqlName(name)+", "+c.field+"}").AwaitReady()
-		equal(e, "the encoding", postgres().SQL(e, "SELECT pg_encoding_to_char(encoding) FROM pg_database WHERE datname = $1", e.sqlName(name)), c.want)
+		check.Equal(e, "the encoding", postgres().SQL(e, "SELECT pg_encoding_to_char(encoding) FROM pg_database WHERE datname = $1", e.sqlName(name)), c.want)
 	}
 }

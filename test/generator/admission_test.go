@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/jetway-io/jetway/internal/generator"
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -45,9 +46,9 @@ func TestAPIServer(t *testing.T) {
 func (s server) dryRun(t *testing.T, manifest string) (*unstructured.Unstructured, error) {
 	t.Helper()
 	text, err := yaml.YAMLToJSONStrict([]byte(manifest))
-	must(t, err)
+	check.Must(t, err)
 	object := &unstructured.Unstructured{}
-	must(t, object.UnmarshalJSON(text))
+	check.Must(t, object.UnmarshalJSON(text))
 	return object, s.Client.Create(t.Context(), object, client.DryRunAll, client.FieldValidation("Strict"))
 }
 
@@ -89,7 +90,7 @@ func (s server) testExamples(t *testing.T, names []string) {
 		}
 	}
 	text, err := json.Marshal(map[string][]string{"resources": paths})
-	must(t, err)
+	check.Must(t, err)
 	writeFile(t, filepath.Join(s.root, "kustomization.yaml"), text)
 	built := testbed.Run(t, s.root, testbed.Program(t, "kubectl"), "kustomize")
 	if got := strings.Count(built, "\nkind: "); got != len(paths) || !strings.Contains(built, "kind: PrefixListResource") {
@@ -160,9 +161,9 @@ func (s server) testValues(t *testing.T) {
 		`"nestedList":[{}],"nestedMap":{"k":{}},"nestedSet":[],"on":[],"one":{"size":1},"pair":["a",{"innerName":1}],"single":{"inner":{}},"text":""}`
 	for _, kind := range []string{"Zoo.types.m", "Zoo.types"} {
 		object, err := s.dryRun(t, manifest(kind, "forProvider: "+arguments))
-		must(t, err)
+		check.Must(t, err)
 		stored, _, err := unstructured.NestedMap(object.Object, "spec", "forProvider")
-		must(t, err)
+		check.Must(t, err)
 		if got, err := json.Marshal(stored); err != nil || string(got) != arguments {
 			t.Errorf("%s stored %s (%v)\nwant %s", kind, got, err, arguments)
 		}
@@ -171,8 +172,8 @@ func (s server) testValues(t *testing.T) {
 	for kind, id := range map[string]any{"NumericID": int64(9007199254740993), "Zoo": "text"} {
 		object := s.Apply(t, "default", manifest(kind+".types.m", "managementPolicies: [Observe]"))
 		u := object.Get()
-		must(t, unstructured.SetNestedField(u.Object, id, "status", "atProvider", "id"))
-		must(t, s.Client.Status().Update(t.Context(), u))
+		check.Must(t, unstructured.SetNestedField(u.Object, id, "status", "atProvider", "id"))
+		check.Must(t, s.Client.Status().Update(t.Context(), u))
 		if got := object.Field("status.atProvider.id"); got != fmt.Sprint(id) {
 			t.Errorf("the id of a %s is %s, want %v", kind, got, id)
 		}
@@ -205,13 +206,13 @@ func (s server) testSecrets(t *testing.T) {
 func (s server) testFreeForm(t *testing.T) {
 	in := input(t, "deep", "deep")
 	description, err := generator.Describe(t.Context(), in.Config, in.Schema)
-	must(t, err)
+	check.Must(t, err)
 	freeForm := description.Resources[0].FreeForm
 	if len(freeForm) == 0 || slices.ContainsFunc(freeForm, func(path string) bool { return strings.Trim(strings.ReplaceAll(path, "and_also", ""), ".") == "" }) {
 		t.Fatalf("free-form: %v; want some paths, and none on the way to the secret", freeForm)
 	}
 	info, err := os.Stat(filepath.Join(s.root, "deep", "package", "crds", "deep.m.jetway.io_trees.yaml"))
-	must(t, err)
+	check.Must(t, err)
 	if info.Size() > 1<<20 || info.Size() < 1<<18 {
 		t.Errorf("the CRD has %d bytes; want at most 1 MiB, and not so few that another level would have fitted", info.Size())
 	}

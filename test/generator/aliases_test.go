@@ -6,9 +6,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/jetway-io/jetway/internal/compat"
 	"github.com/jetway-io/jetway/internal/generator"
-	"github.com/jetway-io/jetway/internal/lock"
+	"github.com/jetway-io/jetway/internal/generator/compat"
+	"github.com/jetway-io/jetway/internal/generator/lock"
+	"github.com/jetway-io/jetway/internal/testing/check"
 )
 
 func TestConnectionKeyAliases(t *testing.T) {
@@ -49,9 +50,9 @@ func TestConnectionKeyAliases(t *testing.T) {
 	} {
 		second, _ := run(tc.schema, tc.bucket, first.Lock)
 		before, err := lock.Parse(first.Lock)
-		must(t, err)
+		check.Must(t, err)
 		after, err := lock.Parse(second.Lock)
-		must(t, err)
+		check.Must(t, err)
 		var changes []string
 		for _, c := range compat.Locks(before, after) {
 			if c.Category == compat.ConnectionKeyChanged && c.Kind == "Bucket" {

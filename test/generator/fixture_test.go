@@ -12,39 +12,33 @@ import (
 	"golang.org/x/tools/txtar"
 	"sigs.k8s.io/yaml"
 
-	"github.com/jetway-io/jetway/internal/config"
 	"github.com/jetway-io/jetway/internal/generator"
-	"github.com/jetway-io/jetway/internal/schema"
-	"github.com/jetway-io/jetway/internal/schema/sdkv2"
+	"github.com/jetway-io/jetway/internal/generator/config"
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
+	"github.com/jetway-io/jetway/internal/tf/schema"
+	"github.com/jetway-io/jetway/internal/tf/schema/sdkv2"
 )
 
 // header starts every jetway.yaml. The settings after it start on line 5.
 const header = "apiVersion: jetway.io/v1alpha1\nkind: Provider\nname: %s\nterraform: {source: example/x, version: 1.0.0}\n"
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func writeFile(t *testing.T, path string, content []byte) {
 	t.Helper()
-	must(t, os.MkdirAll(filepath.Dir(path), 0o755))
-	must(t, os.WriteFile(path, content, 0o644))
+	check.Must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	check.Must(t, os.WriteFile(path, content, 0o644))
 }
 
 func readFile(t *testing.T, path ...string) []byte {
 	t.Helper()
 	content, err := os.ReadFile(filepath.Join(path...))
-	must(t, err)
+	check.Must(t, err)
 	return content
 }
 
 func archives(t *testing.T) []string {
 	paths, err := filepath.Glob("testdata/*.txtar")
-	must(t, err)
+	check.Must(t, err)
 	for i, path := range paths {
 		paths[i] = strings.TrimSuffix(filepath.Base(path), ".txtar")
 	}
@@ -55,17 +49,17 @@ func archives(t *testing.T) []string {
 func readSchema(t *testing.T, text []byte) *schema.Provider {
 	t.Helper()
 	body, err := yaml.YAMLToJSON(text)
-	must(t, err)
+	check.Must(t, err)
 	s, err := schema.Read(bytes.NewReader(fmt.Appendf(nil,
 		`{"format_version": "1.0", "provider_schemas": {"registry.terraform.io/example/x": %s}}`, body)), "")
-	must(t, err)
+	check.Must(t, err)
 	return s
 }
 
 func parseConfig(t *testing.T, name, settings string) *config.Config {
 	t.Helper()
 	cfg, err := config.Parse(config.FileName, []byte(fmt.Sprintf(header, name)+settings))
-	must(t, err)
+	check.Must(t, err)
 	return cfg
 }
 
@@ -78,7 +72,7 @@ func input(t *testing.T, fixture, name string) generator.Input {
 		return in
 	}
 	archive, err := txtar.ParseFile("testdata/" + fixture + ".txtar")
-	must(t, err)
+	check.Must(t, err)
 	dir := t.TempDir()
 	for _, f := range archive.Files {
 		switch f.Name {
@@ -91,16 +85,16 @@ func input(t *testing.T, fixture, name string) generator.Input {
 		}
 	}
 	in.Config, err = config.Load(dir)
-	must(t, err)
+	check.Must(t, err)
 	return in
 }
 
 func generate(t *testing.T, in generator.Input, dir string) *generator.Output {
 	t.Helper()
 	out, err := generator.Generate(t.Context(), in)
-	must(t, err)
+	check.Must(t, err)
 	_, err = out.Write(t.Context(), dir)
-	must(t, err)
+	check.Must(t, err)
 	return out
 }
 
@@ -108,7 +102,7 @@ func generate(t *testing.T, in generator.Input, dir string) *generator.Output {
 // of its own name in the module's scratch folder. It returns that and the names.
 func generateAll(t *testing.T, folder string) (string, []string) {
 	root := testbed.Root("_build", "generator", folder)
-	must(t, os.RemoveAll(root))
+	check.Must(t, os.RemoveAll(root))
 	names := append(archives(t), "deep", "wide", "sdk")
 	for _, name := range names {
 		in := input(t, name, name)
@@ -179,6 +173,6 @@ func sdkProvider(t *testing.T) *schema.Provider {
 		"snapshot":    {Type: sdk.TypeString, Optional: true, ExactlyOneOf: []string{"image", "snapshot"}},
 		"ports":       {Type: sdk.TypeList, Optional: true, MaxItems: 2, Elem: &sdk.Schema{Type: sdk.TypeInt}},
 	}}}})
-	must(t, err)
+	check.Must(t, err)
 	return p
 }

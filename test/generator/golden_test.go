@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/jetway-io/jetway/internal/generator"
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/oracle"
 )
 
@@ -32,7 +33,7 @@ func TestGolden(t *testing.T) {
 
 			path := "testdata/" + name + ".txtar"
 			archive, err := txtar.ParseFile(path)
-			must(t, err)
+			check.Must(t, err)
 			for i, f := range archive.Files {
 				file, isGolden := strings.CutPrefix(f.Name, "want/")
 				if !isGolden {
@@ -66,9 +67,9 @@ func view(t *testing.T, out *generator.Output, dir, name string) []byte {
 		}
 	case "DESCRIPTION":
 		text, err := json.Marshal(out.Description)
-		must(t, err)
+		check.Must(t, err)
 		text, err = yaml.JSONToYAML(text)
-		must(t, err)
+		check.Must(t, err)
 		b.Write(text)
 	case "REFERENCES":
 		for _, r := range out.Description.Resources {
@@ -93,7 +94,7 @@ func view(t *testing.T, out *generator.Output, dir, name string) []byte {
 func snapshot(t *testing.T, dir string) map[string]string {
 	t.Helper()
 	files := map[string]string{}
-	must(t, fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
+	check.Must(t, fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			files[path] = string(readFile(t, dir, path))
 		}
@@ -111,9 +112,9 @@ func TestReproducible(t *testing.T) {
 			generate(t, in, dir)
 			for range 3 {
 				again, err := generator.Generate(t.Context(), in)
-				must(t, err)
+				check.Must(t, err)
 				changes, err := again.Check(dir)
-				must(t, err)
+				check.Must(t, err)
 				if stale := changes.Stale(); len(stale) > 0 {
 					t.Fatalf("a second run differs in %v", stale)
 				}
@@ -123,7 +124,7 @@ func TestReproducible(t *testing.T) {
 					continue
 				}
 				formatted, err := format.Source([]byte(content))
-				must(t, err)
+				check.Must(t, err)
 				if diff := cmp.Diff(content, string(formatted)); diff != "" {
 					t.Errorf("gofmt changes %s:\n%s", path, diff)
 				}

@@ -8,9 +8,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/jetway-io/jetway/internal/config"
 	"github.com/jetway-io/jetway/internal/generator"
-	"github.com/jetway-io/jetway/internal/schema"
+	"github.com/jetway-io/jetway/internal/generator/config"
+	"github.com/jetway-io/jetway/internal/testing/check"
+	"github.com/jetway-io/jetway/internal/tf/schema"
 )
 
 const mistakeSchema = `
@@ -91,7 +92,7 @@ func TestMistakes(t *testing.T) {
 					got = append(got, fmt.Sprintf("%d: %s", mistake.Pos.Line, mistake.Message))
 				}
 			} else {
-				must(t, err)
+				check.Must(t, err)
 			}
 			if diff := cmp.Diff(tc.want, got); diff != "" {
 				t.Errorf("-want +got:\n%s", diff)
@@ -131,10 +132,10 @@ func TestRefusals(t *testing.T) {
 func TestNamesIgnoreSelection(t *testing.T) {
 	in := input(t, "names", "x")
 	all, err := generator.Describe(t.Context(), in.Config, in.Schema)
-	must(t, err)
+	check.Must(t, err)
 	for _, want := range all.Resources {
 		alone, err := generator.Describe(t.Context(), parseConfig(t, "x", "include: ["+want.TerraformType+"]"), in.Schema)
-		must(t, err)
+		check.Must(t, err)
 		got := alone.Resources[0]
 		if want.Mode == "data" {
 			got = alone.Resources[len(alone.Resources)-1]

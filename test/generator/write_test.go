@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/jetway-io/jetway/internal/generator"
+	"github.com/jetway-io/jetway/internal/testing/check"
 )
 
 func output(t *testing.T, settings string) *generator.Output {
@@ -18,14 +19,14 @@ func output(t *testing.T, settings string) *generator.Output {
 	out, err := generator.Generate(t.Context(), generator.Input{
 		Config: parseConfig(t, "x", settings), Schema: readSchema(t, []byte(mistakeSchema)), ImportPath: "example.org/x",
 	})
-	must(t, err)
+	check.Must(t, err)
 	return out
 }
 
 func write(t *testing.T, out *generator.Output, dir string) generator.Changes {
 	t.Helper()
 	changes, err := out.Write(t.Context(), dir)
-	must(t, err)
+	check.Must(t, err)
 	return changes
 }
 
@@ -49,7 +50,7 @@ func TestWriteRemovesOnlyItsOwn(t *testing.T) {
 
 	smaller := output(t, "include: [x_region]")
 	predicted, err := smaller.Check(dir)
-	must(t, err)
+	check.Must(t, err)
 	changes := write(t, smaller, dir)
 	if diff := cmp.Diff(predicted, changes); diff != "" || !slices.Contains(changes.Removed, "internal/controller/descriptors/service_s3_bucket.json") {
 		t.Errorf("Write made %+v (-Check +Write):\n%s", changes, diff)
@@ -67,13 +68,13 @@ func TestCheckNamesStaleFiles(t *testing.T) {
 	dir, out := t.TempDir(), output(t, "")
 	write(t, out, dir)
 	untouched, err := os.Stat(filepath.Join(dir, "apis/zz_scheme.go"))
-	must(t, err)
+	check.Must(t, err)
 
-	must(t, os.Rename(filepath.Join(dir, "docs/reference/s3/bucket.md"), filepath.Join(dir, "docs/reference/s3/old.md")))
+	check.Must(t, os.Rename(filepath.Join(dir, "docs/reference/s3/bucket.md"), filepath.Join(dir, "docs/reference/s3/old.md")))
 	writeFile(t, filepath.Join(dir, "package/crossplane.yaml"), []byte("edited"))
 	before := snapshot(t, dir)
 	got, err := out.Check(dir)
-	must(t, err)
+	check.Must(t, err)
 	want := generator.Changes{Added: []string{"docs/reference/s3/bucket.md"}, Changed: []string{"package/crossplane.yaml"}, Removed: []string{"docs/reference/s3/old.md"}}
 	if diff := cmp.Diff(want, got) + cmp.Diff(before, snapshot(t, dir)); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
@@ -95,7 +96,7 @@ func TestFailedWriteChangesNothing(t *testing.T) {
 		},
 		// A dangling link reads as a missing folder, so this fails after most files have moved.
 		"a folder cannot be made": func(t *testing.T, dir string) context.Context {
-			must(t, os.Symlink("nowhere", filepath.Join(dir, "examples", "generated", "cluster")))
+			check.Must(t, os.Symlink("nowhere", filepath.Join(dir, "examples", "generated", "cluster")))
 			return t.Context()
 		},
 	} {
@@ -106,7 +107,7 @@ func TestFailedWriteChangesNothing(t *testing.T) {
 			if _, err := larger.Write(prepare(t, dir), dir); err == nil {
 				t.Fatal("Write succeeded")
 			}
-			must(t, os.RemoveAll(filepath.Join(dir, "examples", "generated", "cluster")))
+			check.Must(t, os.RemoveAll(filepath.Join(dir, "examples", "generated", "cluster")))
 			if diff := cmp.Diff(before, snapshot(t, dir)); diff != "" {
 				t.Errorf("-before +after:\n%s", diff)
 			}

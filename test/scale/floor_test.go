@@ -25,6 +25,7 @@ import (
 	"google.golang.org/protobuf/types/dynamicpb"
 	"google.golang.org/protobuf/types/known/emptypb"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/stock"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
@@ -60,7 +61,7 @@ func newFloor(t *testing.T, p stock.Provider, w *stock.Workspace) *floor {
 	})
 	t.Cleanup(process.Kill)
 	client, err := process.Client()
-	must(t, err)
+	check.Must(t, err)
 	f := &floor{t: t, pid: cmd.Process.Pid, conn: client.(*plugin.GRPCClient).Conn, request: &emptypb.Empty{}}
 
 	// A plan that attaches to the plugin leaves it configured.
@@ -79,8 +80,8 @@ func newFloor(t *testing.T, p stock.Provider, w *stock.Workspace) *floor {
 		}
 	}
 	text, err := os.ReadFile(filepath.Join(w.Dir, "terraform.tfstate"))
-	must(t, err)
-	must(t, json.Unmarshal(text, &file))
+	check.Must(t, err)
+	check.Must(t, json.Unmarshal(text, &file))
 	resource := file.Resources[0]
 	_, upgraded := f.call("UpgradeResourceState", message{
 		TypeName: resource.Type, Version: resource.Instances[0].Version, RawState: &value{JSON: resource.Instances[0].Attributes},
@@ -91,8 +92,8 @@ func newFloor(t *testing.T, p stock.Provider, w *stock.Workspace) *floor {
 	}
 	// An empty message carries what it does not know as bytes.
 	encoded, err := proto.Marshal(request)
-	must(t, err)
-	must(t, proto.Unmarshal(encoded, f.request))
+	check.Must(t, err)
+	check.Must(t, proto.Unmarshal(encoded, f.request))
 	return f
 }
 
@@ -114,16 +115,16 @@ type value struct {
 
 func (f *floor) call(method string, in message) (sent proto.Message, out message) {
 	found, err := protoregistry.GlobalFiles.FindDescriptorByName(protoreflect.FullName("tfplugin5.Provider." + method))
-	must(f.t, err)
+	check.Must(f.t, err)
 	d := found.(protoreflect.MethodDescriptor)
 	request, response := dynamicpb.NewMessage(d.Input()), dynamicpb.NewMessage(d.Output())
 	text, err := json.Marshal(in)
-	must(f.t, err)
-	must(f.t, protojson.Unmarshal(text, request))
-	must(f.t, f.conn.Invoke(f.t.Context(), "/tfplugin5.Provider/"+method, request, response))
+	check.Must(f.t, err)
+	check.Must(f.t, protojson.Unmarshal(text, request))
+	check.Must(f.t, f.conn.Invoke(f.t.Context(), "/tfplugin5.Provider/"+method, request, response))
 	text, err = protojson.Marshal(response)
-	must(f.t, err)
-	must(f.t, json.Unmarshal(text, &out))
+	check.Must(f.t, err)
+	check.Must(f.t, json.Unmarshal(text, &out))
 	if len(out.Diagnostics) > 0 {
 		f.t.Fatalf("%s: %s", method, out.Diagnostics)
 	}
@@ -140,7 +141,7 @@ func (f *floor) measure(n int, gap time.Duration) millis {
 	before, start := cpu(), time.Now()
 	for i := range n {
 		time.Sleep(time.Until(start.Add(time.Duration(i) * gap)))
-		must(f.t, f.conn.Invoke(f.t.Context(), "/tfplugin5.Provider/ReadResource", f.request, &emptypb.Empty{}))
+		check.Must(f.t, f.conn.Invoke(f.t.Context(), "/tfplugin5.Provider/ReadResource", f.request, &emptypb.Empty{}))
 	}
 	return (cpu() - before) / float64(n)
 }

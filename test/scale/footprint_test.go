@@ -12,6 +12,7 @@ import (
 
 	"k8s.io/client-go/discovery"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -31,7 +32,7 @@ func TestAllOfAWS(t *testing.T) {
 		figure(t, "plugin without its program text, MiB", mebibytes(plugin.PID, anonymous))
 	}
 
-	must(t, s.provider.Terminate())
+	check.Must(t, s.provider.Terminate())
 	start := time.Now()
 	s.restart()
 	atMost(t, "start until ready to reconcile, s", time.Since(start).Seconds(), 5)
@@ -43,7 +44,7 @@ func TestAllOfAWS(t *testing.T) {
 
 	five, apiServer := s.liveHeap(), s.apiServerMemory()
 	files, err := filepath.Glob(filepath.Join(project.CRDs, "*.aws.m.jetway.io_*.yaml"))
-	must(t, err)
+	check.Must(t, err)
 	figure(t, "kinds in the binary", float64(len(files)))
 	// The files are in order of service, so a stride takes some of each.
 	const added = 200
@@ -67,9 +68,9 @@ func (s *site) kindsWatched() float64 {
 
 func (s *site) apiServerMemory() (mebibytes float64) {
 	page, err := discovery.NewDiscoveryClientForConfigOrDie(s.cluster.Config).RESTClient().Get().AbsPath("/metrics").DoRaw(s.t.Context())
-	must(s.t, err)
+	check.Must(s.t, err)
 	_, rest, _ := strings.Cut(string(page), "\nprocess_resident_memory_bytes ")
 	_, err = fmt.Sscan(rest, &mebibytes)
-	must(s.t, err)
+	check.Must(s.t, err)
 	return mebibytes / (1 << 20)
 }

@@ -71,13 +71,6 @@ func median(values []float64) float64 {
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func reached(got, want float64) error {
 	if got < want {
 		return fmt.Errorf("got %v, want %v", got, want)

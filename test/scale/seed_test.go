@@ -20,6 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/uuid"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -29,21 +30,21 @@ import (
 func (s *site) seed(n int) {
 	t := s.t
 	original, _ := s.create()
-	must(t, s.provider.Terminate())
+	check.Must(t, s.provider.Terminate())
 	object, secret := original.Get(), &corev1.Secret{}
 	_, secretName := s.stateOf(original.Name)
-	must(t, s.cluster.Client.Get(t.Context(), client.ObjectKey{Namespace: testbed.ProviderNamespace, Name: secretName}, secret))
+	check.Must(t, s.cluster.Client.Get(t.Context(), client.ObjectKey{Namespace: testbed.ProviderNamespace, Name: secretName}, secret))
 	secret.APIVersion, secret.Kind, secret.ResourceVersion = "v1", "Secret", ""
 	object.SetResourceVersion("")
 	unzip, err := gzip.NewReader(bytes.NewReader(secret.Data["state"]))
-	must(t, err)
+	check.Must(t, err)
 	record, err := io.ReadAll(unzip)
-	must(t, err)
+	check.Must(t, err)
 
 	var puts []etcdOp
 	put := func(prefix string, o client.Object) {
 		value, err := json.Marshal(o)
-		must(t, err)
+		check.Must(t, err)
 		puts = append(puts, etcdOp{etcdPut{Key: []byte(path.Join("/registry", prefix, o.GetNamespace(), o.GetName())), Value: value}})
 	}
 	uid, zip := []byte(object.GetUID()), gzip.NewWriter(nil)
@@ -55,7 +56,7 @@ func (s *site) seed(n int) {
 		var data bytes.Buffer
 		zip.Reset(&data)
 		_, _ = zip.Write(bytes.ReplaceAll(record, uid, []byte(object.GetUID()))) // Close reports an error too.
-		must(t, zip.Close())
+		check.Must(t, zip.Close())
 		secret.Annotations["jetway.io/state-of"], secret.Name = s.stateOf(object.GetName())
 		secret.UID, secret.Data["state"] = uuid.NewUUID(), data.Bytes()
 		put("secrets", secret)
@@ -73,7 +74,7 @@ func (s *site) seed(n int) {
 
 // restart starts the stopped provider with all counts at zero.
 func (s *site) restart() {
-	must(s.t, os.Truncate(s.cliLog, 0))
+	check.Must(s.t, os.Truncate(s.cliLog, 0))
 	s.provider.Start()
 }
 
@@ -95,9 +96,9 @@ type etcdOp struct {
 
 func (s *site) transact(ops []etcdOp) {
 	body, err := json.Marshal(map[string][]etcdOp{"success": ops})
-	must(s.t, err)
+	check.Must(s.t, err)
 	response, err := http.Post(s.cluster.Etcd+"/v3/kv/txn", "application/json", bytes.NewReader(body))
-	must(s.t, err)
+	check.Must(s.t, err)
 	defer response.Body.Close()
 	if answer, err := io.ReadAll(response.Body); err != nil || response.StatusCode != http.StatusOK {
 		s.t.Fatalf("etcd answered %s, %v: %s", response.Status, err, answer)

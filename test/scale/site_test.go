@@ -20,6 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/stock"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
@@ -115,15 +116,15 @@ func (s subject) start(t *testing.T, poll time.Duration, crds ...string) *site {
 	x := &site{subject: s, t: t, cluster: testbed.StartCluster(t), cliLog: filepath.Join(dir, "log"), pprof: testbed.FreeAddress(t)}
 	x.objects = dynamic.NewForConfigOrDie(x.cluster.Config).Resource(s.resource).Namespace(namespace)
 	files, err := filepath.Glob(filepath.Join(project.CRDs, "*.m.jetway.io_*providerconfigs.yaml"))
-	must(t, err)
+	check.Must(t, err)
 	for _, crd := range append(crds, s.resource.Group+"_"+s.resource.Resource) {
 		files = append(files, filepath.Join(project.CRDs, crd+".yaml"))
 	}
 	x.cluster.InstallCRDs(t, files...)
 
 	cli := filepath.Join(dir, "tofu")
-	must(t, os.WriteFile(x.cliLog, nil, 0o600))
-	must(t, os.WriteFile(cli, fmt.Appendf(nil, "#!/bin/sh\necho \"$1\" >>'%s'\nexec '%s' \"$@\"\n", x.cliLog, testbed.Program(t, "tofu")), 0o700))
+	check.Must(t, os.WriteFile(x.cliLog, nil, 0o600))
+	check.Must(t, os.WriteFile(cli, fmt.Appendf(nil, "#!/bin/sh\necho \"$1\" >>'%s'\nexec '%s' \"$@\"\n", x.cliLog, testbed.Program(t, "tofu")), 0o700))
 	var env []string
 	if *profiles != "" {
 		env = []string{"GODEBUG=memprofilerate=4096"} // Go's default is too coarse to show a slow leak.
@@ -144,7 +145,7 @@ func (s *site) create() (*testbed.Object, time.Duration) {
 	events, err := s.objects.Watch(s.t.Context(), metav1.ListOptions{
 		FieldSelector: "metadata.name=" + name, ResourceVersion: "0", TimeoutSeconds: new(int64(testbed.Patience().Seconds())),
 	})
-	must(s.t, err)
+	check.Must(s.t, err)
 	defer events.Stop()
 	start := time.Now()
 	o := s.cluster.Apply(s.t, namespace, fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: %s}, spec: {forProvider: {%s}}}",
@@ -168,7 +169,7 @@ type tally struct {
 
 func (s *site) tally() tally {
 	log, err := os.ReadFile(s.cliLog)
-	must(s.t, err)
+	check.Must(s.t, err)
 	n := tally{cliRuns: float64(bytes.Count(log, []byte("\n")))}
 	for line := range strings.Lines(s.provider.Metrics()) {
 		var value float64
@@ -218,7 +219,7 @@ func (s *site) debug(page string) ([]byte, error) {
 func (s *site) liveHeap() float64 {
 	for range 2 { // The second collection empties the pools.
 		_, err := s.debug("heap?gc=1")
-		must(s.t, err)
+		check.Must(s.t, err)
 	}
 	return s.provider.Metric("go_gc_heap_live_bytes") / (1 << 20)
 }
@@ -234,6 +235,6 @@ func (s *site) save(name, page string) {
 		return
 	}
 	data, err := s.debug(page)
-	must(s.t, err)
-	must(s.t, os.WriteFile(filepath.Join(*profiles, strings.ReplaceAll(s.t.Name(), "/", "-")+"."+name), data, 0o600))
+	check.Must(s.t, err)
+	check.Must(s.t, os.WriteFile(filepath.Join(*profiles, strings.ReplaceAll(s.t.Name(), "/", "-")+"."+name), data, 0o600))
 }

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/jetway-io/jetway/internal/testing/check"
 )
 
 var soak = flag.Duration("soak", 30*time.Minute, "length of the soak")
@@ -38,11 +40,11 @@ func TestSoak(t *testing.T) {
 		{name: "goroutines", slack: 3, read: func() float64 { return s.provider.Metric("go_goroutines") }},
 		{name: "descriptors", slack: 2, read: func() float64 {
 			entries, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", pid))
-			must(t, err)
+			check.Must(t, err)
 			return float64(len(entries))
 		}},
 		{name: "temporary files", read: func() (count float64) {
-			must(t, filepath.WalkDir(s.provider.TmpDir, func(string, fs.DirEntry, error) error { count++; return nil }))
+			check.Must(t, filepath.WalkDir(s.provider.TmpDir, func(string, fs.DirEntry, error) error { count++; return nil }))
 			return count
 		}},
 		{name: "child processes", read: func() float64 { return float64(len(s.provider.Children())) }},

@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/jetway-io/jetway/internal/testing/check"
 )
 
 // A millis is an amount of CPU time, in user and system mode together.
@@ -20,7 +22,7 @@ type millis = float64
 // children that have ended used, with theirs.
 func ownCPU(t *testing.T, who int) millis {
 	var usage syscall.Rusage
-	must(t, syscall.Getrusage(who, &usage))
+	check.Must(t, syscall.Getrusage(who, &usage))
 	return float64(usage.Utime.Nano()+usage.Stime.Nano()) / float64(time.Millisecond)
 }
 

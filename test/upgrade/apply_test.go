@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/jetway-io/jetway/internal/testing/check"
 )
 
 const (
@@ -37,7 +39,7 @@ func release(t *testing.T, other string, edits ...string) string {
 	t.Helper()
 	dir := t.TempDir()
 	second := strings.NewReplacer("Gadget", other, "gadgets", strings.ToLower(other)+"s").Replace(gadgets)
-	must(t, os.WriteFile(filepath.Join(dir, "crds.yaml"), []byte(strings.NewReplacer(edits...).Replace(gadgets)+"---\n"+second), 0o644))
+	check.Must(t, os.WriteFile(filepath.Join(dir, "crds.yaml"), []byte(strings.NewReplacer(edits...).Replace(gadgets)+"---\n"+second), 0o644))
 	return dir
 }
 
@@ -50,7 +52,7 @@ func TestCRDsApply(t *testing.T) {
 	// Another tool installed one of them.
 	cluster.Apply(t, "", gadgets)
 	contains(t, jetway(t, 0, "crds", "apply", first), "1 created, 0 updated, 1 unchanged")
-	equal(t, "the manager", definition(t, "widgets.example.org").Field("metadata.managedFields[0].operation"), "Apply")
+	check.Equal(t, "the manager", definition(t, "widgets.example.org").Field("metadata.managedFields[0].operation"), "Apply")
 	contains(t, jetway(t, 0, "diff", "cluster", first), "The API is unchanged")
 
 	ns := cluster.Namespace(t, "apply")
@@ -77,7 +79,7 @@ func TestCRDsApply(t *testing.T) {
 	}
 	contains(t, jetway(t, 2, "crds", "apply", release(t, "Sprocket", "unused: {type: string}", "unused: {type: array, items: {type: string, maxLenght: 1}}")),
 		"has the unknown key spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.unused.items.maxLenght")
-	equal(t, "the CRD's generation", crd.Field("metadata.generation"), generation)
+	check.Equal(t, "the CRD's generation", crd.Field("metadata.generation"), generation)
 	if definition(t, "sprockets.example.org").Exists() {
 		t.Error("a refused run created the release's other CRD")
 	}
@@ -86,14 +88,14 @@ func TestCRDsApply(t *testing.T) {
 	harmless := release(t, "Sprocket", "unused:", "added:", "seen:", "heard:", "name: v1", "name: v2")
 	contains(t, jetway(t, 1, "diff", "cluster", harmless), "is no longer served as v1", "spec.unused is gone", "Widget.example.org\n    is gone")
 	contains(t, jetway(t, 0, "crds", "apply", harmless), "keeps v1", "keep    widgets.example.org", "1 created, 1 updated")
-	equal(t, "the stored versions", crd.Field("status.storedVersions"), `["v1","v2"]`)
-	equal(t, "the color in v1", big.Field("spec.color"), "planted-value")
+	check.Equal(t, "the stored versions", crd.Field("status.storedVersions"), `["v1","v2"]`)
+	check.Equal(t, "the color in v1", big.Field("spec.color"), "planted-value")
 	cluster.Object(t, "example.org/v2", "Gadget", ns, "big").AwaitField("spec.color", "planted-value")
 	// A client of the kept version does not erase what only the release has.
 	inV2 := cluster.Object(t, "example.org/v2", "Gadget", ns, "big")
 	inV2.Patch("spec: {added: kept}")
 	big.Patch("spec: {size: 8}")
-	equal(t, "the new field", inV2.Field("spec.added"), "kept")
+	check.Equal(t, "the new field", inV2.Field("spec.added"), "kept")
 	if !definition(t, "widgets.example.org").Exists() {
 		t.Error("a CRD was deleted")
 	}
@@ -104,7 +106,7 @@ func TestCRDsApply(t *testing.T) {
 func TestAWebhookThatObjectsNeedIsKept(t *testing.T) {
 	write := func(conversion, versions string) string {
 		file := filepath.Join(t.TempDir(), "crd.yaml")
-		must(t, os.WriteFile(file, []byte(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: cogs.example.net},
+		check.Must(t, os.WriteFile(file, []byte(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: cogs.example.net},
 			spec: {group: example.net, scope: Cluster, names: {kind: Cog, plural: cogs}, conversion: `+conversion+`, versions: [`+versions+`]}}`), 0o644))
 		return file
 	}

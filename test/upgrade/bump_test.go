@@ -14,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -44,7 +45,7 @@ func reconcile(o *testbed.Object) *testbed.Object {
 // stateVersion returns the resourceVersion of the Secret that holds an object's state.
 func stateVersion(t *testing.T, o *testbed.Object) string {
 	var secrets corev1.SecretList
-	must(t, cluster.Client.List(t.Context(), &secrets, client.InNamespace(testbed.ProviderNamespace)))
+	check.Must(t, cluster.Client.List(t.Context(), &secrets, client.InNamespace(testbed.ProviderNamespace)))
 	for _, secret := range secrets.Items {
 		if id := secret.Annotations["jetway.io/state-id"]; id != "" && id == o.Annotation("jetway.io/state-id") {
 			return secret.ResourceVersion
@@ -59,12 +60,12 @@ func TestALiveResourceCrossesABump(t *testing.T) {
 	mirror, outside := mirrorOf(t, map[string]string{"_v1.0.0": "1.0.0", "_v2.0.0": "2.0.0"}), t.TempDir()
 	read := func(name string) string {
 		content, err := os.ReadFile(filepath.Join(outside, name))
-		must(t, err)
+		check.Must(t, err)
 		return string(content)
 	}
 	first, dir := testbed.Generate(t, "bump", mirror, bumpConfig), filepath.Join("_build", "providers", "bump")
 	rules := "resources: {bump_thing: {version: v1beta1, fields: {label: {name: title}}}}\n"
-	must(t, os.WriteFile(testbed.Root(dir, "jetway.yaml"), []byte(bumpConfig+rules), 0o644))
+	check.Must(t, os.WriteFile(testbed.Root(dir, "jetway.yaml"), []byte(bumpConfig+rules), 0o644))
 	contains(t, jetway(t, 0, "upgrade", testbed.Root(dir), "--version=2.0.0", "--plugin-dir="+mirror, "--terraform-binary="+testbed.Program(t, "tofu")),
 		"API changes: 0 breaking, 6 absorbed")
 	second := testbed.BuildProject(t, dir)
@@ -73,7 +74,7 @@ func TestALiveResourceCrossesABump(t *testing.T) {
 	jetway(t, 0, "crds", "apply", first.CRDs)
 	provider := cluster.StartProvider(t, testbed.ProviderOptions{Binary: first.Binary, PluginDir: mirror})
 	swap := func(to testbed.Project) {
-		must(t, provider.Terminate())
+		check.Must(t, provider.Terminate())
 		jetway(t, 0, "crds", "apply", to.CRDs)
 		provider.Options.Binary = to.Binary
 		provider.Start()
@@ -92,13 +93,13 @@ func TestALiveResourceCrossesABump(t *testing.T) {
 	promoted := cluster.Object(t, "bump.m.jetway.io/v1beta1", "Thing", ns, "a")
 
 	t.Run("stored objects keep their shape and data, in both versions", func(t *testing.T) {
-		equal(t, "the spec in v1alpha1", thing.Field("spec"), spec)
-		equal(t, "the spec in v1beta1", promoted.Field("spec"), spec)
-		equal(t, "the conversion", definition(t, "things.bump.m.jetway.io").Field("spec.conversion.strategy"), "None")
+		check.Equal(t, "the spec in v1alpha1", thing.Field("spec"), spec)
+		check.Equal(t, "the spec in v1beta1", promoted.Field("spec"), spec)
+		check.Equal(t, "the conversion", definition(t, "things.bump.m.jetway.io").Field("spec.conversion.strategy"), "None")
 	})
 	t.Run("state goes through the upgrader, and nothing is recreated", func(t *testing.T) {
-		equal(t, "the calls", read("calls"), "create b\ncreate a\n")
-		equal(t, "the status", thing.Field("status.atProvider"),
+		check.Equal(t, "the calls", read("calls"), "create b\ncreate a\n")
+		check.Equal(t, "the status", thing.Field("status.atProvider"),
 			`{"enabled":true,"id":"things/a","name":"a","quota":{"port":2},"rule":[{"port":1}],"title":"kept"}`)
 	})
 
@@ -112,7 +113,7 @@ func TestALiveResourceCrossesABump(t *testing.T) {
 	// The published names and types reach Terraform's new ones.
 	promoted.Patch("spec: {forProvider: {title: changed, enabled: false, legacy: null, color: red}}")
 	promoted.AwaitField("status.atProvider.color", "red")
-	equal(t, "the thing", read("a.json"), `{"color":"red","enabled":"false","label":"changed","name":"a","quota":[{"port":2}],"rule":[{"port":1}]}`)
+	check.Equal(t, "the thing", read("a.json"), `{"color":"red","enabled":"false","label":"changed","name":"a","quota":[{"port":2}],"rule":[{"port":1}]}`)
 	if message := promoted.AwaitReady().Condition("Accepted").Message; strings.Contains(message, "forProvider") {
 		t.Errorf("the field is no longer set, but Accepted says %q", message)
 	}
@@ -123,23 +124,23 @@ func TestALiveResourceCrossesABump(t *testing.T) {
 	reconcile(promoted).AwaitReady()
 	later := cluster.Apply(t, ns, fmt.Sprintf(manifest, "Note", "c", "forProvider: {name: c}")).AwaitReady()
 	reconcile(later).AwaitReady()
-	equal(t, "the url", note.Field("status.atProvider.url"), "notes/b")
+	check.Equal(t, "the url", note.Field("status.atProvider.url"), "notes/b")
 	calls := read("calls")
 	swap(first)
 	state, laterState := stateVersion(t, thing), stateVersion(t, later)
 	contains(t, reconcile(thing).Await("Applied=False/StateUnreadable", "Synced=False").Message, "2.0.0", "1.0.0")
-	equal(t, "the version of the state Secret", stateVersion(t, thing), state)
+	check.Equal(t, "the version of the state Secret", stateVersion(t, thing), state)
 	// With the same schema version, a resource goes on unless it would lose a value for good.
 	reconcile(note).Await("Applied=True", "Ready=True")
 	contains(t, reconcile(later).Await("Applied=False/StateUnreadable").Message, "2.0.0", "1.0.0", "would drop its values of receipt")
-	equal(t, "the version of the later state Secret", stateVersion(t, later), laterState)
-	equal(t, "the title in v1beta1", promoted.Field("spec.forProvider.title"), "changed")
+	check.Equal(t, "the version of the later state Secret", stateVersion(t, later), laterState)
+	check.Equal(t, "the title in v1beta1", promoted.Field("spec.forProvider.title"), "changed")
 
 	swap(second)
 	reconcile(thing).AwaitReady()
-	equal(t, "the url", reconcile(note).AwaitReady().Field("status.atProvider.url"), "notes/b")
-	equal(t, "the receipt", reconcile(later).AwaitReady().Field("status.atProvider.receipt"), "given once")
-	equal(t, "the calls", read("calls"), calls)
+	check.Equal(t, "the url", reconcile(note).AwaitReady().Field("status.atProvider.url"), "notes/b")
+	check.Equal(t, "the receipt", reconcile(later).AwaitReady().Field("status.atProvider.receipt"), "given once")
+	check.Equal(t, "the calls", read("calls"), calls)
 
 	t.Run("another plugin than the pinned one is refused at start", func(t *testing.T) {
 		for want, filedAs := range map[string]map[string]string{

@@ -42,20 +42,6 @@ func contains(t *testing.T, text string, parts ...string) {
 	}
 }
 
-func equal(t *testing.T, what, got, want string) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s is %q, want %q", what, got, want)
-	}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func definition(t *testing.T, name string) *testbed.Object {
 	return cluster.Object(t, "apiextensions.k8s.io/v1", "CustomResourceDefinition", "", name)
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -79,7 +80,7 @@ func (p Provider) Init(t testbed.T, resourceType, body string) *Workspace {
 func InitStack(t testbed.T, files fs.FS, providers ...Provider) *Workspace {
 	t.Helper()
 	w := &Workspace{Dir: testbed.TempDir(t), t: t}
-	w.must(os.CopyFS(w.Dir, files))
+	check.Must(w.t, os.CopyFS(w.Dir, files))
 	env := map[string]string{"PATH": os.Getenv("PATH"), "HOME": w.Dir, "TMPDIR": w.Dir, "CHECKPOINT_DISABLE": "1"}
 	var required, blocks string
 	var sources []string
@@ -89,13 +90,13 @@ func InitStack(t testbed.T, files fs.FS, providers ...Provider) *Workspace {
 		sources = append(sources, p.Source)
 		maps.Copy(env, p.Env)
 	}
-	w.must(os.WriteFile(filepath.Join(w.Dir, "providers.tf"), []byte("terraform {\nrequired_providers {\n"+required+"}\n}\n"+blocks), 0o600))
+	check.Must(w.t, os.WriteFile(filepath.Join(w.Dir, "providers.tf"), []byte("terraform {\nrequired_providers {\n"+required+"}\n}\n"+blocks), 0o600))
 
 	var err error
 	w.cli, err = tfexec.NewTerraform(w.Dir, testbed.Program(t, "tofu"))
-	w.must(err)
-	w.must(w.cli.SetEnv(env))
-	w.must(w.cli.Init(context.Background(), tfexec.PluginDir(testbed.PluginDir(t, sources...))))
+	check.Must(w.t, err)
+	check.Must(w.t, w.cli.SetEnv(env))
+	check.Must(w.t, w.cli.Init(context.Background(), tfexec.PluginDir(testbed.PluginDir(t, sources...))))
 	return w
 }
 
@@ -105,26 +106,19 @@ func (w *Workspace) StateFile() string { return filepath.Join(w.Dir, "terraform.
 // Apply runs apply.
 func (w *Workspace) Apply(options ...tfexec.ApplyOption) {
 	w.t.Helper()
-	w.must(w.cli.Apply(context.Background(), options...))
+	check.Must(w.t, w.cli.Apply(context.Background(), options...))
 }
 
 // Import runs import.
 func (w *Workspace) Import(id string) {
 	w.t.Helper()
-	w.must(w.cli.Import(context.Background(), w.address, id))
+	check.Must(w.t, w.cli.Import(context.Background(), w.address, id))
 }
 
 // Plan runs plan, and reports whether it found something to do.
 func (w *Workspace) Plan(options ...tfexec.PlanOption) bool {
 	w.t.Helper()
 	changes, err := w.cli.Plan(context.Background(), options...)
-	w.must(err)
+	check.Must(w.t, err)
 	return changes
-}
-
-func (w *Workspace) must(err error) {
-	w.t.Helper()
-	if err != nil {
-		w.t.Fatalf("stock CLI in %s: %v", w.Dir, err)
-	}
 }

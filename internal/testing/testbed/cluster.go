@@ -19,7 +19,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/jetway-io/jetway/internal/controlplane"
+	"github.com/jetway-io/jetway/internal/testing/check"
+	"github.com/jetway-io/jetway/internal/tool/controlplane"
 )
 
 // A Cluster is etcd and kube-apiserver, with RBAC on. The API server is that of
@@ -60,9 +61,9 @@ func StartCluster(t T) *Cluster {
 
 	var err error
 	c.identity, err = controlplane.NewIdentity()
-	must(t, err)
+	check.Must(t, err)
 	args, err := c.identity.APIServerFlags(c.dir)
-	must(t, err)
+	check.Must(t, err)
 	args = append(args, "--etcd-servers="+etcdURL)
 	c.apiServer = StartProcess(t, "kube-apiserver", func() *exec.Cmd {
 		cmd := exec.Command(apiServer, args...)
@@ -74,7 +75,7 @@ func StartCluster(t T) *Cluster {
 	c.Kubeconfig = c.KubeconfigFor("")
 	c.awaitAPIServer()
 	c.Client, err = client.New(c.Config, client.Options{FieldValidation: metav1.FieldValidationStrict})
-	must(t, err)
+	check.Must(t, err)
 	return c
 }
 
@@ -84,24 +85,24 @@ func Connect(t T, kubeconfig string) *Cluster {
 	t.Helper()
 	log.SetLogger(logr.Discard())
 	config, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
-	must(t, err)
+	check.Must(t, err)
 	config.QPS = -1
 	c := &Cluster{t: t, Config: config, Kubeconfig: kubeconfig}
 	c.Client, err = client.New(config, client.Options{FieldValidation: metav1.FieldValidationStrict})
-	must(t, err)
+	check.Must(t, err)
 	return c
 }
 
 func (c *Cluster) write(name string, content []byte) string {
 	path := filepath.Join(c.dir, name)
-	must(c.t, os.WriteFile(path, content, 0o600))
+	check.Must(c.t, os.WriteFile(path, content, 0o600))
 	return path
 }
 
 func (c *Cluster) awaitAPIServer() {
 	c.t.Helper()
 	d, err := discovery.NewDiscoveryClientForConfig(c.Config)
-	must(c.t, err)
+	check.Must(c.t, err)
 	c.apiServer.AwaitReady(func() error {
 		return d.RESTClient().Get().AbsPath("/readyz").Do(context.Background()).Error()
 	})
@@ -112,7 +113,7 @@ func (c *Cluster) awaitAPIServer() {
 func (c *Cluster) KubeconfigFor(user string) string {
 	c.t.Helper()
 	content, err := c.identity.Kubeconfig(user)
-	must(c.t, err)
+	check.Must(c.t, err)
 	return c.write("kubeconfig-"+rand.Text(), content)
 }
 
@@ -142,13 +143,13 @@ func (c *Cluster) StartControllerManager(t T) {
 func (c *Cluster) InstallCRDs(t T, paths ...string) {
 	t.Helper()
 	_, err := envtest.InstallCRDs(c.Config, envtest.CRDInstallOptions{Paths: paths, ErrorIfPathMissing: true, MaxTime: Patience()})
-	must(t, err)
+	check.Must(t, err)
 }
 
 // Namespace creates a namespace whose name starts with prefix, and returns the name.
 func (c *Cluster) Namespace(t T, prefix string) string {
 	t.Helper()
 	ns := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: prefix + "-" + strings.ToLower(rand.Text()[:6])}}
-	must(t, c.Client.Create(context.Background(), ns))
+	check.Must(t, c.Client.Create(context.Background(), ns))
 	return ns.Name
 }

@@ -9,6 +9,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/jetway-io/jetway/internal/testing/check"
 )
 
 // isolatedVariable marks the second run of a program that isolates itself.
@@ -23,9 +25,9 @@ func Isolate(t T, packages ...string) {
 	if os.Getenv(isolatedVariable) == "" {
 		Run(t, Root(), "go", append([]string{"list", "-deps"}, packages...)...)
 		unshare, err := exec.LookPath("unshare")
-		must(t, err)
+		check.Must(t, err)
 		self, err := os.Executable()
-		must(t, err)
+		check.Must(t, err)
 		args := []string{"unshare", "--net"}
 		if os.Geteuid() != 0 {
 			args = append(args, "--map-root-user")
@@ -35,13 +37,13 @@ func Isolate(t T, packages ...string) {
 	}
 
 	interfaces, err := net.Interfaces()
-	must(t, err)
+	check.Must(t, err)
 	for _, i := range interfaces {
 		if i.Flags&net.FlagUp != 0 && i.Flags&net.FlagLoopback == 0 {
 			t.Fatalf("the interface %s is up; this suite runs with loopback alone", i.Name)
 		}
 	}
-	must(t, RaiseLoopback())
+	check.Must(t, RaiseLoopback())
 }
 
 // RaiseLoopback brings up lo in the calling thread's network namespace.

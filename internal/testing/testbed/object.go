@@ -20,6 +20,8 @@ import (
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
+
+	"github.com/jetway-io/jetway/internal/testing/check"
 )
 
 // An Object names an object in a cluster. Its methods go to the API server each time.
@@ -100,7 +102,7 @@ func (o *Object) fetch() (*unstructured.Unstructured, error) {
 func (o *Object) Get() *unstructured.Unstructured {
 	o.t.Helper()
 	u, err := o.fetch()
-	must(o.t, err)
+	check.Must(o.t, err)
 	return u
 }
 
@@ -108,7 +110,7 @@ func (o *Object) Get() *unstructured.Unstructured {
 func (o *Object) Exists() bool {
 	o.t.Helper()
 	_, err := o.fetch()
-	must(o.t, client.IgnoreNotFound(err))
+	check.Must(o.t, client.IgnoreNotFound(err))
 	return err == nil
 }
 
@@ -120,12 +122,12 @@ func (o *Object) Field(path string) string {
 	if fieldpath.IsNotFound(err) {
 		return ""
 	}
-	must(o.t, err)
+	check.Must(o.t, err)
 	if s, ok := value.(string); ok {
 		return s
 	}
 	encoded, err := json.Marshal(value)
-	must(o.t, err)
+	check.Must(o.t, err)
 	return string(encoded)
 }
 
@@ -139,7 +141,7 @@ func (o *Object) Annotation(key string) string {
 func (o *Object) Patch(format string, args ...any) {
 	o.t.Helper()
 	_, err := o.TryPatch(format, args...)
-	must(o.t, err)
+	check.Must(o.t, err)
 }
 
 // TryPatch is like Patch, but returns the patched object, or the API server's refusal.
@@ -165,7 +167,7 @@ func (o *Object) Annotate(key, value string) {
 // Delete asks for the object's deletion, and does not wait.
 func (o *Object) Delete() {
 	o.t.Helper()
-	must(o.t, o.cluster.Client.Delete(context.Background(), o.blank()))
+	check.Must(o.t, o.cluster.Client.Delete(context.Background(), o.blank()))
 }
 
 // Condition returns the condition of a type. It is zero if there is none, or if
@@ -256,7 +258,7 @@ func (o *Object) Eventually(what string, check func() error) {
 func (o *Object) Events() []corev1.Event {
 	o.t.Helper()
 	var events corev1.EventList
-	must(o.t, o.cluster.Client.List(context.Background(), &events, client.InNamespace(o.Namespace),
+	check.Must(o.t, o.cluster.Client.List(context.Background(), &events, client.InNamespace(o.Namespace),
 		client.MatchingFields{"involvedObject.kind": o.GVK.Kind, "involvedObject.name": o.Name}))
 	return events.Items
 }
@@ -295,7 +297,7 @@ func (c *Cluster) Secret(t T, namespace, name string) map[string]string {
 	if apierrors.IsNotFound(err) {
 		return nil
 	}
-	must(t, err)
+	check.Must(t, err)
 	data := map[string]string{}
 	for key, value := range secret.Data {
 		data[key] = string(value)

@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/jetway-io/jetway/internal/testing/check"
 )
 
 // Postgres is a PostgreSQL server that demands passwords, and has no TLS.
@@ -31,7 +33,7 @@ func StartPostgres(t T) *Postgres {
 	pg := &Postgres{Host: "127.0.0.1", Port: portOf(FreeAddress(t)), User: "postgres", Password: rand.Text()}
 	dir := TempDir(t)
 	data, passwordFile := filepath.Join(dir, "data"), filepath.Join(dir, "password")
-	must(t, os.WriteFile(passwordFile, []byte(pg.Password), 0o644))
+	check.Must(t, os.WriteFile(passwordFile, []byte(pg.Password), 0o644))
 
 	bin, identity := unprivileged(t, dir)
 	command := func(program string, args ...string) *exec.Cmd {
@@ -64,7 +66,7 @@ func unprivileged(t T, dir string) (string, func() *syscall.SysProcAttr) {
 	t.Helper()
 	const nobody = 65534
 	postgres, err := filepath.EvalSymlinks(Program(t, "postgres"))
-	must(t, err)
+	check.Must(t, err)
 	bin := filepath.Dir(postgres)
 	var identity func() *syscall.SysProcAttr
 	works := func() bool {
@@ -79,7 +81,7 @@ func unprivileged(t T, dir string) (string, func() *syscall.SysProcAttr) {
 		return bin, identity
 	}
 
-	must(t, os.Chown(dir, nobody, nobody))
+	check.Must(t, os.Chown(dir, nobody, nobody))
 	identity = func() *syscall.SysProcAttr {
 		return &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	}
@@ -115,7 +117,7 @@ func (pg *Postgres) SQL(t T, statement string, args ...any) string {
 	t.Helper()
 	ctx := context.Background()
 	conn, err := pgx.Connect(ctx, pg.URL(pg.User, pg.Password, "postgres"))
-	must(t, err)
+	check.Must(t, err)
 	defer conn.Close(ctx)
 	var value *string
 	err = conn.QueryRow(ctx, statement, append([]any{pgx.QueryExecModeSimpleProtocol}, args...)...).Scan(&value)

@@ -13,7 +13,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/jetway-io/jetway/internal/process"
+	"github.com/jetway-io/jetway/internal/testing/check"
+	"github.com/jetway-io/jetway/internal/tool/process"
 )
 
 // A Process is a long-running child, in a session of its own. It can be stopped
@@ -49,7 +50,7 @@ func StartProcess(t T, name string, command func() *exec.Cmd) *Process {
 func (p *Process) Start() {
 	p.t.Helper()
 	log, err := os.OpenFile(p.log, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	must(p.t, err)
+	check.Must(p.t, err)
 	defer log.Close()
 
 	cmd := p.command()
@@ -104,7 +105,7 @@ func (p *Process) Signal(sig syscall.Signal) {
 }
 
 // PressCtrlC sends SIGINT to the process's whole group, as a terminal does.
-func (p *Process) PressCtrlC() { must(p.t, syscall.Kill(-p.current().pid, syscall.SIGINT)) }
+func (p *Process) PressCtrlC() { check.Must(p.t, syscall.Kill(-p.current().pid, syscall.SIGINT)) }
 
 // AwaitLog waits until the log holds a text for the nth time.
 func (p *Process) AwaitLog(text string, n int) {
@@ -228,7 +229,7 @@ func (p *Process) AwaitReady(check func() error) {
 func FreeAddress(t T) string {
 	t.Helper()
 	port, err := process.FreePort()
-	must(t, err)
+	check.Must(t, err)
 	return process.Loopback(port)
 }
 

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/jetway-io/jetway/internal/testing/check"
 )
 
 // Root returns a path in the repository.
@@ -68,10 +70,10 @@ func Build(t T, pkg string) string {
 // returns the function that releases it.
 func Lock(t T, name string) (unlock func()) {
 	t.Helper()
-	must(t, os.MkdirAll(Root("_build", "locks"), 0o755))
+	check.Must(t, os.MkdirAll(Root("_build", "locks"), 0o755))
 	f, err := os.Create(Root("_build", "locks", name))
-	must(t, err)
-	must(t, lockFile(f))
+	check.Must(t, err)
+	check.Must(t, lockFile(f))
 	return func() { _ = f.Close() }
 }
 

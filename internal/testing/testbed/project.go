@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/jetway-io/jetway/internal/testing/check"
 )
 
 // A Project is a generated provider that has been built.
@@ -23,14 +25,14 @@ func BuildProject(t T, dir string) Project {
 	copies, name := TempDir(t), filepath.Base(dir)
 	p := Project{Name: name, Binary: filepath.Join(copies, "provider-"+name), CRDs: filepath.Join(copies, "crds"), PluginDir: PluginDir(t)}
 	Copy(t, Build(t, "./"+filepath.Join(dir, "cmd", "provider")), p.Binary)
-	must(t, os.CopyFS(p.CRDs, os.DirFS(Root(dir, "package", "crds"))))
+	check.Must(t, os.CopyFS(p.CRDs, os.DirFS(Root(dir, "package", "crds"))))
 	return p
 }
 
 // Copy copies a file with its mode, and makes the folders that lead to it.
 func Copy(t T, from, to string) {
 	t.Helper()
-	must(t, os.MkdirAll(filepath.Dir(to), 0o755))
+	check.Must(t, os.MkdirAll(filepath.Dir(to), 0o755))
 	// Were this process to write the file, a child forked meanwhile would hold
 	// it open, and running it could fail with "text file busy".
 	Run(t, "", "cp", from, to)

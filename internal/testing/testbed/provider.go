@@ -16,6 +16,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/jetway-io/jetway/internal/testing/check"
 )
 
 // ProviderNamespace is where providers keep their state.
@@ -58,7 +60,7 @@ type Provider struct {
 func (c *Cluster) StartProvider(t T, options ProviderOptions) *Provider {
 	t.Helper()
 	ns := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: ProviderNamespace}}
-	must(t, client.IgnoreAlreadyExists(c.Client.Create(context.Background(), ns)))
+	check.Must(t, client.IgnoreAlreadyExists(c.Client.Create(context.Background(), ns)))
 
 	p := &Provider{Options: options, metrics: FreeAddress(t), probes: FreeAddress(t)}
 	disks := TempDir(t)
@@ -93,7 +95,7 @@ func (c *Cluster) StartProvider(t T, options ProviderOptions) *Provider {
 
 func subDir(t T, parent string) string {
 	dir, err := os.MkdirTemp(parent, "")
-	must(t, err)
+	check.Must(t, err)
 	return dir
 }
 
@@ -119,7 +121,7 @@ func (p *Provider) Probe(path string) error {
 func (p *Provider) Metrics() string {
 	p.t.Helper()
 	page, err := httpGet("http://" + p.metrics + "/metrics")
-	must(p.t, err)
+	check.Must(p.t, err)
 	return page
 }
 
@@ -134,7 +136,7 @@ func (p *Provider) Metric(name string, labels ...string) float64 {
 			continue
 		}
 		value, err := strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndexByte(line, ' '):]), 64)
-		must(p.t, err)
+		check.Must(p.t, err)
 		sum += value
 	}
 	return sum

@@ -15,6 +15,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/jetway-io/jetway/internal/testing/check"
 )
 
 // T is the part of testing.TB that the test bed needs.
@@ -124,14 +126,7 @@ func Consistently(t T, d time.Duration, what string, check func() error) {
 func TempDir(t T) string {
 	t.Helper()
 	dir, err := os.MkdirTemp("", "jw")
-	must(t, err)
+	check.Must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	return dir
-}
-
-func must(t T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatalf("%v", err)
-	}
 }

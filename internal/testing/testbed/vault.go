@@ -13,6 +13,8 @@ import (
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/cert"
+
+	"github.com/jetway-io/jetway/internal/testing/check"
 )
 
 // Vault is a Vault server with TLS and a KV version 2 engine at secret. Its data
@@ -32,10 +34,10 @@ func StartVault(t T) *Vault {
 	t.Helper()
 	program, dir, address := Program(t, "vault"), TempDir(t), FreeAddress(t)
 	certificate, key, err := cert.GenerateSelfSignedCertKey("127.0.0.1", []net.IP{net.IPv4(127, 0, 0, 1)}, nil)
-	must(t, err)
+	check.Must(t, err)
 	v := &Vault{URL: "https://" + address, CA: string(certificate)}
 	v.client, err = rest.HTTPClientFor(&rest.Config{TLSClientConfig: rest.TLSClientConfig{CAData: certificate}})
-	must(t, err)
+	check.Must(t, err)
 	config := fmt.Appendf(nil, `
 disable_mlock      = true
 disable_clustering = true
@@ -47,7 +49,7 @@ listener "tcp" {
   tls_key_file  = "tls.key"
 }`, v.URL, address)
 	for name, content := range map[string][]byte{"vault.hcl": config, "tls.crt": certificate, "tls.key": key} {
-		must(t, os.WriteFile(filepath.Join(dir, name), content, 0o600))
+		check.Must(t, os.WriteFile(filepath.Join(dir, name), content, 0o600))
 	}
 	v.Process = StartProcess(t, "vault", func() *exec.Cmd {
 		cmd := exec.Command(program, "server", "-config=vault.hcl")
@@ -60,7 +62,7 @@ listener "tcp" {
 		Keys []string `json:"keys"`
 		Root string   `json:"root_token"`
 	}
-	must(t, json.Unmarshal(v.Call(t, http.MethodPut, "sys/init", `{"secret_shares": 1, "secret_threshold": 1}`), &keys))
+	check.Must(t, json.Unmarshal(v.Call(t, http.MethodPut, "sys/init", `{"secret_shares": 1, "secret_threshold": 1}`), &keys))
 	v.root, v.unsealKey = keys.Root, keys.Keys[0]
 	v.Unseal(t)
 	v.Call(t, http.MethodPost, "sys/mounts/secret", `{"type": "kv", "options": {"version": "2"}}`)
@@ -89,7 +91,7 @@ func (v *Vault) Unseal(t T) {
 func (v *Vault) Call(t T, method, path, format string, args ...any) []byte {
 	t.Helper()
 	answer, err := v.try(method, path, fmt.Sprintf(format, args...))
-	must(t, err)
+	check.Must(t, err)
 	return answer
 }
 
@@ -124,7 +126,7 @@ func (v *Vault) Entry(t T, path string) (data map[string]string, version int) {
 		}
 	}
 	if answer := v.Call(t, http.MethodGet, "secret/data/"+path, ""); answer != nil {
-		must(t, json.Unmarshal(answer, &entry))
+		check.Must(t, json.Unmarshal(answer, &entry))
 	}
 	return entry.Data.Data, entry.Data.Metadata.Version
 }
@@ -145,6 +147,6 @@ func (v *Vault) Token(t T, policy string) string {
 			Token string `json:"client_token"`
 		}
 	}
-	must(t, json.Unmarshal(v.Call(t, http.MethodPost, "auth/token/create", `{"policies": [%q]}`, policy), &created))
+	check.Must(t, json.Unmarshal(v.Call(t, http.MethodPost, "auth/token/create", `{"policies": [%q]}`, policy), &created))
 	return created.Auth.Token
 }

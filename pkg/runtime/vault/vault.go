@@ -19,7 +19,7 @@ import (
 
 	"k8s.io/utils/lru"
 
-	"github.com/jetway-io/jetway/internal/convert"
+	"github.com/jetway-io/jetway/internal/resource/convert"
 	"github.com/jetway-io/jetway/pkg/runtime"
 )
 

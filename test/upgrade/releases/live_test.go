@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -57,7 +58,7 @@ func (s *site) settle() map[string]string {
 		u := o.AwaitReady().Get()
 		values[u.GetKind()+" external name"] = o.Annotation("crossplane.io/external-name")
 		observed, _, err := unstructured.NestedMap(u.Object, "status", "atProvider")
-		must(s.t, err)
+		check.Must(s.t, err)
 		for name := range observed {
 			values[u.GetKind()+" "+name] = o.Field("status.atProvider." + name)
 		}
@@ -76,7 +77,7 @@ func (s *site) cross(version string) map[string]string {
 	dir, mirror := filepath.Join("_build", "providers", "older-"+s.name), testbed.PluginDir(t, "hashicorp/"+s.name)
 	r := jetway(t, 0, "upgrade", testbed.Root(dir), "--version="+version, "--schema="+dump(t, mirror, s.name, version))
 	project := testbed.BuildProject(t, dir)
-	must(t, s.provider.Terminate())
+	check.Must(t, s.provider.Terminate())
 	jetway(t, 0, "crds", "apply", project.CRDs, "--kubeconfig="+s.cluster.Kubeconfig)
 	s.provider.Options = testbed.ProviderOptions{Binary: project.Binary, PluginDir: mirror}
 	s.provider.Start()
@@ -98,7 +99,7 @@ func (s *site) cross(version string) map[string]string {
 		}
 	}
 	t.Logf("%s %d objects kept %d values.", r.Changes.Summary(), len(s.objects), len(before))
-	must(t, s.provider.Terminate())
+	check.Must(t, s.provider.Terminate())
 	return after
 }
 

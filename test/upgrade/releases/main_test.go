@@ -11,7 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jetway-io/jetway/internal/compat"
+	"github.com/jetway-io/jetway/internal/generator/compat"
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -51,13 +52,6 @@ func jetway(t *testing.T, status int, args ...string) (r report) {
 	if cmd.ProcessState.ExitCode() != status {
 		t.Fatalf("jetway %s: got %v, want exit status %d\n%s%.4000s", strings.Join(args, " "), err, status, &stderr, out)
 	}
-	must(t, json.Unmarshal(out, &r))
+	check.Must(t, json.Unmarshal(out, &r))
 	return r
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

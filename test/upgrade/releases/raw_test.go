@@ -14,8 +14,9 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/jetway-io/jetway/internal/terraform"
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
+	"github.com/jetway-io/jetway/internal/tf/install"
 )
 
 // This file is the oracle. It reads what the CLI prints with HashiCorp's own types,
@@ -28,14 +29,14 @@ func dump(t *testing.T, mirror, name, version string) string {
 	if _, err := os.Stat(file); err == nil {
 		return file
 	}
-	address, err := terraform.ParseAddress("hashicorp/" + name)
-	must(t, err)
+	address, err := install.ParseAddress("hashicorp/" + name)
+	check.Must(t, err)
 	cli := testbed.Program(t, "tofu")
-	plugin, err := terraform.ResolvePlugin(t.Context(), cli, address, version, mirror, t.TempDir())
-	must(t, err)
-	text, err := terraform.FetchSchema(t.Context(), cli, plugin)
-	must(t, err)
-	must(t, os.WriteFile(file, text, 0o644))
+	plugin, err := install.ResolvePlugin(t.Context(), cli, address, version, mirror, t.TempDir())
+	check.Must(t, err)
+	text, err := install.FetchSchema(t.Context(), cli, plugin)
+	check.Must(t, err)
+	check.Must(t, os.WriteFile(file, text, 0o644))
 	return file
 }
 
@@ -52,9 +53,9 @@ type node struct {
 func readRaw(t *testing.T, file, name string) map[string]*node {
 	t.Helper()
 	text, err := os.ReadFile(file)
-	must(t, err)
+	check.Must(t, err)
 	var all tfjson.ProviderSchemas
-	must(t, json.Unmarshal(text, &all))
+	check.Must(t, json.Unmarshal(text, &all))
 	types := map[string]*node{}
 	for _, p := range all.Schemas {
 		types["provider "+name] = fromBlock(p.ConfigSchema.Block, true)

@@ -14,7 +14,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/jetway-io/jetway/internal/compat"
+	"github.com/jetway-io/jetway/internal/generator/compat"
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -72,7 +73,7 @@ func TestAWSMajorRelease(t *testing.T) {
 // Helm 3 made attributes of its blocks.
 func TestHelmMajorRelease(t *testing.T) {
 	b, published := newBump(t, "helm", "2.17.0", "3.1.2"), t.TempDir()
-	must(t, os.CopyFS(published, os.DirFS(filepath.Join(b.dir, "package", "crds"))))
+	check.Must(t, os.CopyFS(published, os.DirFS(filepath.Join(b.dir, "package", "crds"))))
 	b.crossCheck(t, "helm", b.upgrade(t, 0))
 	jetway(t, 0, "generate", b.dir, "--check")
 	jetway(t, 0, "diff", published, b.dir)
@@ -105,18 +106,18 @@ func names(crd []byte) map[string]bool {
 func TestAWSMinorReleases(t *testing.T) {
 	b := newBump(t, "aws", "6.42.0", "6.46.0")
 	files, err := filepath.Glob(filepath.Join(b.dir, "package", "crds", "*.yaml"))
-	must(t, err)
+	check.Must(t, err)
 	published := map[string][]byte{}
 	for _, file := range files {
 		published[file], err = os.ReadFile(file)
-		must(t, err)
+		check.Must(t, err)
 	}
 	b.crossCheck(t, "aws", b.upgrade(t, 0))
 
 	count := 0
 	for file, old := range published {
 		now, err := os.ReadFile(file)
-		must(t, err)
+		check.Must(t, err)
 		before := names(old)
 		if count += len(before); bytes.Equal(old, now) {
 			continue

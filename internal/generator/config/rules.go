@@ -1,0 +1,180 @@
+package config
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/jetway-io/jetway/internal/resource/convert"
+)
+
+// subject is what a rule is for, which decides the keys that it may have.
+type subject int
+
+const (
+	forResource subject = iota
+	forDataSource
+	forProvider
+)
+
+var (
+	kindFormat = format{
+		regexp.MustCompile(`^[A-Z][A-Za-z0-9]{0,58}$`),
+		"at most 59 letters and digits, starting with a capital",
+	}
+	fieldNameFormat = format{
+		regexp.MustCompile(`^[a-z][A-Za-z0-9]*$`),
+		"letters and digits, starting with a lower-case letter",
+	}
+	importIDFormat = format{
+		regexp.MustCompile(`^[^{}]*(\{\{[\w-]+(\.[\w-]+)*\}\}[^{}]*)+$`),
+		`text with at least one {{path}}, such as "{{role}}/{{policy_arn}}"`,
+	}
+	secretKeyFormat = format{
+		regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,252}$`),
+		"at most 253 letters, digits, dashes, underscores and dots, starting with a letter or a digit",
+	}
+	indexedPathPattern = regexp.MustCompile(`\[(\*|\d+)\]|\.\d+(\.|$)`)
+)
+
+// globsFirst orders patterns by rising precedence, given a stable sort.
+func globsFirst(a, b Pattern) int {
+	switch {
+	case a.IsGlob() == b.IsGlob():
+		return 0
+	case a.IsGlob():
+		return -1
+	default:
+		return 1
+	}
+}
+
+func (d *decoder) rules(key string, n *yaml.Node, s subject) []Rule {
+	var rules []Rule
+	for _, e := range d.entries(key, n) {
+		r := Rule{Pattern: d.pattern(key, e.key)}
+		known := keys{
+			"group":   func(k string, n *yaml.Node) { r.Group = d.formatted(k, n, labelFormat) },
+			"kind":    func(k string, n *yaml.Node) { r.Kind = d.kind(k, n) },
+			"plural":  func(k string, n *yaml.Node) { r.Plural = d.formatted(k, n, labelFormat) },
+			"version": func(k string, n *yaml.Node) { r.Version = d.formatted(k, n, versionFormat) },
+			"fields":  func(k string, n *yaml.Node) { r.Fields = d.fieldRules(k, n, s) },
+
+			"connectionDetails": func(k string, n *yaml.Node) { r.ConnectionDetails = d.connectionDetails(k, n) },
+		}
+		if s == forResource {
+			known["externalName"] = func(k string, n *yaml.Node) { r.ExternalName = d.externalName(k, n) }
+			known["volatile"] = func(k string, n *yaml.Node) { r.Volatile = d.patterns(k, n) }
+		}
+		d.object(key+"."+r.Pattern.Text, e.value, known)
+		rules = append(rules, r)
+	}
+	slices.SortStableFunc(rules, func(a, b Rule) int { return globsFirst(a.Pattern, b.Pattern) })
+	return rules
+}
+
+func (d *decoder) kind(key string, n *yaml.Node) string {
+	name := d.formatted(key, n, kindFormat)
+	if strings.HasSuffix(name, "List") {
+		d.failf(n, "%s must not end in List, because Kubernetes tools take such a kind for a list of objects", key)
+		return ""
+	}
+	return name
+}
+
+func (d *decoder) externalName(key string, n *yaml.Node) *ExternalName {
+	if isNull(n) {
+		return nil
+	}
+	name := &ExternalName{Pos: d.pos(n)}
+	d.object(key, n, keys{
+		"field": func(k string, n *yaml.Node) { name.Field = d.text(k, n) },
+		"importId": func(k string, n *yaml.Node) {
+			if n.Kind == yaml.MappingNode {
+				d.failf(n, "%s starts with {, so put it in quotes", k)
+				return
+			}
+			name.ImportID = d.formatted(k, n, importIDFormat)
+		},
+	})
+	return name
+}
+
+func (d *decoder) connectionDetails(key string, n *yaml.Node) []ConnectionDetail {
+	var details []ConnectionDetail
+	for _, e := range d.entries(key, n) {
+		mistakes := len(d.errs)
+		name := d.formatted("a key of "+key, e.key, secretKeyFormat)
+		path := d.text(key+"."+e.key.Value, e.value)
+		switch {
+		case len(d.errs) > mistakes:
+		case name == "":
+			d.failf(e.key, "a key in %s is empty", key)
+		case convert.ReservedPrefix(name) != "":
+			d.failf(e.key, "keys that start with %q are Jetway's own; choose another for %s", convert.ReservedPrefix(name), key)
+		case indexedPathPattern.MatchString(path):
+			d.failf(e.value, "a field path has no indexes, and takes a list's first item; write %q", indexedPathPattern.ReplaceAllString(path, "$2"))
+		case (Pattern{Text: path}).IsGlob():
+			d.failf(e.value, "%s.%s holds one attribute, so its path cannot be a glob", key, name)
+		default:
+			details = append(details, ConnectionDetail{Pos: d.pos(e.value), Key: name, Path: path})
+		}
+	}
+	return details
+}
+
+func (d *decoder) fieldRules(key string, n *yaml.Node, s subject) FieldRules {
+	var rules FieldRules
+	for _, e := range d.entries(key, n) {
+		r := FieldRule{Path: d.pattern(key, e.key)}
+		if indexedPathPattern.MatchString(r.Path.Text) {
+			d.failf(e.key, "a field path has no indexes; write %q", indexedPathPattern.ReplaceAllString(r.Path.Text, "$2"))
+		}
+		known := keys{
+			"omit":      func(k string, n *yaml.Node) { r.Omit = d.flag(k, n) },
+			"name":      func(k string, n *yaml.Node) { r.Name = d.formatted(k, n, fieldNameFormat) },
+			"shape":     func(k string, n *yaml.Node) { r.Shape = oneOf(d, k, n, ShapeObject, ShapeList) },
+			"sensitive": func(k string, n *yaml.Node) { r.Sensitive = d.flag(k, n) },
+		}
+		if s == forProvider {
+			known["restricted"] = func(k string, n *yaml.Node) { r.Restricted = d.flag(k, n) }
+		} else {
+			known["references"] = func(k string, n *yaml.Node) { r.References = d.references(k, n) }
+		}
+		d.object(key+"."+r.Path.Text, e.value, known)
+		rules = append(rules, r)
+	}
+	slices.SortStableFunc(rules, func(a, b FieldRule) int { return globsFirst(a.Path, b.Path) })
+	return rules
+}
+
+// references reads a list of targets, or one target by itself.
+func (d *decoder) references(key string, n *yaml.Node) []Reference {
+	items := []*yaml.Node{n}
+	if n.Kind != yaml.MappingNode {
+		if items = d.items(key, n); items == nil {
+			return nil
+		}
+	}
+	out := make([]Reference, 0, len(items))
+	for _, item := range items {
+		mistakes := len(d.errs)
+		ref := Reference{Pos: d.pos(item)}
+		d.object(key+"[]", item, keys{
+			"resource":   func(k string, n *yaml.Node) { ref.Resource = d.text(k, n) },
+			"dataSource": func(k string, n *yaml.Node) { ref.DataSource = d.text(k, n) },
+			"attribute":  func(k string, n *yaml.Node) { ref.Attribute = d.text(k, n) },
+		})
+		if (ref.Resource == "") == (ref.DataSource == "") && len(d.errs) == mistakes {
+			d.failf(item, "each item of %s needs either resource or dataSource", key)
+		}
+		if len(d.errs) == mistakes {
+			ref.Attribute = cmp.Or(ref.Attribute, "id")
+			out = append(out, ref)
+		}
+	}
+	return out
+}

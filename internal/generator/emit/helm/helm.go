@@ -1,0 +1,91 @@
+// Package helm prints the chart that runs a provider without Crossplane.
+//
+// The chart holds no CRDs. Helm stores a whole chart in one Secret, which those of
+// a large provider would overflow, and it never updates a CRD that it installed.
+package helm
+
+import (
+	"bytes"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"text/template"
+
+	"github.com/jetway-io/jetway/internal/generator/emit/files"
+	"github.com/jetway-io/jetway/internal/generator/model"
+	"github.com/jetway-io/jetway/templates/chart"
+)
+
+// Folder holds the chart. It is not in package, all of whose YAML Crossplane's
+// own tools would take for a part of the package.
+const Folder = "charts"
+
+// data is what the templates see.
+type data struct {
+	Notice, Name, Source, Version string
+	// ConfigKind and ConfigAPIVersion name the config that resources use by default.
+	ConfigKind, ConfigAPIVersion string
+	Groups                       []*group
+}
+
+type group struct {
+	Name string
+	// Plurals are those of all its kinds, and Owners of those that may own a Secret.
+	Plurals, Owners []string
+}
+
+// Jobs returns the jobs that print the chart.
+func Jobs(p *model.Provider) []files.Job {
+	d := newData(p)
+	// The patterns are well formed.
+	top, _ := fs.Glob(chart.Files, "files/*.tmpl")
+	templates, _ := fs.Glob(chart.Files, "files/templates/*.tmpl")
+	var jobs []files.Job
+	for _, source := range slices.Concat(top, templates) {
+		name := strings.TrimSuffix(strings.TrimPrefix(source, "files/"), ".tmpl")
+		// Helm wants an underscore before the name of a file that Go would then not embed.
+		name = strings.Replace(name, "helpers.tpl", "_helpers.tpl", 1)
+		jobs = append(jobs, files.Job{Path: path.Join(Folder, d.Name, name), Print: func() ([]byte, error) { return render(source, d) }})
+	}
+	return jobs
+}
+
+func render(source string, d *data) ([]byte, error) {
+	t, err := template.New(path.Base(source)).Delims("[[", "]]").ParseFS(chart.Files, source)
+	if err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	err = t.Execute(&out, d)
+	return out.Bytes(), err
+}
+
+func newData(p *model.Provider) *data {
+	d := &data{Notice: model.Notice, Name: "provider-" + p.Config.Name, Source: p.Config.Terraform.Source, Version: p.Config.Terraform.Version}
+	for _, k := range p.Block.Kinds {
+		if !k.Namespaced && k.Scope == p.Scopes()[0] {
+			d.ConfigKind, d.ConfigAPIVersion = k.Kind, k.Group()+"/"+k.Version()
+		}
+	}
+	groups := map[string]*group{}
+	for _, r := range p.All() {
+		for _, k := range r.Kinds {
+			g := groups[k.Group()]
+			if g == nil {
+				g = &group{Name: k.Group()}
+				groups[g.Name] = g
+			}
+			if g.Plurals = append(g.Plurals, k.Plural); r != p.Block {
+				g.Owners = append(g.Owners, k.Plural)
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(groups)) {
+		slices.Sort(groups[name].Plurals)
+		slices.Sort(groups[name].Owners)
+		d.Groups = append(d.Groups, groups[name])
+	}
+	return d
+}

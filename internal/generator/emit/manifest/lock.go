@@ -1,0 +1,89 @@
+package manifest
+
+import (
+	"github.com/jetway-io/jetway/internal/generator/lock"
+	"github.com/jetway-io/jetway/internal/generator/model"
+	"github.com/jetway-io/jetway/internal/tf"
+)
+
+// Lock returns the jetway.lock of the API that the model describes.
+func Lock(p *model.Provider) []byte {
+	cfg := p.Config
+	out := lock.Header{
+		Source: cfg.Terraform.Source, Version: cfg.Terraform.Version,
+		Group: cfg.API.Group, Scope: string(cfg.API.Scope), Grouping: string(cfg.API.Grouping),
+	}.Append(make([]byte, 0, len(cfg.Lock)))
+	for _, r := range p.All() {
+		fields, _ := lockFields(r.Root, r.Mode != tf.Provider, false)
+		out = (&lock.Resource{
+			Mode: r.Mode, Type: r.Type, Service: r.Group.Service, Kind: r.Kind, Plural: r.Plural, Singular: r.Singular,
+			Versions: r.Versions(), NameField: r.NameField, ImportID: r.ImportID, Fields: fields,
+			ConnectionDetails: r.ConnectionDetails,
+		}).Append(out)
+	}
+	return out
+}
+
+// lockFields also reports whether any of the fields goes to a connection Secret,
+// given that their kind has one, and that they are inside a sensitive field or not.
+func lockFields(t *model.Type, connection, inSecret bool) (_ lock.Fields, hasKeys bool) {
+	members := t.Innermost().Members()
+	entries := make([]lock.Field, len(members))
+	fields := make(lock.Fields, 0, len(members))
+	for i, f := range members {
+		if f.Omitted() {
+			continue
+		}
+		entries[i] = lockField(f)
+		entry := &entries[i]
+		secret := inSecret || entry.Sensitive
+		var keysInside bool
+		entry.Fields, keysInside = lockFields(f.Type, connection, secret)
+		if connection && !f.Removed && (secret || keysInside) {
+			hasKeys, entry.Indexed = true, entry.Upstream == "" && f.Type.UpstreamType() != entry.Type
+		}
+		fields = append(fields, entry)
+	}
+	return fields, hasKeys
+}
+
+func lockField(f *model.Field) lock.Field {
+	entry := lock.Field{
+		Name: f.Name, JSON: f.JSON, Type: f.Type.Shown().LockType(), Use: lock.Computed,
+		Removed: f.Removed, Sensitive: f.Sensitive(), Exposed: f.Exposed, Restricted: f.Restricted,
+	}
+	// A block of at most one item is an object to Terraform's users too.
+	if upstream := f.Type.UpstreamType(); upstream != entry.Type && (f.Source.MaxItems != 1 || upstream.Elem() != entry.Type) {
+		entry.Upstream = upstream
+	}
+	if f.Ignored {
+		old := f.Published
+		entry.Use, entry.Max, entry.SecretRef, entry.Ref, entry.Selector = lock.Ignored, old.Max, old.SecretRef, old.Ref, old.Selector
+	}
+	if !f.Input() {
+		return entry
+	}
+
+	if entry.Use = lock.Optional; f.Demanded() {
+		entry.Use = lock.Required
+	}
+	if entry.Type.IsList() {
+		if entry.Max = f.MaxItems; f.UpstreamMaxItems() != f.MaxItems {
+			entry.UpstreamMax = f.UpstreamMaxItems()
+		}
+		if f.Source.MinItems > 1 {
+			entry.Min = f.Source.MinItems
+		}
+	}
+	entry.SecretRef = f.SecretRef
+	if ref := f.Reference; ref != nil {
+		entry.Ref, entry.Selector = ref.Ref, ref.Selector
+		for _, t := range ref.Targets {
+			entry.Targets = append(entry.Targets, lock.Target{Data: t.Resource.Mode == tf.Data, Type: t.Resource.Type, Attribute: t.Attribute})
+		}
+	}
+	for _, other := range f.Conflicts {
+		entry.Conflicts = append(entry.Conflicts, other.JSON)
+	}
+	return entry
+}

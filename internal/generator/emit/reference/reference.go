@@ -1,0 +1,114 @@
+// Package reference prints a Markdown page for each kind, and an index of them.
+package reference
+
+import (
+	"bytes"
+	"path"
+	"sync"
+	"text/template"
+
+	"github.com/jetway-io/jetway/internal/generator/emit/manifest"
+	"github.com/jetway-io/jetway/internal/generator/model"
+	"github.com/jetway-io/jetway/internal/tf"
+	templates "github.com/jetway-io/jetway/templates/reference"
+)
+
+const folder = "docs/reference"
+
+// IndexPath is where the index goes.
+const IndexPath = folder + "/README.md"
+
+// Path returns where a resource's page goes.
+func Path(r *model.Resource) string { return path.Join(folder, link(r)) }
+
+func link(r *model.Resource) string {
+	stem := r.FileStem()
+	if stem == "readme" {
+		stem += "-kind"
+	}
+	return path.Join(r.Group.Folder, stem+".md")
+}
+
+var parsed = sync.OnceValues(func() (*template.Template, error) {
+	return template.ParseFS(templates.Files, "*.tmpl")
+})
+
+func execute[Data any](name string, data Data) ([]byte, error) {
+	t, err := parsed()
+	if err != nil {
+		return nil, err
+	}
+	var buf bytes.Buffer
+	err = t.ExecuteTemplate(&buf, name, data)
+	return buf.Bytes(), err
+}
+
+// Index returns the list of all kinds.
+func Index(p *model.Provider) ([]byte, error) {
+	type entry struct{ Kind, Link, Terraform string }
+	type group struct {
+		Name    string
+		Entries []entry
+	}
+	nouns := map[tf.Mode]string{tf.Provider: "provider", tf.Managed: "resource", tf.Data: "data source"}
+	var groups []group
+	for _, g := range p.Groups {
+		listed := group{Name: g.Name(p.Scopes()[0])}
+		if g.OwnVersion {
+			listed.Name += "/" + g.Version
+		}
+		for _, r := range g.Resources {
+			listed.Entries = append(listed.Entries, entry{r.Kind, link(r), nouns[r.Mode] + " `" + cell(r.Type) + "`"})
+		}
+		groups = append(groups, listed)
+	}
+	return execute("index.md.tmpl", struct {
+		Notice, Name, Source, Version string
+		Groups                        []group
+	}{model.Notice, p.Config.Name, p.Config.Terraform.Source, p.Config.Terraform.Version, groups})
+}
+
+var placements = map[tf.Mode]string{
+	tf.Provider: "These go in `spec.config`.",
+	tf.Managed: "Required and optional fields go in `spec.forProvider` or `spec.initProvider`. " +
+		"`status.atProvider` shows all that are not sensitive.",
+	tf.Data: "Required and optional fields go in `spec.forProvider`. " +
+		"`status.atProvider` shows all that are not sensitive, and is refreshed on each poll.",
+}
+
+// Page returns the page of a resource, which covers both scopes.
+func Page(p *model.Provider, r *model.Resource) ([]byte, error) {
+	var notes []string
+	if r.NameField != "" {
+		notes = append(notes, "The external name is the Terraform argument `"+r.NameField+"`.")
+	}
+	if r.ImportID != "" {
+		notes = append(notes, "The import ID is `"+r.ImportID+"`.")
+	}
+	for _, version := range r.AlsoServed {
+		notes = append(notes, "The version `"+version+"` is served too, with the same fields.")
+	}
+	var details []string
+	if r.Mode != tf.Provider {
+		details = connectionDetails(r.Root, "attribute")
+	}
+	return execute("kind.md.tmpl", struct {
+		Notice, Kind, Description, Example, Placement, Source string
+		Kinds                                                 []*model.Kind
+		Notes, Details                                        []string
+		Aliases                                               map[string]string
+		Sections                                              []*section
+	}{
+		Notice:      model.Notice,
+		Kind:        r.Kind,
+		Description: cell(r.Kinds[0].Description),
+		Example:     string(manifest.Example(r.Kinds[0])),
+		Placement:   placements[r.Mode],
+		Source:      p.Config.Terraform.Source,
+		Kinds:       r.Kinds,
+		Notes:       notes,
+		Details:     details,
+		Aliases:     r.ConnectionDetails,
+		Sections:    sections(r),
+	})
+}

@@ -1,0 +1,127 @@
+package infer
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jetway-io/jetway/internal/tf/schema"
+)
+
+// byHabit matches a noun against the resources of services that nothing around
+// the field names.
+func (c *catalogue) byHabit(s *site, p phrase, h *habits) []match {
+	var found []match
+	add := func(r *resource, words int, why string) {
+		if r.name != s.owner.name && offers(r, p.form) {
+			found = append(found, match{r, p, fmt.Sprintf("%s says %q, %s", p.origin, strings.Join(p.noun[len(p.noun)-words:], " "), why), words})
+		}
+	}
+	if p.form == byURL || p.borrowed && p.form != byARN && (len(p.noun) < 2 || p.origin == s.phrase.origin) {
+		return nil
+	}
+	for i, noun := range p.tails {
+		words, candidates := len(p.noun)-i, c.byNoun[noun]
+		if candidates == nil || p.borrowed && p.form != byARN && words < 2 {
+			continue
+		}
+		if here := (local{s.owner.service(), noun}); c.lookups[here] && c.byService[here] == nil {
+			return nil
+		}
+		if r := h.usual[noun].winner(); r != nil && h.supports(r, p, words) {
+			add(r, words, "which is what other fields call this target")
+			return found
+		}
+		if r := dominant(candidates); r != nil && p.form == byARN && words == 1 && (len(p.noun) == 1 || r.neededBy >= 3) {
+			add(r, words, "and the target is the main resource of that name")
+			return found
+		}
+		// A noun of several words is seldom a coincidence.
+		if p.form != bare && words > 1 && !relations[p.noun[i]] {
+			for _, r := range few(candidates) {
+				add(r, words, "and few resources have a name that ends so")
+			}
+			return found
+		}
+	}
+	if r := h.chief[p.head()].winner(); r != nil && p.form == byARN && c.isService(p.head()) {
+		add(r, 1, "and the target is the resource of that service that other fields name most")
+	} else if n := len(p.noun); n > 1 && (p.form == byARN || p.form == byID) {
+		if r := c.whole[p.noun[n-2][:1]+p.noun[n-1][:1]]; r != nil {
+			add(r, 2, "whose initials are the target's name")
+		}
+	}
+	return found
+}
+
+// dominant returns the only candidate, or one that twice as many resources need as any other.
+func dominant(candidates []candidate) *resource {
+	if len(candidates) > maxCandidates {
+		return nil
+	}
+	best := slices.MaxFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.neededBy, b.neededBy) })
+	if slices.ContainsFunc(candidates, func(c candidate) bool { return c != best && 2*max(c.neededBy, 1) > best.neededBy }) {
+		return nil
+	}
+	return best.resource
+}
+
+// few returns the candidates if there are only a few, without aliases. Those
+// with more parts come first, and then those with shorter names.
+func few(candidates []candidate) []*resource {
+	if len(candidates) > maxTargets {
+		return nil
+	}
+	var found []*resource
+	for _, c := range candidates {
+		found = append(found, c.resource)
+	}
+	slices.SortStableFunc(found, func(a, b *resource) int {
+		return cmp.Or(cmp.Compare(b.parts, a.parts), cmp.Compare(len(a.name), len(b.name)))
+	})
+	return slices.CompactFunc(found, func(a, b *resource) bool {
+		return slices.EqualFunc(a.fields, b.fields, func(x, y *schema.Field) bool { return x.Name == y.Name })
+	})
+}
+
+// byDescription matches the subject of the description, for a field such as
+// owner, whose name tells the relation and not the thing.
+func (c *catalogue) byDescription(s *site) []match {
+	p, ok := subject(s.field.Description)
+	if !ok || slices.Contains(s.owner.tails, p.tails[0]) || s.phrase.form != bare && p.form != bare && s.phrase.form != p.form {
+		return nil
+	}
+	p.form = max(p.form, s.phrase.form)
+	return slices.DeleteFunc(c.byContext(s, p), func(m match) bool {
+		// "The name of the queue" also describes the queue's label in its own settings.
+		return m.target.name == s.owner.name || s.owner.extends(m.target) && !s.field.Required
+	})
+}
+
+// byElimination is the last resort: the field has nothing else that it could mean.
+func (c *catalogue) byElimination(s *site) []match {
+	p := s.phrase
+	for _, whole := range c.ancestors(s.owner) {
+		if len(whole.words) == 1 && s.demanded() && len(p.head()) > 2 && strings.HasSuffix(whole.service(), p.head()) && exact(p, whole, 1) {
+			return []match{{whole, p, fmt.Sprintf("the name says %q, which ends the name of the resource that this one is a part of", p.head()), 1}}
+		}
+	}
+	for i, noun := range p.tails {
+		near := c.byService[local{s.owner.service(), noun}]
+		if len(near) != 1 || near[0].name == s.owner.name || qualities[noun] || p.borrowed {
+			continue
+		}
+		r, words := near[0].resource, len(p.noun)-i
+		if !c.families[strings.Join(r.words[:s.owner.shared(r)], "")] {
+			break
+		}
+		// A method's http_method is the key that the method's parts repeat.
+		key := text(r, s.field.Name)
+		if p.form == byID && len(p.noun) == 1 && near[0].lead == s.owner.shared(r)+1 ||
+			p.form == bare && s.demanded() && key != nil && key.Required && !holdsDocument(r) && len(p.noun) > 1 {
+			return []match{{r, p, fmt.Sprintf("the name says %q, and the service has no other such resource", strings.Join(p.noun[i:], " ")), words}}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,61 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/jetway-io/jetway/internal/generator/lock"
+	"github.com/jetway-io/jetway/internal/tf/schema"
+)
+
+// Versions returns the API versions that are served, starting with the stored one.
+func (r *Resource) Versions() []string {
+	return append([]string{r.Group.Version}, r.AlsoServed...)
+}
+
+// Members returns an object's fields, followed by those that only the API still has.
+func (t *Type) Members() []*Field {
+	if len(t.Removed) == 0 {
+		return t.Fields
+	}
+	return slices.Concat(t.Fields, t.Removed)
+}
+
+// APIKind returns the kind that the API shows for t.
+func (t *Type) APIKind() schema.Kind {
+	if t.ShownAs != 0 {
+		return t.ShownAs
+	}
+	return t.Kind
+}
+
+// LockType spells t with the leaf that the API shows.
+func (t *Type) LockType() lock.Type { return t.spell(t.Innermost().APIKind()) }
+
+// UpstreamType spells t as Terraform has it.
+func (t *Type) UpstreamType() lock.Type { return t.spell(t.Innermost().Kind) }
+
+func (t *Type) spell(leaf schema.Kind) lock.Type {
+	switch {
+	case t.Sequence():
+		return lock.ListOf(t.Elem.spell(leaf))
+	case t.Kind == schema.Map:
+		return lock.MapOf(t.Elem.spell(leaf))
+	case leaf == schema.Dynamic, leaf == schema.Tuple:
+		return lock.Any
+	}
+	return lock.Type(leaf.String())
+}
+
+// UpstreamMaxItems returns how many items Terraform takes for a field that the
+// API shows as a list, or zero for any number.
+func (f *Field) UpstreamMaxItems() int {
+	if f.Type.Listed {
+		return 1
+	}
+	return f.Source.MaxItems
+}
+
+// IgnoredNames returns the names under which a spec may still give an Ignored field.
+func (f *Field) IgnoredNames() []string {
+	return append([]string{f.JSON}, f.Published.Siblings()...)
+}

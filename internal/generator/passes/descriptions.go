@@ -1,0 +1,116 @@
+package passes
+
+import (
+	"cmp"
+	"strings"
+	"unicode"
+
+	"github.com/jetway-io/jetway/internal/generator/model"
+	"github.com/jetway-io/jetway/internal/generator/registrydocs"
+	"github.com/jetway-io/jetway/internal/tf"
+)
+
+// FillDescriptions takes the descriptions that the schema lacks from the
+// Terraform provider's documentation, if jetway.yaml points to it.
+func FillDescriptions(p *model.Provider) error {
+	if p.Config.Docs == "" {
+		return nil
+	}
+	folder, err := registrydocs.Open(p.Config.Docs)
+	if err != nil {
+		return err
+	}
+	for _, r := range p.All() {
+		page, err := folder.Page(r.Mode, r.Type)
+		if err != nil {
+			return err
+		}
+		if r.Mode != tf.Provider {
+			r.Description = cmp.Or(r.Description, cleanDescription(page.Description))
+		}
+		r.Root.Walk(func(f *model.Field) bool {
+			if f.Description == "" {
+				f.Description = cleanDescription(page.Field(f.Path()))
+			}
+			return true
+		})
+	}
+	return nil
+}
+
+// maxDescription is in bytes. A few providers paste whole pages into their schema.
+const maxDescription = 2000
+
+// cleanDescription makes text one line that reads the same as a Go comment, to
+// controller-gen and in YAML.
+func cleanDescription(text string) string {
+	if strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) || strings.Contains(text, "  ") {
+		text = strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, " "), func(r rune) bool {
+			return r == ' ' || !unicode.IsPrint(r)
+		}), " ")
+	}
+	// A comment that starts with one of these is a marker, or is dropped.
+	for {
+		trimmed := strings.TrimPrefix(strings.TrimLeft(text, " +-~>:"), "TODO")
+		if trimmed == text {
+			break
+		}
+		text = trimmed
+	}
+	if len(text) > maxDescription {
+		text = strings.ToValidUTF8(text[:maxDescription], "") + "..."
+	}
+	return strings.TrimSpace(text)
+}
+
+// AddRemarks tells, in the API's own names, what else there is to know when
+// setting a field.
+func AddRemarks(p *model.Provider) error {
+	for _, r := range p.All() {
+		r.Root.Walk(func(f *model.Field) bool {
+			if f.Input() {
+				f.Remarks = strings.Join(remarks(r, f), " ")
+			} else if f.Ignored {
+				f.Remarks = ignoredDescription
+			}
+			return f.Visible()
+		})
+	}
+	return nil
+}
+
+func remarks(r *model.Resource, f *model.Field) []string {
+	var all []string
+	add := func(applies bool, remark string) {
+		if applies {
+			all = append(all, remark)
+		}
+	}
+	add(f.Named, "Bound to the external name.")
+	add(f.Source.WriteOnly, "Write-only.")
+	add(f.Restricted, "Only a cluster-scoped config may set this.")
+	if facts := f.Source.Facts; facts != nil {
+		add(facts.Default != "" && !f.Sensitive(), "The default is "+cleanDescription("`"+facts.Default+"`")+".")
+		add(facts.ForceNew, "Changing it replaces the resource.")
+		relate := func(lead string, paths []string) {
+			names := apiPaths(r, paths)
+			add(len(names) > 0, lead+strings.Join(names, ", ")+".")
+		}
+		relate("Conflicts with ", facts.ConflictsWith)
+		relate("Set exactly one of ", facts.ExactlyOneOf)
+		relate("Set at least one of ", facts.AtLeastOneOf)
+		relate("Set it together with ", facts.RequiredWith)
+	}
+	add(f.Source.Deprecated, "The Terraform provider has deprecated it.")
+	return all
+}
+
+func apiPaths(r *model.Resource, paths []string) []string {
+	var names []string
+	for _, path := range paths {
+		if f := r.Root.Find(path); f != nil && !f.Omitted() && shown(f.Parent) {
+			names = append(names, f.APIPath())
+		}
+	}
+	return names
+}

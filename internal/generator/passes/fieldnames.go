@@ -1,0 +1,122 @@
+package passes
+
+import (
+	"github.com/jetway-io/jetway/internal/generator/model"
+	"github.com/jetway-io/jetway/internal/generator/naming"
+	"github.com/jetway-io/jetway/internal/tf"
+	"github.com/jetway-io/jetway/internal/tf/schema"
+)
+
+// NameFields gives each field its name in the API, and names the siblings that
+// supply it from a Secret or another resource. In each object, names from
+// jetway.yaml come first, then published ones, then Terraform's fields, and
+// generated siblings last.
+func NameFields(p *model.Provider) error {
+	for _, r := range p.All() {
+		fieldNamer{p, r}.object(r.Root, true)
+	}
+	return nil
+}
+
+type fieldNamer struct {
+	p *model.Provider
+	r *model.Resource
+}
+
+// object names the fields below t. Inside a sensitive value or a tuple nothing
+// is typed, and so nothing has siblings.
+func (n fieldNamer) object(t *model.Type, typed bool) {
+	t = t.Innermost()
+	for _, elem := range t.Elems {
+		n.object(elem, false)
+	}
+	if len(t.Fields) == 0 {
+		return
+	}
+
+	var names naming.Space
+	for _, f := range t.Fields {
+		if name := f.Rule.Name; name != "" && !f.Omitted() {
+			if f.JSON = name; !names.Take(name) {
+				n.p.Mistakes.Addf(f.Rule.Path.Pos, "%s of %s cannot be called %s, because another field is", f.Path(), n.r.Type, name)
+			}
+		}
+	}
+	keepNames(&names, t, typed)
+	var displaced []*model.Field
+	for _, f := range t.Fields {
+		if f.JSON == "" && !f.Omitted() {
+			if f.JSON = naming.JSONField(f.Name); !names.Take(f.JSON) {
+				displaced = append(displaced, f)
+			}
+		}
+	}
+	for _, f := range displaced {
+		f.JSON = n.allocate(&names, f, f.JSON, f.JSON+"Value")
+	}
+
+	for _, f := range t.Fields {
+		if typed && f.SecretRef == "" && !f.Omitted() && f.Input() && (f.Sensitive() || n.r.Mode == tf.Provider && fitsInSecret(f.Type)) {
+			f.SecretRef = n.allocate(&names, f, f.JSON+"SecretRef", f.JSON+"ValueSecretRef")
+		}
+		n.object(f.Type, typed && f.Visible())
+	}
+	n.references(&names, t.Fields)
+}
+
+// keepNames gives the published fields of an object, and their siblings, the names
+// that they have in the lock.
+func keepNames(names *naming.Space, t *model.Type, typed bool) {
+	for _, f := range t.Members() {
+		old := f.Published
+		if old == nil {
+			continue
+		}
+		if (f.JSON == "" || f.Removed) && names.Take(old.JSON) {
+			f.JSON = old.JSON
+		}
+		if f.Ignored {
+			for _, name := range old.Siblings() {
+				names.Take(name)
+			}
+			continue
+		}
+		if typed && f.Input() && old.SecretRef != "" && f.Sensitive() == old.Sensitive && names.Take(old.SecretRef) {
+			f.SecretRef = old.SecretRef
+		}
+		if f.Reference != nil && old.Ref != "" && names.Take(old.Ref) && names.Take(old.Selector) {
+			f.Reference.Ref, f.Reference.Selector = old.Ref, old.Selector
+		}
+	}
+}
+
+// references serves scalars first: subnetIdSelector belongs to subnetId, if
+// there is one, and otherwise to subnetIds.
+func (n fieldNamer) references(names *naming.Space, fields []*model.Field) {
+	for _, f := range fields {
+		if f.Reference != nil && f.Reference.Ref == "" && f.Type.Shown().Scalar() {
+			f.Reference.Ref = n.allocate(names, f, f.JSON+"Ref", f.JSON+"ResourceRef")
+			f.Reference.Selector = n.allocate(names, f, f.JSON+"Selector", f.JSON+"ResourceSelector")
+		}
+	}
+	for _, f := range fields {
+		if f.Reference != nil && f.Reference.Ref == "" {
+			one := naming.Singular(f.JSON)
+			f.Reference.Ref = n.allocate(names, f, one+"Refs", f.JSON+"Refs", f.JSON+"ResourceRefs")
+			f.Reference.Selector = n.allocate(names, f, one+"Selector", f.JSON+"Selector", f.JSON+"ResourceSelector")
+		}
+	}
+}
+
+func (n fieldNamer) allocate(names *naming.Space, f *model.Field, candidates ...string) string {
+	name := names.Allocate(candidates...)
+	if name != candidates[0] {
+		n.r.Notef("%s has the field %s, because %s is taken.", f.Path(), name, candidates[0])
+	}
+	return name
+}
+
+// fitsInSecret reports whether a value is one key of a Secret, or a whole one.
+func fitsInSecret(t *model.Type) bool {
+	return t.Kind == schema.String || t.Kind == schema.Map && t.Elem.Kind == schema.String
+}

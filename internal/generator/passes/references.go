@@ -1,0 +1,78 @@
+package passes
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/jetway-io/jetway/internal/generator/config"
+	"github.com/jetway-io/jetway/internal/generator/model"
+	"github.com/jetway-io/jetway/internal/text/suggest"
+)
+
+// DeclareReferences gives fields the targets that jetway.yaml lists for them. A
+// field whose rule lists none, as opposed to saying nothing, ends up with none.
+func DeclareReferences(p *model.Provider) error {
+	generated := map[typeKey]*model.Resource{}
+	for _, r := range p.Resources {
+		generated[typeKey{r.Mode, r.Type}] = r
+	}
+	for _, r := range p.Resources {
+		r.Root.Walk(func(f *model.Field) bool {
+			if f.Rule.References == nil {
+				return f.Visible()
+			}
+			f.Reference = nil
+			if f.Sensitive() && len(f.Rule.References) > 0 {
+				r.Notef("%s takes no reference, because it is sensitive.", f.Path())
+			}
+			if !f.Visible() {
+				return false
+			}
+			var targets []model.Target
+			for _, declared := range f.Rule.References {
+				if target, ok := findTarget(p, generated, declared); ok && !slices.Contains(targets, target) {
+					targets = append(targets, target)
+				}
+			}
+			if len(targets) > 0 {
+				f.Reference = &model.Reference{Targets: targets}
+			}
+			return true
+		})
+	}
+	return nil
+}
+
+func findTarget(p *model.Provider, generated map[typeKey]*model.Resource, ref config.Reference) (model.Target, bool) {
+	c, name := catalogues(p)[0], ref.Resource
+	if ref.DataSource != "" {
+		c, name = catalogues(p)[1], ref.DataSource
+	}
+	r := generated[typeKey{c.mode, name}]
+	if r == nil {
+		if c.schemas[name] != nil {
+			p.Mistakes.Addf(ref.Pos, "the %s %s cannot be referred to, because include and exclude leave it out", c.noun, name)
+		} else {
+			p.Mistakes.Addf(ref.Pos, "no %s matches %q%s", c.noun, name, suggest.Hint(name, c.names()))
+		}
+		return model.Target{}, false
+	}
+
+	attribute := cmp.Or(ref.Attribute, "id")
+	switch f := r.Root.Find(attribute); {
+	case f == nil:
+		p.Mistakes.Addf(ref.Pos, "%s has no field %q%s", name, attribute, pathHint(attribute, r))
+	case !f.Type.Scalar():
+		p.Mistakes.Addf(ref.Pos, "%s of %s cannot be referred to, because it is not a string, a number or a bool", attribute, name)
+	case !shown(f):
+		p.Mistakes.Addf(ref.Pos, "%s of %s cannot be referred to, because it is sensitive or omitted", attribute, name)
+	default:
+		return model.Target{Resource: r, Attribute: attribute, Reason: "declared in jetway.yaml"}, true
+	}
+	return model.Target{}, false
+}
+
+// shown reports whether f and all the fields around it appear in the API.
+func shown(f *model.Field) bool {
+	return f == nil || f.Visible() && shown(f.Parent)
+}

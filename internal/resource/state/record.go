@@ -1,0 +1,125 @@
+// Package state keeps each resource's Terraform state, and the runtime's
+// bookkeeping about it, in a Secret in the provider's namespace.
+//
+// A [Record] is a stored format: every later release must read what an earlier
+// one wrote. Add fields whose zero value is right for old records; for anything
+// else raise the format, migrate on load, and add a fixture to testdata.
+package state
+
+import (
+	"crypto/rand"
+	"strings"
+	"time"
+
+	"github.com/jetway-io/jetway/internal/tf"
+	"github.com/jetway-io/jetway/pkg/apis"
+)
+
+// A Record is all that is stored about one managed resource.
+type Record struct {
+	// ID is also in the jetway.io/state-id annotation of the object and the Secret.
+	ID string `json:"id"`
+	// UID is that of the object which last held the record. It lets the same
+	// object keep the record when its annotation is missing.
+	UID string `json:"uid"`
+	// Salt keys the digests that users see, so that they reveal nothing.
+	Salt string `json:"salt"`
+	// Config is the provider config through which the resource was made or found.
+	Config ConfigRef `json:"config"`
+
+	// Instance is the external resource as last seen. It is nil if there never was
+	// one, or if we destroyed it.
+	Instance *tf.Instance `json:"instance,omitempty"`
+
+	// CreatedAt is when Instance was created. It is zero for one that was imported.
+	CreatedAt time.Time `json:"createdAt,omitzero"`
+	// Recovered is set if Instance was imported in place of lost state, and so may lack secrets.
+	Recovered bool `json:"recovered,omitempty"`
+	// Seeded is set while Instance comes from a Terraform state file, and the
+	// runtime has changed nothing. It is that file's serial, plus one.
+	Seeded uint64 `json:"seeded,omitempty"`
+	// Unconfirmed is set until such an Instance has been found under policies that
+	// allow a change. Till then its absence says that the file is stale.
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
+
+	// ExternalName is what the object's annotation should hold.
+	ExternalName string `json:"externalName,omitempty"`
+	// FormerExternalName is what it may still hold after the name changed.
+	FormerExternalName string `json:"formerExternalName,omitempty"`
+	// BoundName is the value of the field that is bound to the external name.
+	BoundName string `json:"boundName,omitempty"`
+
+	// Serial rises whenever a plan is done with, so that its ID is never valid again.
+	Serial int64 `json:"serial,omitempty"`
+	// Claim is set while a process is changing the external resource.
+	Claim string `json:"claim,omitempty"`
+	// Creating is set from just before a create until its outcome is known.
+	Creating *Intent `json:"creating,omitempty"`
+	// Replacing holds the digest of the inputs for which a replacement began.
+	// It permits the second half.
+	Replacing string `json:"replacing,omitempty"`
+
+	// Settled describes the last plan that found nothing to do.
+	Settled *Baseline `json:"settled,omitempty"`
+	// Attempt describes the changes that were tried since then.
+	Attempt *Attempt `json:"attempt,omitempty"`
+
+	// WriteOnly holds, by path, what was last sent for each write-only input.
+	WriteOnly map[string]WriteOnly `json:"writeOnly,omitempty"`
+	// Readable lists the attributes, by dotted path, that a read filled in after an
+	// upgrade. An older release may drop them from Instance.
+	Readable []string `json:"readable,omitempty"`
+	// SecretPatterns are the unmarked places in Instance that Secrets filled.
+	SecretPatterns []string `json:"secretPatterns,omitempty"`
+	// References repeats the status's, since a restore does not bring that back.
+	References []apis.ResolvedReference `json:"references,omitempty"`
+}
+
+// A ConfigRef names a provider config, as seen from the resource's namespace.
+type ConfigRef struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+}
+
+func (c ConfigRef) String() string { return c.Kind + "/" + c.Name }
+
+// An Intent says that a create may have been sent.
+type Intent struct {
+	ID string `json:"id"`
+	// ImportID, if set, finds the resource, and found nothing before the create.
+	ImportID string    `json:"importId,omitempty"`
+	At       time.Time `json:"at"`
+}
+
+// A Baseline lets a poll conclude, without a plan, that there is nothing to do.
+type Baseline struct {
+	// Inputs is a digest of the inputs, the provider's configuration and its version.
+	Inputs string `json:"inputs"`
+	// Observed is a digest of the values that were read.
+	Observed string    `json:"observed"`
+	At       time.Time `json:"at"`
+}
+
+// An Attempt counts the applies, with the same inputs, that have not yet led to
+// a plan with nothing to do.
+type Attempt struct {
+	Inputs string    `json:"inputs"`
+	Count  int       `json:"count"`
+	At     time.Time `json:"at"`
+	// Created is set if the last one created the resource, and no read has seen it yet.
+	Created bool `json:"created,omitempty"`
+	// Error is the redacted failure of the last one, if it failed.
+	Error string `json:"error,omitempty"`
+}
+
+// WriteOnly ties a write-only value to the version that its companion field was given.
+type WriteOnly struct {
+	Digest  string `json:"digest"`
+	Version int64  `json:"version"`
+}
+
+// Empty reports whether the record stands for no external resource, not even a possible one.
+func (r *Record) Empty() bool { return r.Instance == nil && r.Creating == nil && r.Claim == "" }
+
+// NewID returns a random identifier.
+func NewID() string { return strings.ToLower(rand.Text()) }

@@ -1,0 +1,221 @@
+package cluster
+
+import (
+	"cmp"
+	"strings"
+	"sync"
+
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/tools/cache"
+
+	"github.com/jetway-io/jetway/internal/resource/descriptor"
+	"github.com/jetway-io/jetway/internal/runtime/metrics"
+	"github.com/jetway-io/jetway/internal/tf"
+)
+
+// The kinds of provider configs.
+const (
+	ProviderConfig        = "ProviderConfig"
+	ClusterProviderConfig = "ClusterProviderConfig"
+)
+
+// A Definition describes a managed or Lookup kind.
+type Definition struct {
+	Kind
+	// Type and Mode say what it is in Terraform.
+	Type string
+	Mode tf.Mode
+	// Encoded is its descriptor.
+	Encoded string
+	// ConfigGroup is the group of its provider configs.
+	ConfigGroup string
+}
+
+// A ManagedKind is a managed or Lookup kind and its objects.
+type ManagedKind struct {
+	*Collection[*Managed]
+	Type string
+	Mode tf.Mode
+	// Descriptor decodes the kind's descriptor on first use.
+	Descriptor func() (*descriptor.Resource, error)
+
+	encoded     string
+	configGroup string
+}
+
+const (
+	byConfig = "config"
+	byTarget = "target"
+)
+
+func newManagedKind(d Definition, changed func(k *ManagedKind, before, after *Managed, initial bool)) *ManagedKind {
+	k := &ManagedKind{
+		Type: d.Type, Mode: d.Mode, encoded: d.Encoded, configGroup: d.ConfigGroup,
+		Descriptor: sync.OnceValues(func() (*descriptor.Resource, error) { return descriptor.Decode(d.Encoded) }),
+	}
+	index := func(keys func(*Managed) []Key) cache.IndexFunc {
+		return func(obj any) (ids []string, _ error) {
+			if m, ok := obj.(*Managed); ok {
+				for _, key := range keys(m) {
+					ids = append(ids, key.ID())
+				}
+			}
+			return ids, nil
+		}
+	}
+	k.Collection = &Collection[*Managed]{
+		Kind: d.Kind, empty: func() *Managed { return &Managed{} }, emptyList: &ManagedList{},
+		changed: func(before, after *Managed, initial bool) { changed(k, before, after, initial) },
+		indexers: cache.Indexers{
+			cache.NamespaceIndex: cache.MetaNamespaceIndexFunc,
+			byConfig:             index(func(m *Managed) []Key { return []Key{k.ConfigKey(m.Namespace, m.Spec.ProviderConfigRef)} }),
+			byTarget:             index((*Managed).Targets),
+		},
+	}
+	return k
+}
+
+// MayHaveField rules out most kinds without a field of that API name, and
+// decodes nothing.
+func (k *ManagedKind) MayHaveField(name string) bool {
+	return strings.Contains(k.encoded, `"`+name+`"`)
+}
+
+// ConfigKey returns the config that a reference in the given namespace means.
+func (k *ManagedKind) ConfigKey(namespace string, ref xpv2.ProviderConfigReference) Key {
+	key := Key{Group: k.configGroup, Kind: ref.Kind, Name: ref.Name}
+	if key.Name == "" {
+		key.Name = "default"
+	}
+	switch {
+	case !k.Namespaced:
+		key.Kind = ProviderConfig
+	case ref.Kind == "":
+		key.Kind = ClusterProviderConfig
+	case ref.Kind == ProviderConfig:
+		key.Namespace = namespace
+	}
+	return key
+}
+
+// Targets returns the resources that the object refers to, and so uses.
+func (m *Managed) Targets() []Key {
+	keys := make([]Key, len(m.Status.References))
+	for i, r := range m.Status.References {
+		keys[i] = Key{Group: schema.FromAPIVersionAndKind(r.APIVersion, r.Kind).Group, Kind: r.Kind, Namespace: m.Namespace, Name: r.Name}
+	}
+	return keys
+}
+
+// Is reports whether a condition is True.
+func (m *Managed) Is(condition xpv2.ConditionType) bool {
+	return m.Status.GetCondition(condition).Status == corev1.ConditionTrue
+}
+
+// ManagedKind returns the key's kind, or nil if it is not one of the provider's managed kinds.
+func (c *Cluster) ManagedKind(key Key) *ManagedKind {
+	return c.managed[schema.GroupKind{Group: key.Group, Kind: key.Kind}]
+}
+
+// ManagedKinds returns all of them, installed or not.
+func (c *Cluster) ManagedKinds() []*ManagedKind { return c.managedList }
+
+// KindFor returns the kind of a Terraform type in one scope, or nil.
+func (c *Cluster) KindFor(terraformType string, mode tf.Mode, namespaced bool) *ManagedKind {
+	return c.byType[typeKey{terraformType, mode, namespaced}]
+}
+
+type typeKey struct {
+	name       string
+	mode       tf.Mode
+	namespaced bool
+}
+
+// ConfigKind returns the key's kind, or nil if it is not one of the provider's config kinds.
+func (c *Cluster) ConfigKind(key Key) *Collection[*Config] {
+	for _, k := range c.configs {
+		if k.Group == key.Group && k.Kind.Kind == key.Kind {
+			return k
+		}
+	}
+	return nil
+}
+
+// ConfigKinds returns all of them.
+func (c *Cluster) ConfigKinds() []*Collection[*Config] { return c.configs }
+
+// ConfigUsers counts the resources whose spec names a config. With an error,
+// there may be more.
+func (c *Cluster) ConfigUsers(config Key) (int, error) {
+	count := 0
+	var failure error
+	for _, k := range c.managedList {
+		users, err := k.byIndex(byConfig, config.ID())
+		count, failure = count+len(users), cmp.Or(failure, err)
+	}
+	return count, failure
+}
+
+// Users lists the resources that refer to a resource.
+func (c *Cluster) Users(target Key) ([]Key, error) { return c.indexed(byTarget, target) }
+
+// UsersOfConfig lists the resources whose spec names a config.
+func (c *Cluster) UsersOfConfig(config Key) ([]Key, error) { return c.indexed(byConfig, config) }
+
+func (c *Cluster) indexed(index string, key Key) ([]Key, error) {
+	var keys []Key
+	for _, k := range c.managedList {
+		users, err := k.byIndex(index, key.ID())
+		if err != nil {
+			return nil, err
+		}
+		for _, m := range users {
+			keys = append(keys, k.KeyOf(m))
+		}
+	}
+	return keys, nil
+}
+
+// Reaches reports whether references lead from one resource to another, through
+// resources for which follow returns true.
+func (c *Cluster) Reaches(from, to Key, follow func(*Managed) bool) bool {
+	seen := map[Key]bool{}
+	for pending := []Key{from}; len(pending) > 0; pending = pending[1:] {
+		key := pending[0]
+		if key == to {
+			return true
+		}
+		if k := c.ManagedKind(key); k != nil && !seen[key] {
+			seen[key] = true
+			if m, _ := k.Get(key); m != nil && follow(m) {
+				pending = append(pending, m.Targets()...)
+			}
+		}
+	}
+	return false
+}
+
+// Census counts the resources of each installed kind.
+func (c *Cluster) Census() []metrics.Census {
+	var all []metrics.Census
+	for _, k := range c.managedList {
+		indexer, _ := k.indexer()
+		if indexer == nil {
+			continue
+		}
+		census := metrics.Census{GVK: k.String()}
+		for _, m := range typedSlice[*Managed](indexer.List()) {
+			census.Exists++
+			if m.Is(xpv2.TypeReady) {
+				census.Ready++
+			}
+			if m.Is(xpv2.TypeSynced) {
+				census.Synced++
+			}
+		}
+		all = append(all, census)
+	}
+	return all
+}

@@ -1,0 +1,25 @@
+package reconcile
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/jetway-io/jetway/internal/runtime/cluster"
+)
+
+func TestPollsAreSpread(t *testing.T) {
+	const poll = 100 * time.Second
+	var first, later []time.Duration
+	for range 1000 {
+		p := &pass{Reconciler: &Reconciler{Options: Options{Poll: poll}}, object: &cluster.Managed{}, memory: &memory{}, steady: true}
+		first = append(first, p.requeue(0).RequeueAfter)
+		later = append(later, p.requeue(0).RequeueAfter)
+	}
+	if lo, hi := slices.Min(first), slices.Max(first); lo <= 0 || lo > poll/10 || hi < poll*9/10 || hi > poll {
+		t.Errorf("after a restart, polls fall from %v to %v; want the whole interval", lo, hi)
+	}
+	if lo, hi := slices.Min(later), slices.Max(later); lo < poll*9/10 || hi > poll*11/10 || hi-lo < poll/10 {
+		t.Errorf("later polls fall from %v to %v; want the interval, give or take a tenth", lo, hi)
+	}
+}

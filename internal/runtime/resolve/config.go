@@ -1,0 +1,194 @@
+package resolve
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/jetway-io/jetway/internal/resource/convert"
+	"github.com/jetway-io/jetway/internal/runtime/cluster"
+	"github.com/jetway-io/jetway/internal/runtime/connection"
+	"github.com/jetway-io/jetway/internal/runtime/problem"
+	"github.com/jetway-io/jetway/internal/tf"
+	"github.com/jetway-io/jetway/internal/tf/plugin"
+	"github.com/jetway-io/jetway/pkg/apis"
+)
+
+// A Config is a provider config with all its values.
+type Config struct {
+	Plugin plugin.Config
+	// Digest stands for all of the config that a plan may depend on.
+	Digest   string
+	Defaults []apis.Default
+	// Store is nil if connection details go to Secrets.
+	Store *connection.Destination
+	// Secrets is all text that was read from Secrets.
+	Secrets []string
+	// FromHook is the text that a hook added, which may be secret or not.
+	FromHook []string
+	// Deleting is set for a config that only waits for its users to go.
+	Deleting bool
+	// Ignored is as in [Found].
+	Ignored []string
+}
+
+// ConfigFor resolves a config for a resource in the given namespace.
+func (r *Resolver) ConfigFor(ctx context.Context, reader *cluster.Reader, key cluster.Key, namespace string) (Config, error) {
+	kind := r.Cluster.ConfigKind(key)
+	if kind == nil {
+		return Config{}, problem.New(apis.ReasonInvalidConfiguration, "spec.providerConfigRef.kind: must be %s or %s", cluster.ProviderConfig, cluster.ClusterProviderConfig)
+	}
+	reader.DependOn(key)
+	c, err := kind.Get(key)
+	switch {
+	case err != nil:
+		return Config{}, err
+	case c == nil:
+		return Config{}, problem.New(apis.ReasonProviderConfigNotFound, "%s does not exist", key)
+	case namespace != "" && !allows(c.Spec.AllowedNamespaces, namespace):
+		return Config{}, problem.New(apis.ReasonNotPermitted, "%s does not list namespace %s in its allowedNamespaces", key, namespace)
+	}
+	config, err := r.Config(ctx, reader, key, c)
+	if p, ok := errors.AsType[*problem.Problem](err); ok {
+		err = problem.New(p.Reason, "%s: %s", key, p.Message)
+	}
+	return config, err
+}
+
+func allows(globs []string, namespace string) bool {
+	return globs == nil || slices.ContainsFunc(globs, func(glob string) bool {
+		matches, _ := path.Match(glob, namespace)
+		return matches
+	})
+}
+
+// Config resolves a config. Its problems are all of the Accepted condition.
+func (r *Resolver) Config(ctx context.Context, reader *cluster.Reader, key cluster.Key, c *cluster.Config) (Config, error) {
+	isolated := key.Namespace != ""
+	if isolated && !r.NamespacedConfigs {
+		return Config{}, problem.New(apis.ReasonNotPermitted, "namespaced ProviderConfigs are turned off in this provider; use a %s", cluster.ClusterProviderConfig)
+	}
+	s := &session{ctx: ctx, cluster: r.Cluster, reader: reader, self: key, root: r.Provider.Root}
+	values, err := s.parameters(c.Spec.Config, "spec.config")
+	errs := []error{err, s.fill(values, c.Spec.ValuesFrom), r.checkDefaults(key, c)}
+	var env []string
+	if isolated {
+		errs = append(errs, s.refuseRestricted(values))
+	} else {
+		env, err = s.environment(c.Spec.Env)
+		errs = append(errs, err)
+	}
+	store, err := s.store(r.Stores, c.Spec.ConnectionStore)
+	errs = append(errs, err)
+	config := Config{Secrets: s.Secrets, Ignored: s.Ignored}
+	if err := summarize(errors.Join(errs...)); err != nil {
+		p, ok := errors.AsType[*problem.Problem](err)
+		switch {
+		case !ok:
+			return config, err
+		case slices.ContainsFunc(leaves(errors.Join(errs...)), forbidden):
+			return config, problem.New(apis.ReasonNotPermitted, "%s", p.Message)
+		}
+		return config, problem.New(apis.ReasonProviderConfigInvalid, "%s", p.Message)
+	}
+	config.Defaults, config.Store, config.Deleting = c.Spec.Defaults, store, c.DeletionTimestamp != nil
+	config.Plugin = plugin.Config{Owner: key.ID(), Digest: Digest(values, env, isolated), Values: values, Env: env, Isolated: isolated}
+	config.Digest = config.Plugin.Digest
+	err = r.applyHook(ctx, c, &config)
+	return config, err
+}
+
+func forbidden(err error) bool {
+	p, ok := errors.AsType[*problem.Problem](err)
+	return ok && (p.Reason == apis.ReasonNotPermitted || p.Reason == apis.ReasonRefNotPermitted)
+}
+
+// refuseRestricted looks at the resolved values, so it does not matter how one was given.
+func (s *session) refuseRestricted(values tf.Object) error {
+	var errs []error
+	convert.Walk(s.root, values, func(n convert.Node) bool {
+		var why string
+		if n.Field != nil && n.Field.Restricted {
+			why = "runs programs or reads the provider's files"
+		} else if text, ok := n.Value.(string); ok && namesFile(text) {
+			why = "names one of the provider's files"
+		} else {
+			return true
+		}
+		errs = append(errs, problem.New(apis.ReasonNotPermitted, "%s: %s, so only a cluster-scoped config may set it", convert.APIPath(s.root, "spec.config", n.Path), why))
+		return false
+	})
+	return errors.Join(errs...)
+}
+
+// namesFile catches the arguments that take either content or a path, which no
+// schema gives away. The plugin runs in an empty folder, so a relative path
+// reaches a file only by climbing, and is judged as if it climbed to the root.
+func namesFile(text string) bool {
+	if !strings.Contains(text, "/") {
+		return false
+	}
+	// The first is the system's own reading, in which .. follows a link.
+	return slices.ContainsFunc([]string{"/" + text, filepath.Join("/", text)}, func(name string) bool {
+		info, err := os.Stat(name)
+		return err == nil && info.Mode().IsRegular()
+	})
+}
+
+func (s *session) environment(variables []apis.EnvVar) ([]string, error) {
+	var env []string
+	var errs []error
+	for i, v := range variables {
+		if v.ValueFrom != nil {
+			var err error
+			v.Value, err = s.secretKey(v.ValueFrom.SecretKeyRef, fmt.Sprintf("spec.env[%d].valueFrom.secretKeyRef", i))
+			s.Secrets, errs = append(s.Secrets, v.Value), append(errs, err)
+		}
+		env = append(env, v.Name+"="+v.Value)
+	}
+	return env, errors.Join(errs...)
+}
+
+// Credentials lists the Secrets and ConfigMaps that a config names and may read. It reads none.
+func (r *Resolver) Credentials(key cluster.Key, c *cluster.Config) []cluster.Key {
+	list := &credentialList{self: key}
+	spec, _ := tf.DecodeJSON(c.Spec.Config)
+	_, _ = convert.FromAPI(r.Provider.Root, spec, "", list) // A faulty config still holds what it names.
+	for _, entry := range c.Spec.ValuesFrom {
+		list.add(cluster.Secret, entry.SecretKeyRef)
+		list.add(cluster.ConfigMap, entry.ConfigMapKeyRef)
+	}
+	for _, v := range c.Spec.Env {
+		if v.ValueFrom != nil {
+			list.add(cluster.Secret, &v.ValueFrom.SecretKeyRef)
+		}
+	}
+	list.add(cluster.Secret, choose(c.Spec.ConnectionStore).credential)
+	return list.keys
+}
+
+type credentialList struct {
+	plainOnly
+	self cluster.Key
+	keys []cluster.Key
+}
+
+func (l *credentialList) Secret(site convert.Site) (any, error) {
+	ref, _, err := sibling[apis.KeyReference](site, site.Field.SecretRef)
+	l.add(cluster.Secret, &ref)
+	return nil, err
+}
+
+func (l *credentialList) add(kind string, ref *apis.KeyReference) {
+	if ref == nil {
+		return
+	}
+	if key, err := locate(l.self, kind, ref.Namespace, ref.Name, ""); err == nil {
+		l.keys = append(l.keys, key)
+	}
+}

@@ -1,0 +1,49 @@
+package resolve
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/jetway-io/jetway/internal/resource/convert"
+	"github.com/jetway-io/jetway/internal/runtime/cluster"
+	"github.com/jetway-io/jetway/internal/tf"
+	"github.com/jetway-io/jetway/pkg/apis"
+)
+
+// Inputs are a resource's arguments, on the Terraform side.
+type Inputs struct {
+	Found
+	Values tf.Object
+	// Ignore lists the places that are set at creation and then left alone.
+	Ignore []tf.Path
+}
+
+// Inputs resolves a resource's spec. The first of these to give a value wins:
+// valuesFrom, forProvider, initProvider, the config's defaults.
+func (r *Resolver) Inputs(ctx context.Context, reader *cluster.Reader, kind *cluster.ManagedKind, m *cluster.Managed, defaults []apis.Default) (Inputs, error) {
+	d, err := kind.Descriptor()
+	if err != nil {
+		return Inputs{}, err
+	}
+	s := &session{ctx: ctx, cluster: r.Cluster, reader: reader, self: kind.KeyOf(m), root: d.Root, kind: kind, managed: m}
+	values, forErr := s.parameters(m.Spec.ForProvider, "spec.forProvider")
+	initial, initErr := s.parameters(m.Spec.InitProvider, "spec.initProvider")
+	errs := []error{forErr, initErr, s.fill(values, m.Spec.ValuesFrom)}
+
+	ignore := convert.Merge(d.Root, values, initial)
+	for i, text := range m.Spec.Lifecycle.IgnoreChanges {
+		path, _, err := convert.ParsePath(d.Root, text, fmt.Sprintf("spec.lifecycle.ignoreChanges[%d]", i))
+		if !errors.Is(err, convert.ErrIgnored) {
+			ignore, errs = append(ignore, path), append(errs, err)
+		}
+	}
+	applyDefaults(kind, d.Root, values, defaults)
+	for _, name := range d.Root.Ignored {
+		if slices.ContainsFunc(defaults, func(d apis.Default) bool { return appliesTo(d, kind) && defaultFields(d)[name] != nil }) {
+			s.Ignoring("the config's default for " + name)
+		}
+	}
+	return Inputs{Found: s.Found, Values: values, Ignore: ignore}, summarize(errors.Join(errs...))
+}

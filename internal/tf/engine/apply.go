@@ -1,0 +1,190 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/terraform-exec/tfexec"
+	"github.com/zclconf/go-cty/cty"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/jetway-io/jetway/internal/tf"
+	"github.com/jetway-io/jetway/internal/tf/metrics"
+	"github.com/jetway-io/jetway/internal/tf/plugin"
+	"github.com/jetway-io/jetway/internal/tf/protocol"
+)
+
+// A CLI that has waited this long for an apply call gives its slot up to anyone
+// who needs it. The call goes on, so slow changes never starve quick ones.
+const patience = 2 * time.Second
+
+// A Journal is told of each call that changes the external resource, just
+// before it is sent, and can prevent it. current is the resource at that moment:
+// nil means that the call creates it. A replacement makes two calls.
+type Journal func(current *tf.Instance) error
+
+// An Outcome is what came of an apply. It is drawn from the plugin's answers as
+// the proxy saw them, so it holds even if the CLI died.
+type Outcome struct {
+	// Instance is the resource now, or nil if there is none. It must be stored
+	// whatever Err says.
+	Instance *tf.Instance
+	// Result has Instance's values, if the plugin returned any.
+	Result *Observation
+	// Created is set if Instance is a new resource.
+	Created bool
+	// Unknown is set if a create was sent, and no answer tells what became of it.
+	Unknown bool
+	// Err is nil if every call that was made succeeded. A replacement may still
+	// have stopped after its first half.
+	Err error
+}
+
+// Apply carries the plan out and closes it. It returns only when no call to
+// the plugin is running, which may take hours.
+func (p *Plan) Apply(ctx context.Context, journal Journal) Outcome {
+	w := p.workspace
+	a := &applier{client: w.client, journal: journal, secrets: p.secrets, outcome: Outcome{Instance: p.prior}}
+	w.proxy.Permit(func(request protocol.Raw) (protocol.Raw, error) { return a.call(ctx, request) })
+
+	options := []tfexec.ApplyOption{w.reattach, tfexec.Lock(false), tfexec.Backup("-")}
+	if p.Action != Delete {
+		options = append(options, tfexec.DirOrPlan(planFile))
+	}
+	exited, dismissed := make(chan struct{}), make(chan bool, 1)
+	go func() { dismissed <- w.yieldSlot(exited) }()
+	report, exit := w.run("apply", func(out *bytes.Buffer) error { return w.slot.cli.ApplyJSON(ctx, out, options...) })
+	close(exited)
+	wasDismissed := <-dismissed
+	w.close()
+	w.proxy.Wait()
+
+	// A CLI that was sent away or killed has nothing to add to the answers. One
+	// that complains has found fault with them, or failed before a call.
+	if o := &a.outcome; o.Err == nil && exit != nil && (a.calls == 0 || !wasDismissed && len(report.problems) > 0) {
+		o.Err = w.explain(report, exit)
+	}
+	if o := &a.outcome; o.Created && o.Err != nil {
+		o.Instance.Tainted = true
+	}
+	metrics.CountOperation(string(p.Action), a.outcome.Err)
+	return a.outcome
+}
+
+// yieldSlot watches a running apply, and reports whether it sent the CLI away.
+func (w *workspace) yieldSlot(exited <-chan struct{}) bool {
+	for ticks := time.Tick(patience / 8); ; {
+		select {
+		case <-exited:
+			return false
+		case <-ticks:
+			if w.client.engine.slots.wanted() && w.proxy.DismissAfter(patience) {
+				return true
+			}
+		}
+	}
+}
+
+// An applier makes the apply calls of one plan, which come one after another.
+type applier struct {
+	client  *Client
+	journal Journal
+	secrets []string
+	calls   int
+	outcome Outcome
+}
+
+func (a *applier) call(ctx context.Context, raw protocol.Raw) (protocol.Raw, error) {
+	a.calls++
+	request, response := &protocol.ApplyRequest{}, &protocol.ApplyResponse{}
+	creating := a.outcome.Instance == nil
+	fail := func(err error, sent bool) (protocol.Raw, error) {
+		a.outcome.Err, a.outcome.Unknown = err, creating && sent
+		return nil, err
+	}
+	if err := proto.Unmarshal(raw, request); err != nil {
+		return fail(err, false)
+	}
+	if creating != request.GetPriorState().IsNull() {
+		return fail(errors.New("the CLI asked for a change that does not follow from the resource's state"), false)
+	}
+	if a.client.engine.interrupted.Load() {
+		return fail(errors.New("the provider is stopping"), false)
+	}
+	if err := a.journal(a.outcome.Instance); err != nil {
+		return fail(err, false)
+	}
+	var answer protocol.Raw
+	if err := a.client.plugin.Call(ctx, protocol.Apply, &raw, &answer); err != nil {
+		return fail(err, !errors.Is(err, plugin.ErrNotSent))
+	}
+	if err := proto.Unmarshal(answer, response); err != nil {
+		return fail(err, true)
+	}
+	if err := a.absorb(request, response, creating); err != nil {
+		return fail(err, true)
+	}
+	return answer, nil
+}
+
+// absorb updates the outcome with an answer, by Terraform's own rules.
+func (a *applier) absorb(request *protocol.ApplyRequest, response *protocol.ApplyResponse, creating bool) error {
+	o, shape := &a.outcome, a.client.typ.Shape
+	o.Err = protocol.Errors(response.GetDiagnostics())
+	v, err := shape.Decode(response.GetNewState())
+	switch {
+	case err != nil:
+		return err
+	case v.IsNull() && o.Err == nil && request.GetPlannedState().IsNull():
+		o.Instance, o.Result = nil, nil
+		return nil
+	case v.IsNull():
+		// A failure without state leaves the prior one standing. A create that
+		// reports no failure, or that we cut short, may have made something all the same.
+		o.Unknown = creating && (o.Err == nil || a.client.engine.interrupted.Load())
+		if o.Err == nil {
+			o.Err = errors.New("the Terraform provider reported success and returned no resource")
+		}
+		return nil
+	case o.Err != nil && response.GetLegacyTypeSystem() && !request.GetPlannedState().IsNull():
+		if v, err = a.withoutUnapplied(request, v); err != nil {
+			return err
+		}
+	}
+	result, err := a.client.observationOf(v, encoded{response.GetNewState(), response.GetPrivate(), response.GetNewIdentity()})
+	if err != nil {
+		return err
+	}
+	result.Instance.Tainted = !creating && o.Err != nil && o.Instance.Tainted
+	o.Instance, o.Result, o.Created = result.Instance, result, creating
+	return nil
+}
+
+// withoutUnapplied corrects the state of a failed create or update. SDKv2 returns
+// the planned values as if they had been applied. The next read puts most of them
+// right, but one that cannot be read back, such as a password, would never be sent
+// again. So a value that merely repeats the plan goes back to what it was. Where
+// the resource is new or has a new ID, the next read may need the values to find
+// it, and only secrets go back.
+func (a *applier) withoutUnapplied(request *protocol.ApplyRequest, returned cty.Value) (cty.Value, error) {
+	prior, priorErr := a.client.typ.Shape.Decode(request.GetPriorState())
+	planned, plannedErr := a.client.typ.Shape.Decode(request.GetPlannedState())
+	if err := errors.Join(priorErr, plannedErr); err != nil {
+		return cty.NilVal, err
+	}
+	members := returned.AsValueMap()
+	sameResource := !prior.IsNull() && (!prior.Type().HasAttribute("id") || prior.GetAttr("id").RawEquals(members["id"]))
+	for name, v := range members {
+		switch {
+		case !v.RawEquals(planned.GetAttr(name)), !sameResource && !slices.Contains(a.secrets, name):
+		case prior.IsNull():
+			members[name] = cty.NullVal(v.Type())
+		default:
+			members[name] = prior.GetAttr(name)
+		}
+	}
+	return cty.ObjectVal(members), nil
+}

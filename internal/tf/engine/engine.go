@@ -1,0 +1,116 @@
+// Package engine works on external resources. It reads and imports through the
+// plugin directly, which costs milliseconds. Every plan and every change is
+// made by the OpenTofu or Terraform CLI, attached to the plugin through a proxy.
+//
+// The engine knows nothing of Kubernetes, and stores nothing. Its errors may
+// quote secrets.
+package engine
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-logr/logr"
+
+	"github.com/jetway-io/jetway/internal/tf"
+	"github.com/jetway-io/jetway/internal/tf/install"
+	"github.com/jetway-io/jetway/internal/tf/plugin"
+	"github.com/jetway-io/jetway/internal/tf/protocol"
+)
+
+// Options configure an [Engine].
+type Options struct {
+	// CLI and Plugin are the paths of the two programs.
+	CLI, Plugin string
+	// Address and Version identify the plugin.
+	Address install.Address
+	Version string
+
+	// MaxConcurrency caps the CLI processes.
+	MaxConcurrency int
+	// MaxPlugins and PluginIdleTimeout bound the pool of plugin processes.
+	MaxPlugins        int
+	PluginIdleTimeout time.Duration
+
+	Log logr.Logger
+}
+
+// An Engine serves every resource of one Terraform provider.
+type Engine struct {
+	options Options
+	work    *workDir
+	pool    *plugin.Pool
+	slots   *slots
+
+	interrupted atomic.Bool
+}
+
+// New returns an engine that has started no process yet. It must be closed.
+func New(o Options) (*Engine, error) {
+	work, err := newWorkDir()
+	if err != nil {
+		return nil, err
+	}
+	return &Engine{
+		options: o,
+		work:    work,
+		slots:   newSlots(work.path, o.MaxConcurrency),
+		pool: plugin.NewPool(plugin.Options{
+			Executable: o.Plugin, Name: o.Address.Type, Dir: work.path,
+			MaxProcesses: o.MaxPlugins, IdleTimeout: o.PluginIdleTimeout, Log: o.Log,
+		}),
+	}, nil
+}
+
+// Interrupt asks the plugins to cut their running calls short.
+func (e *Engine) Interrupt(ctx context.Context) {
+	e.interrupted.Store(true)
+	e.pool.Interrupt(ctx)
+}
+
+// Options returns what the engine was made with.
+func (e *Engine) Options() Options { return e.options }
+
+// Schema returns the plugin's own schema.
+func (e *Engine) Schema(ctx context.Context) (*protocol.SchemaResponse, error) {
+	return e.pool.Schema(ctx)
+}
+
+// Forget stops the plugin of a config that is gone. owner is its [plugin.Config.Owner].
+func (e *Engine) Forget(owner string) { e.pool.Forget(owner) }
+
+// Close stops the plugins and removes the engine's files.
+func (e *Engine) Close() error {
+	e.pool.Close()
+	return e.work.remove()
+}
+
+// A Client works on resources of one type, through one configured plugin.
+type Client struct {
+	engine *Engine
+	plugin *plugin.Lease
+	typ    *plugin.Type
+}
+
+// Open returns a client, starting a plugin if need be. It must be closed.
+func (e *Engine) Open(ctx context.Context, config plugin.Config, mode tf.Mode, typeName string) (*Client, error) {
+	lease, err := e.pool.Acquire(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	t, err := lease.Type(typeName, mode == tf.Data)
+	if err != nil {
+		lease.Release()
+		return nil, err
+	}
+	return &Client{engine: e, plugin: lease, typ: t}, nil
+}
+
+// Close lets go of the plugin.
+func (c *Client) Close() { c.plugin.Release() }
+
+// An InvalidError means that the CLI or the plugin rejected a configuration.
+type InvalidError struct{ error }
+
+func (e InvalidError) Unwrap() error { return e.error }

@@ -1,0 +1,141 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+
+	"github.com/hashicorp/terraform-exec/tfexec"
+
+	"github.com/jetway-io/jetway/internal/tf"
+	"github.com/jetway-io/jetway/internal/tf/metrics"
+	"github.com/jetway-io/jetway/internal/tf/proxy"
+)
+
+// An Action is what a plan does, in the CLI's spelling.
+type Action string
+
+// Actions.
+const (
+	None    Action = ""
+	Create  Action = "create"
+	Update  Action = "update"
+	Replace Action = "replace"
+	Delete  Action = "delete"
+)
+
+// A Request asks what it takes to bring a resource to the given values.
+type Request struct {
+	// Body is the resource's block, in Terraform's JSON syntax.
+	Body tf.Object
+	// Secrets names the top-level arguments that no read brings back.
+	Secrets []string
+	// Ignore holds the entries of ignore_changes.
+	Ignore []string
+	// Prior is the resource as just read, or nil if there is none.
+	Prior *tf.Instance
+	// Repair asks to mend a tainted resource in place, not to replace it.
+	Repair bool
+	// Urgent puts the request ahead of routine ones.
+	Urgent bool
+}
+
+// A Plan is a change that is ready to be applied. It occupies one of the CLI's
+// slots, so it must be applied or closed promptly.
+type Plan struct {
+	Action    Action
+	workspace *workspace
+	prior     *tf.Instance
+	secrets   []string
+}
+
+// Plan has the CLI make a plan.
+func (c *Client) Plan(ctx context.Context, r Request) (_ *Plan, err error) {
+	defer func() { metrics.CountOperation("plan", err) }()
+	body := maps.Clone(r.Body)
+	if len(r.Ignore) > 0 {
+		body["lifecycle"] = tf.Object{"ignore_changes": r.Ignore}
+	}
+	prior := r.Prior
+	if r.Repair && prior != nil {
+		prior = new(*prior)
+		prior.Tainted = false
+	}
+	w, err := c.newWorkspace(ctx, body, prior, r.Urgent)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	report, err := w.run("plan", func(out *bytes.Buffer) error {
+		_, err := w.slot.cli.PlanJSON(ctx, out, w.reattach, tfexec.Lock(false), tfexec.Out(planFile))
+		return err
+	})
+	action := Action(report.action)
+	switch {
+	case err != nil && report.misconfigured && w.proxy.Findings() == (proxy.Findings{}):
+		err = InvalidError{report.problems}
+	case err != nil:
+		err = w.explain(report, err)
+	case action != None && action != Create && action != Update && action != Replace:
+		err = fmt.Errorf("the CLI planned the unexpected action %q", action)
+	}
+	if err != nil {
+		w.close()
+		return nil, err
+	}
+	return &Plan{Action: action, workspace: w, prior: r.Prior, secrets: r.Secrets}, nil
+}
+
+// PlanDelete prepares to destroy a resource, for which its state is enough.
+// The CLI runs only when the plan is applied.
+func (c *Client) PlanDelete(ctx context.Context, prior *tf.Instance) (*Plan, error) {
+	w, err := c.newWorkspace(ctx, nil, prior, true)
+	if err != nil {
+		return nil, err
+	}
+	return &Plan{Action: Delete, workspace: w, prior: prior}, nil
+}
+
+// Close discards the plan, unless it has been applied.
+func (p *Plan) Close() { p.workspace.close() }
+
+// Details are the values of a plan, secrets included.
+type Details struct {
+	Before, After, Unknown any
+	// Forcing lists the places that cannot change without a replacement.
+	Forcing []tf.Path
+}
+
+// Details runs the CLI once more, to show the plan.
+func (p *Plan) Details(ctx context.Context) (*Details, error) {
+	metrics.CLIRuns.WithLabelValues("show").Inc()
+	shown, err := p.workspace.slot.cli.ShowPlanFile(ctx, planFile, p.workspace.reattach, tfexec.JSONNumber(true))
+	if err != nil {
+		return nil, cliError("show", err)
+	}
+	if len(shown.ResourceChanges) != 1 || shown.ResourceChanges[0].Change == nil {
+		return nil, errors.New("the CLI's plan does not hold exactly one change")
+	}
+	change := shown.ResourceChanges[0].Change
+	d := &Details{Before: change.Before, After: change.After, Unknown: change.AfterUnknown}
+	for _, listed := range change.ReplacePaths {
+		steps, _ := listed.([]any)
+		var path tf.Path
+		for _, step := range steps {
+			if name, ok := step.(string); ok {
+				path = path.Member(name)
+			} else if number, ok := step.(json.Number); ok {
+				index, _ := number.Int64()
+				path = path.Element(int(index))
+			} else {
+				break // An element of a set, which is named by its value.
+			}
+		}
+		d.Forcing = append(d.Forcing, path)
+	}
+	return d, nil
+}

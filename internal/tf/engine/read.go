@@ -1,0 +1,238 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/zclconf/go-cty/cty"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/jetway-io/jetway/internal/tf"
+	"github.com/jetway-io/jetway/internal/tf/metrics"
+	"github.com/jetway-io/jetway/internal/tf/plugin"
+	"github.com/jetway-io/jetway/internal/tf/protocol"
+)
+
+// readTimeout bounds a read or a plan. It is the default of most providers' own timeouts.
+const readTimeout = 20 * time.Minute
+
+// An Observation is an external resource at one moment.
+type Observation struct {
+	// Instance is the form to store, and Values the form to look at.
+	Instance *tf.Instance
+	Values   tf.Object
+
+	encoded encoded
+}
+
+// encoded is an instance as it travels to and from the plugin.
+type encoded struct {
+	state    *protocol.DynamicValue
+	private  []byte
+	identity *protocol.Identity
+}
+
+// Recall returns what a stored instance holds, without asking the outside system.
+func (c *Client) Recall(ctx context.Context, stored *tf.Instance) (*Observation, error) {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	if stored.SchemaVersion > c.typ.Version || c.typ.Identity != nil && stored.IdentityVersion > c.typ.IdentityVersion {
+		return nil, &DowngradeError{fmt.Sprintf(
+			"it was written by version %s of the Terraform provider, with a newer schema than that of version %s, which runs now",
+			stored.ProviderVersion, c.engine.options.Version)}
+	}
+	identity, err := c.currentIdentity(ctx, stored)
+	if err != nil {
+		return nil, err
+	}
+	e := encoded{private: stored.Private, identity: identity}
+	if stored.ProviderVersion == c.engine.options.Version && stored.SchemaVersion == c.typ.Version {
+		if v, err := c.typ.Shape.FromJSON(stored.Attributes); err == nil && !v.IsNull() {
+			values, _ := protocol.Plain(v).(tf.Object)
+			e.state, err = c.typ.Shape.Encode(v)
+			return &Observation{Instance: stored, Values: values, encoded: e}, err
+		}
+	}
+	// What another release wrote goes through the provider's upgraders.
+	if e.state, err = c.upgradeState(ctx, stored); err != nil {
+		return nil, fmt.Errorf("cannot upgrade the state of version %s of the Terraform provider: %w", stored.ProviderVersion, err)
+	}
+	o, err := c.observation(e)
+	if err != nil {
+		return nil, err
+	}
+	o.Instance.Tainted = stored.Tainted
+	return o, nil
+}
+
+// Refresh asks the plugin for the resource as it is now. It returns prior itself
+// if nothing has changed, and nil if the resource is gone.
+func (c *Client) Refresh(ctx context.Context, prior *Observation) (o *Observation, err error) {
+	defer func() { metrics.CountOperation("read", err) }()
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	now, err := c.read(ctx, prior.encoded)
+	if err != nil {
+		return nil, err
+	}
+	if now.same(prior.encoded) {
+		return prior, nil
+	}
+	if o, err = c.observation(now); o != nil {
+		o.Instance.Tainted = prior.Instance.Tainted
+	}
+	return o, err
+}
+
+// same is a shortcut: equal values often have equal bytes, though not always.
+func (e encoded) same(other encoded) bool {
+	return len(e.state.GetMsgpack()) > 0 && bytes.Equal(e.state.GetMsgpack(), other.state.GetMsgpack()) &&
+		bytes.Equal(e.private, other.private) && proto.Equal(e.identity, other.identity)
+}
+
+func (c *Client) read(ctx context.Context, current encoded) (encoded, error) {
+	response := &protocol.ReadResponse{}
+	err := c.call(ctx, protocol.Read, &protocol.ReadRequest{
+		TypeName: c.typ.Name, CurrentState: current.state, Private: current.private, CurrentIdentity: current.identity,
+		ProviderMeta: c.typ.Meta, ClientCapabilities: plugin.Capabilities(),
+	}, response)
+	if err != nil {
+		c.plugin.Suspect()
+	}
+	return encoded{response.GetNewState(), response.GetPrivate(), response.GetNewIdentity()}, err
+}
+
+type diagnosed interface{ GetDiagnostics() []*protocol.Diagnostic }
+
+// call makes a call, and returns the errors in its diagnostics too.
+func (c *Client) call(ctx context.Context, m protocol.Method, request any, response diagnosed) error {
+	if err := c.plugin.Call(ctx, m, request, response); err != nil {
+		return err
+	}
+	return protocol.Errors(response.GetDiagnostics())
+}
+
+func (c *Client) upgradeState(ctx context.Context, stored *tf.Instance) (*protocol.DynamicValue, error) {
+	data := []byte(stored.Attributes)
+	if stored.SchemaVersion == c.typ.Version {
+		var err error
+		if data, err = c.typ.Shape.Prune(data); err != nil {
+			return nil, err
+		}
+	}
+	response := &protocol.UpgradeStateResponse{}
+	request := &protocol.UpgradeStateRequest{TypeName: c.typ.Name, Version: stored.SchemaVersion, RawState: &protocol.RawState{Json: data}}
+	if err := c.call(ctx, protocol.UpgradeState, request, response); err != nil {
+		return nil, err
+	}
+	if response.GetUpgradedState().IsNull() {
+		return nil, fmt.Errorf("%s returned no state", protocol.UpgradeState)
+	}
+	return response.GetUpgradedState(), nil
+}
+
+func (c *Client) currentIdentity(ctx context.Context, stored *tf.Instance) (*protocol.Identity, error) {
+	if c.typ.Identity == nil || len(stored.Identity) == 0 {
+		return nil, nil
+	}
+	if stored.IdentityVersion == c.typ.IdentityVersion {
+		v, err := c.typ.Identity.FromJSON(stored.Identity)
+		if err != nil {
+			return nil, err
+		}
+		data, err := c.typ.Identity.Encode(v)
+		return &protocol.Identity{IdentityData: data}, err
+	}
+	response := &protocol.UpgradeIdentityResponse{}
+	request := &protocol.UpgradeIdentityRequest{TypeName: c.typ.Name, Version: stored.IdentityVersion, RawIdentity: &protocol.RawState{Json: stored.Identity}}
+	if err := c.call(ctx, protocol.UpgradeIdentity, request, response); err != nil {
+		return nil, fmt.Errorf("cannot upgrade the resource's identity: %w", err)
+	}
+	return response.GetUpgradedIdentity(), nil
+}
+
+// observation decodes what the plugin returned. Null state gives nil.
+func (c *Client) observation(e encoded) (*Observation, error) {
+	v, err := c.typ.Shape.Decode(e.state)
+	if err != nil || v.IsNull() {
+		return nil, err
+	}
+	return c.observationOf(v, e)
+}
+
+func (c *Client) observationOf(v cty.Value, e encoded) (*Observation, error) {
+	v = c.typ.Shape.Storable(v)
+	attributes, err := c.typ.Shape.ToJSON(v)
+	if err != nil {
+		return nil, err
+	}
+	instance := &tf.Instance{ProviderVersion: c.engine.options.Version, SchemaVersion: c.typ.Version, Attributes: attributes, Private: e.private}
+	if data := e.identity.GetIdentityData(); c.typ.Identity != nil && !data.IsNull() {
+		identity, err := c.typ.Identity.Decode(data)
+		if err != nil {
+			return nil, err
+		}
+		if instance.Identity, err = c.typ.Identity.ToJSON(c.typ.Identity.Storable(identity)); err != nil {
+			return nil, err
+		}
+		instance.IdentityVersion = c.typ.IdentityVersion
+	}
+	values, _ := protocol.Plain(v).(tf.Object)
+	return &Observation{Instance: instance, Values: values, encoded: e}, nil
+}
+
+// Import finds an existing resource by its import ID. It returns nil if there is none.
+func (c *Client) Import(ctx context.Context, id string) (_ *Observation, err error) {
+	defer func() { metrics.CountOperation("import", err) }()
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	response := &protocol.ImportResponse{}
+	if err := c.call(ctx, protocol.Import, &protocol.ImportRequest{TypeName: c.typ.Name, Id: id, ClientCapabilities: plugin.Capabilities()}, response); err != nil {
+		return nil, err
+	}
+	// An import may bring related resources of other types along.
+	for _, r := range response.GetImportedResources() {
+		if r.GetTypeName() == c.typ.Name && !r.GetState().IsNull() {
+			found, err := c.read(ctx, encoded{r.GetState(), r.GetPrivate(), r.GetIdentity()})
+			if err != nil {
+				return nil, err
+			}
+			return c.observation(found)
+		}
+	}
+	return nil, nil
+}
+
+// Lookup reads a data source.
+func (c *Client) Lookup(ctx context.Context, values tf.Object) (_ tf.Object, err error) {
+	defer func() { metrics.CountOperation("lookup", err) }()
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	config, err := c.typ.Shape.Configuration(values)
+	if err != nil {
+		return nil, InvalidError{err}
+	}
+	validated := &protocol.DiagnosticsResponse{}
+	if err := c.plugin.Call(ctx, protocol.ValidateData, &protocol.ValidateDataRequest{TypeName: c.typ.Name, Config: config}, validated); err != nil {
+		return nil, err
+	}
+	if err := protocol.Errors(validated.GetDiagnostics()); err != nil {
+		return nil, InvalidError{err}
+	}
+	response := &protocol.ReadDataResponse{}
+	if err := c.call(ctx, protocol.ReadData, &protocol.ReadDataRequest{TypeName: c.typ.Name, Config: config, ProviderMeta: c.typ.Meta}, response); err != nil {
+		c.plugin.Suspect()
+		return nil, err
+	}
+	v, err := c.typ.Shape.Decode(response.GetState())
+	if err != nil {
+		return nil, err
+	}
+	result, ok := protocol.Plain(c.typ.Shape.Storable(v)).(tf.Object)
+	if !ok {
+		return nil, fmt.Errorf("the data source %s found nothing", c.typ.Name)
+	}
+	return result, nil
+}

@@ -1,0 +1,238 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/terraform-exec/tfexec"
+
+	"github.com/jetway-io/jetway/internal/tf"
+	"github.com/jetway-io/jetway/internal/tf/metrics"
+	"github.com/jetway-io/jetway/internal/tf/protocol"
+	"github.com/jetway-io/jetway/internal/tf/proxy"
+)
+
+const (
+	// resourceName and localName are what the one resource and its provider are
+	// called in the configuration.
+	resourceName = "this"
+	localName    = "plugin"
+	planFile     = "plan"
+	// killDelay is how long an interrupted CLI gets to exit by itself.
+	killDelay = 2 * time.Second
+)
+
+// A workspace is a private folder with one resource's configuration and state,
+// a proxy for the CLI to attach to, and the slot in which to run it.
+type workspace struct {
+	client   *Client
+	slot     *slot
+	proxy    *proxy.Proxy
+	reattach *tfexec.ReattachOption
+}
+
+// newWorkspace waits for a slot and fills its folder. Without a body, the
+// configuration has no resource, so that applying it destroys prior.
+func (c *Client) newWorkspace(ctx context.Context, body tf.Object, prior *tf.Instance, urgent bool) (*workspace, error) {
+	s, err := c.engine.slots.acquire(ctx, urgent)
+	if err != nil {
+		return nil, err
+	}
+	w := &workspace{client: c, slot: s}
+	if err := w.prepare(ctx, body, prior); err != nil {
+		w.close()
+		return nil, fmt.Errorf("cannot prepare a folder for the CLI: %w", err)
+	}
+	return w, nil
+}
+
+func (w *workspace) prepare(ctx context.Context, body tf.Object, prior *tf.Instance) (err error) {
+	c, dir := w.client, w.slot.dir
+	address := c.engine.options.Address.String()
+	if err := errors.Join(os.RemoveAll(dir), os.Mkdir(dir, 0o700)); err != nil {
+		return err
+	}
+	config := tf.Object{"terraform": tf.Object{"required_providers": tf.Object{localName: tf.Object{"source": address}}}}
+	if body != nil {
+		body["provider"] = localName
+		config["resource"] = tf.Object{c.typ.Name: tf.Object{resourceName: body}}
+	}
+	if err := w.write("main.tf.json")(tf.MarshalConfig(config)); err != nil {
+		return err
+	}
+	if prior != nil {
+		if err := w.write("terraform.tfstate")(json.Marshal(newStateFile(address, c.typ.Name, prior))); err != nil {
+			return err
+		}
+	}
+	socket := filepath.Join(dir, "socket")
+	if w.proxy, err = proxy.Serve(ctx, socket, c.plugin, c.typ); err != nil {
+		return err
+	}
+	// Without Test, the CLI would assume protocol 5 and kill the process afterwards.
+	w.reattach = tfexec.Reattach(tfexec.ReattachInfo{address: {
+		Protocol: "grpc", ProtocolVersion: c.plugin.Protocol(), Pid: os.Getpid(), Test: true,
+		Addr: tfexec.ReattachConfigAddr{Network: "unix", String: socket},
+	}})
+	if w.slot.cli == nil {
+		w.slot.cli, err = newCLI(ctx, c.engine.options.CLI, dir)
+	}
+	return err
+}
+
+func newCLI(ctx context.Context, executable, dir string) (*tfexec.Terraform, error) {
+	cli, err := tfexec.NewTerraform(dir, executable)
+	if err != nil {
+		return nil, err
+	}
+	// The CLI gets none of our environment. It lives for a moment and holds
+	// little, so it need hardly collect garbage.
+	env := map[string]string{"HOME": dir, "TMPDIR": dir, "PATH": os.Getenv("PATH"), "CHECKPOINT_DISABLE": "1", "GOGC": "400"}
+	if err := errors.Join(cli.SetEnv(env), cli.SetWaitDelay(killDelay)); err != nil {
+		return nil, err
+	}
+	metrics.CLIRuns.WithLabelValues("version").Inc()
+	if _, _, err := cli.Version(ctx, false); err != nil {
+		return nil, fmt.Errorf("cannot run %s: %w", executable, err)
+	}
+	return cli, nil
+}
+
+// write returns a function that saves what an encoder returned.
+func (w *workspace) write(name string) func([]byte, error) error {
+	return func(data []byte, err error) error {
+		if err != nil {
+			return err
+		}
+		return os.WriteFile(filepath.Join(w.slot.dir, name), data, 0o600)
+	}
+}
+
+// close removes the folder, whose files hold secrets, and frees the slot. It
+// does nothing the second time.
+func (w *workspace) close() {
+	if w.slot == nil {
+		return
+	}
+	if w.proxy != nil {
+		w.proxy.Close()
+	}
+	if err := os.RemoveAll(w.slot.dir); err != nil {
+		w.client.engine.options.Log.Error(err, "Cannot remove a folder of the CLI")
+	}
+	w.client.engine.slots.release(w.slot)
+	w.slot = nil
+}
+
+// A report is what the CLI said in one run.
+type report struct {
+	// action is the planned change in the CLI's spelling, if there is one.
+	action string
+	// problems are its errors. Their snippets, which quote secrets, are dropped.
+	problems protocol.Problems
+	// misconfigured is set if an error points at a value in the configuration.
+	misconfigured bool
+}
+
+// run runs a command that writes JSON lines.
+func (w *workspace) run(name string, command func(out *bytes.Buffer) error) (report, error) {
+	metrics.CLIRuns.WithLabelValues(name).Inc()
+	var out bytes.Buffer
+	err := command(&out)
+	// The writer would stay attached, and get the unmasked output of the next run.
+	w.slot.cli.SetStdout(nil)
+
+	var r report
+	for line := range bytes.Lines(out.Bytes()) {
+		var message struct {
+			Type       string
+			Change     struct{ Action string }
+			Diagnostic struct {
+				Severity, Summary, Detail, Address string
+				Range                              *struct{}
+			}
+		}
+		switch {
+		case json.Unmarshal(line, &message) != nil:
+		case message.Type == "planned_change":
+			r.action = message.Change.Action
+		case message.Diagnostic.Severity == "error":
+			r.problems = append(r.problems, protocol.NewProblem(nil, message.Diagnostic.Summary, message.Diagnostic.Detail))
+			r.misconfigured = r.misconfigured || message.Diagnostic.Range != nil && message.Diagnostic.Address == ""
+		}
+	}
+	if err != nil {
+		err = cliError(name, err)
+	}
+	return r, err
+}
+
+// cliError keeps the exit status of a run, and drops its text output, which
+// quotes the configuration.
+func cliError(name string, err error) error {
+	exit, _, _ := strings.Cut(err.Error(), "\n")
+	return fmt.Errorf("the CLI's %s command failed: %s", name, exit)
+}
+
+// explain picks the most telling account of a failed run.
+func (w *workspace) explain(r report, exit error) error {
+	switch f := w.proxy.Findings(); {
+	case f.Rejected != nil:
+		return InvalidError{f.Rejected}
+	case f.Failed != nil:
+		if problems, ok := errors.AsType[protocol.Problems](f.Failed); ok && len(problems[0].Path) > 0 {
+			return InvalidError{problems}
+		}
+		return f.Failed
+	case len(r.problems) > 0:
+		return r.problems
+	}
+	return exit
+}
+
+type stateFile struct {
+	Version int `json:"version"`
+	// CLIVersion is old enough for every CLI to accept.
+	CLIVersion string          `json:"terraform_version"`
+	Serial     int             `json:"serial"`
+	Lineage    string          `json:"lineage"`
+	Resources  []stateResource `json:"resources"`
+}
+
+type stateResource struct {
+	Mode      string          `json:"mode"`
+	Type      string          `json:"type"`
+	Name      string          `json:"name"`
+	Provider  string          `json:"provider"`
+	Instances []stateInstance `json:"instances"`
+}
+
+type stateInstance struct {
+	Status          string          `json:"status,omitempty"`
+	SchemaVersion   int64           `json:"schema_version"`
+	Attributes      json.RawMessage `json:"attributes"`
+	Private         []byte          `json:"private,omitempty"`
+	Identity        json.RawMessage `json:"identity,omitempty"`
+	IdentityVersion int64           `json:"identity_schema_version,omitempty"`
+}
+
+func newStateFile(address, typeName string, i *tf.Instance) stateFile {
+	instance := stateInstance{
+		SchemaVersion: i.SchemaVersion, Attributes: i.Attributes, Private: i.Private,
+		Identity: i.Identity, IdentityVersion: i.IdentityVersion,
+	}
+	if i.Tainted {
+		instance.Status = "tainted"
+	}
+	return stateFile{Version: 4, CLIVersion: "1.0.0", Serial: 1, Lineage: "jetway", Resources: []stateResource{{
+		Mode: "managed", Type: typeName, Name: resourceName, Provider: fmt.Sprintf("provider[%q]", address),
+		Instances: []stateInstance{instance},
+	}}}
+}

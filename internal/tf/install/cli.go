@@ -1,0 +1,72 @@
+// Package install finds the OpenTofu or Terraform CLI and provider plugins, and
+// asks a plugin for its schema. The command line and the runtime both use it.
+package install
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/terraform-exec/tfexec"
+)
+
+// FindCLI returns the absolute path of the CLI: the given path or program name
+// if there is one, else tofu, then terraform, on PATH.
+func FindCLI(path string) (string, error) {
+	if path != "" {
+		found, err := exec.LookPath(path)
+		if err != nil {
+			return "", fmt.Errorf("cannot use the Terraform binary: %w", err)
+		}
+		return filepath.Abs(found)
+	}
+	for _, name := range []string{"tofu", "terraform"} {
+		if found, err := exec.LookPath(name); err == nil {
+			return filepath.Abs(found)
+		}
+	}
+	return "", errors.New("neither tofu nor terraform is on PATH; install OpenTofu " +
+		"(https://opentofu.org/docs/intro/install/), or name a binary with --terraform-binary or JETWAY_TERRAFORM_BINARY")
+}
+
+// initWorkspace is newWorkspace, and then runs init.
+func initWorkspace(ctx context.Context, cli, dir, source, version string, env map[string]string) (*tfexec.Terraform, error) {
+	tf, err := newWorkspace(cli, dir, source, version, env)
+	if err != nil {
+		return nil, err
+	}
+	if err := tf.Init(ctx, tfexec.Backend(false)); err != nil {
+		return nil, fmt.Errorf("%s init: %w", filepath.Base(cli), err)
+	}
+	return tf, nil
+}
+
+// newWorkspace makes dir a configuration that requires one provider. An empty
+// version means the newest.
+func newWorkspace(cli, dir, source, version string, env map[string]string) (*tfexec.Terraform, error) {
+	requirement := map[string]string{"source": source}
+	if version != "" {
+		requirement["version"] = version
+	}
+	localName := source[strings.LastIndexByte(source, '/')+1:]
+	configuration, err := json.Marshal(map[string]map[string]map[string]map[string]string{
+		"terraform": {"required_providers": {localName: requirement}},
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := os.WriteFile(filepath.Join(dir, "main.tf.json"), configuration, 0o600); err != nil {
+		return nil, err
+	}
+	tf, err := tfexec.NewTerraform(dir, cli)
+	if err != nil {
+		return nil, err
+	}
+	env["CHECKPOINT_DISABLE"] = "1"
+	return tf, tf.SetEnv(env)
+}

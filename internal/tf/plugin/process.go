@@ -1,0 +1,152 @@
+package plugin
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/go-logr/logr"
+	"github.com/hashicorp/go-hclog"
+	goplugin "github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/peer"
+	"google.golang.org/grpc/status"
+
+	"github.com/jetway-io/jetway/internal/tf/metrics"
+	"github.com/jetway-io/jetway/internal/tf/protocol"
+)
+
+var handshake = goplugin.HandshakeConfig{
+	MagicCookieKey:   "TF_PLUGIN_MAGIC_COOKIE",
+	MagicCookieValue: "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
+}
+
+// window is a fixed size for gRPC's flow control, which would otherwise follow
+// each answer with a ping to measure the link.
+const window = 4 << 20
+
+// ErrNotSent marks the failure of a call that never reached the plugin.
+var ErrNotSent = errors.New("the call was not sent")
+
+// A process is one running Terraform provider.
+type process struct {
+	client   *goplugin.Client
+	cmd      *exec.Cmd
+	conn     *grpc.ClientConn
+	dir      string
+	protocol int
+
+	calls atomic.Int64
+	// lost is set once a call finds the connection gone.
+	lost atomic.Bool
+}
+
+func start(o Options, c Config) (*process, error) {
+	dir, err := os.MkdirTemp(o.Dir, "p")
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a folder for the Terraform provider: %w", err)
+	}
+	cmd := exec.Command(o.Executable) // It is the pinned plugin, and it outlives any context.
+	cmd.Env = environment(o.Name, c, dir)
+	if c.Isolated {
+		cmd.Dir = dir
+	}
+	tieToParent(cmd)
+	plugins := goplugin.PluginSet{"provider": connector{}}
+	p := &process{cmd: cmd, dir: dir, client: goplugin.NewClient(&goplugin.ClientConfig{
+		HandshakeConfig:  handshake,
+		VersionedPlugins: map[int]goplugin.PluginSet{5: plugins, 6: plugins},
+		AllowedProtocols: []goplugin.Protocol{goplugin.ProtocolGRPC},
+		Cmd:              cmd,
+		SkipHostEnv:      true,
+		GRPCDialOptions:  []grpc.DialOption{grpc.WithStaticStreamWindowSize(window), grpc.WithStaticConnWindowSize(window)},
+		Logger:           hclog.New(&hclog.LoggerOptions{Level: hclog.Off}),
+		Stderr:           &lineLog{log: o.Log},
+		SyncStdout:       &lineLog{log: o.Log},
+		SyncStderr:       &lineLog{log: o.Log},
+	})}
+	metrics.Plugins.Inc()
+	client, err := p.client.Client()
+	if err != nil {
+		p.stop()
+		return nil, fmt.Errorf("cannot start the Terraform provider %s: %w", o.Executable, err)
+	}
+	p.conn = client.(*goplugin.GRPCClient).Conn // Only gRPC is allowed above.
+	p.protocol = p.client.NegotiatedVersion()
+	return p, nil
+}
+
+// environment returns the plugin's variables. Of two with one name, the later wins.
+func environment(name string, c Config, dir string) []string {
+	inherited := []string{"HOME=" + dir}
+	if !c.Isolated {
+		inherited = os.Environ()
+	}
+	// Logging at its default level doubles the cost of a read.
+	quiet := []string{"TF_LOG_SDK=off", "TF_LOG_PROVIDER=off", "TF_LOG_PROVIDER_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_")) + "=off"}
+	return slices.Concat(quiet, inherited, c.Env, []string{"TMPDIR=" + dir, "PLUGIN_UNIX_SOCKET_DIR=" + dir})
+}
+
+// connector lets go-plugin negotiate a version. Calls use the bare connection.
+type connector struct{ goplugin.Plugin }
+
+func (p *process) stop() {
+	p.client.Kill()
+	killGroup(p.cmd)
+	_ = os.RemoveAll(p.dir) // What is left goes with the work folder.
+	metrics.Plugins.Dec()
+}
+
+func (p *process) alive() bool { return !p.lost.Load() && !p.client.Exited() }
+
+// call makes one call. request and response are protobuf messages or *protocol.Raw.
+func (p *process) call(ctx context.Context, m protocol.Method, request, response any) error {
+	p.calls.Add(1)
+	var reached peer.Peer
+	err := p.conn.Invoke(ctx, m.Path(p.protocol), request, response, grpc.ForceCodec(protocol.Codec{}), grpc.Peer(&reached))
+	if err == nil {
+		return nil
+	}
+	if status.Code(err) == codes.Unavailable {
+		p.lost.Store(true)
+		err = errors.New("the Terraform provider's process ended; the provider's log may say why")
+	}
+	if reached.Addr == nil {
+		return fmt.Errorf("%s failed (%w): %w", m, ErrNotSent, err)
+	}
+	return fmt.Errorf("%s failed: %w", m, err)
+}
+
+// maxLine bounds what is buffered of a line that never ends.
+const maxLine = 1 << 20
+
+// A lineLog logs what a plugin prints: a crash always, and the rest at debug level.
+type lineLog struct {
+	log      logr.Logger
+	pending  []byte
+	crashing bool
+}
+
+func (l *lineLog) Write(data []byte) (int, error) {
+	l.pending = append(l.pending, data...)
+	for {
+		line, rest, whole := bytes.Cut(l.pending, []byte("\n"))
+		if !whole && len(line) < maxLine {
+			return len(data), nil
+		}
+		l.crashing = l.crashing || bytes.HasPrefix(line, []byte("panic: ")) || bytes.HasPrefix(line, []byte("fatal error: "))
+		if l.crashing {
+			l.log.Info("The Terraform provider crashed", "output", string(line))
+		} else if debug := l.log.V(1); debug.Enabled() {
+			debug.Info("Output of the Terraform provider", "output", string(line))
+		}
+		l.pending = rest
+	}
+}

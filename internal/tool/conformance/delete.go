@@ -1,0 +1,155 @@
+package conformance
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/jetway-io/jetway/internal/tool/dev"
+	"github.com/jetway-io/jetway/pkg/apis"
+)
+
+const (
+	// notFound is how the runtime words an import that worked, and found nothing.
+	notFound    = "no such external resource exists"
+	unconfirmed = "on the Terraform provider's word"
+)
+
+func (r *run) remove(ctx context.Context, m manifest) error {
+	if err := r.client(m).Delete(context.WithoutCancel(ctx), m.GetName(), metav1.DeleteOptions{}); !apierrors.IsNotFound(err) {
+		return err
+	}
+	return nil
+}
+
+// delete deletes all the subjects at once, so their references have to bring the
+// order. That goes on under lasting; the checks that follow end with ctx.
+func (r *run) delete(lasting, ctx context.Context) {
+	r.site.Sayf("Step: %s", Delete)
+	var waits []wait
+	var deleted []*subject
+	for _, s := range r.examples.subjects {
+		if s.begin(Delete); s.uid == "" {
+			s.skip(cmp.Or(s.halted, interrupted))
+		} else if err := r.remove(lasting, s.manifest); err != nil {
+			s.finish("", err)
+		} else {
+			waits = append(waits, wait{uid: s.uid, reached: gone, then: func(_ history, err error) {
+				if s.finish("", cmp.Or(err, r.remains(lasting, s))); s.results[Delete].Outcome == Passed {
+					deleted = append(deleted, s)
+				}
+			}})
+		}
+	}
+	r.await(lasting, waits)
+	r.confirmAbsence(ctx, deleted)
+}
+
+// remains returns an error if a Secret has outlived its resource.
+func (r *run) remains(ctx context.Context, s *subject) error {
+	if connection, err := r.connection(ctx, s); err != nil {
+		return err
+	} else if connection != nil {
+		return errors.New("the object is gone, but its connection Secret is not")
+	}
+	states, err := r.site.Objects.Resource(secrets).Namespace(dev.Namespace).List(ctx, metav1.ListOptions{LabelSelector: apis.LabelState})
+	if err != nil {
+		return err
+	}
+	owner := s.GroupVersionKind().GroupKind().String() + "/" + s.GetNamespace() + "/" + s.GetName()
+	if slices.ContainsFunc(states.Items, func(state unstructured.Unstructured) bool {
+		return state.GetAnnotations()[apis.AnnotationStateOf] == owner
+	}) {
+		return errors.New("the object is gone, but its state Secret is not")
+	}
+	return nil
+}
+
+// confirmAbsence repeats each import that worked, which must now find nothing.
+func (r *run) confirmAbsence(ctx context.Context, subjects []*subject) {
+	var waits []wait
+	for _, s := range subjects {
+		last := r.tracker.history(s.uid).latest
+		switch {
+		case s.readOnly:
+			s.finish("it only read, so only the object was deleted", nil)
+			continue
+		case !s.imports || !r.api.HasSettings || ctx.Err() != nil:
+			// A provider without settings makes its resources up, and so imports any ID.
+			s.finish(unconfirmed, nil)
+			continue
+		}
+		_, uid, err := r.observe(ctx, s, last, withoutReferences(specOf(last)))
+		if err != nil {
+			s.finish("", err)
+			continue
+		}
+		waits = append(waits, wait{
+			uid: uid, reached: importFailed,
+			stuck: func(h history) bool { return h.latest.stuck() || h.latest.atRest() },
+			then: func(h history, err error) {
+				if h.latest.atRest() && !errors.Is(err, errInterrupted) {
+					err = fmt.Errorf("the Terraform provider reported success, but an import still finds %q; delete it yourself", meta.GetExternalName(last))
+				}
+				s.finish(evidence(h.latest), err)
+			},
+		})
+	}
+	r.await(ctx, waits)
+}
+
+// evidence says what a failed import shows of a deletion. One also fails for lack of credentials.
+func evidence(observer object) string {
+	if message := observer.condition(apis.TypeApplied).Message; !strings.Contains(message, notFound) {
+		return unconfirmed + ", and an import now fails: " + message
+	}
+	return "an import no longer finds it"
+}
+
+// sweep deletes every resource in the cluster, and describes those that will not go.
+func (r *run) sweep(ctx context.Context) (leftovers []string, _ error) {
+	if r.lost != nil {
+		return nil, r.lost
+	}
+	var waits []wait
+	for _, kind := range r.tracker.kinds {
+		list, err := r.site.Objects.Resource(kind.Resource).List(ctx, metav1.ListOptions{})
+		if err != nil {
+			return nil, err
+		}
+		for _, u := range list.Items {
+			note := func(h history) {
+				leftovers = append(leftovers, fmt.Sprintf("%s (external name %q): %s", describe(&u), meta.GetExternalName(&u), h.latest.trouble()))
+			}
+			if slices.ContainsFunc(r.examples.subjects, func(s *subject) bool { return s.uid == u.GetUID() }) {
+				note(r.tracker.history(u.GetUID())) // It has had its time.
+				continue
+			}
+			m := manifest{dev.Example{Unstructured: &u}, kind}
+			if !strings.HasPrefix(u.GetName(), observerPrefix) {
+				r.site.Sayf("Deleting %s, which an earlier run left.", describe(m))
+			}
+			if _, err := r.replan(ctx, m); err != nil && !apierrors.IsNotFound(err) { // That ends its back-off.
+				return nil, err
+			}
+			if err := r.remove(ctx, m); err != nil {
+				return nil, err
+			}
+			waits = append(waits, wait{uid: u.GetUID(), reached: gone, then: func(h history, err error) {
+				if err != nil {
+					note(h)
+				}
+			}})
+		}
+	}
+	r.await(ctx, waits)
+	return leftovers, r.lost
+}

@@ -1,0 +1,121 @@
+package crds
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/jetway-io/jetway/internal/generator/compat"
+	"github.com/jetway-io/jetway/internal/tool/admit"
+)
+
+// harm returns what would happen to the cluster's objects if next replaced live.
+func (c *Cluster) harm(ctx context.Context, live, next *compat.CRD) ([]Problem, error) {
+	served := slices.DeleteFunc(slices.Clone(live.Spec.Versions), func(v extv1.CustomResourceDefinitionVersion) bool { return !v.Served })
+	if len(served) == 0 {
+		return []Problem{{Message: "the cluster serves no version of it, so its objects cannot be checked"}}, nil
+	}
+	// The stored version shows all that is stored.
+	shown := served[max(slices.IndexFunc(served, func(v extv1.CustomResourceDefinitionVersion) bool { return v.Storage }), 0)]
+	if converted(live) && !converted(next) {
+		// A list shows what the webhook makes of an object, and not what is stored.
+		for _, name := range live.Status.StoredVersions {
+			if v := findVersion(live, name); v != nil && !equality.Semantic.DeepEqual(v.Schema, shown.Schema) {
+				return []Problem{{Message: fmt.Sprintf("it would lose its conversion webhook, while objects may be stored as %s, which differs from %s; "+
+					"rewrite them, and take %[1]s out of its status.storedVersions", name, shown.Name)}}, nil
+			}
+		}
+	}
+
+	var problems []Problem
+	for _, version := range next.Spec.Versions {
+		current := findVersion(live, version.Name)
+		// A webhook gives each version objects of its own shape. Otherwise all see the same.
+		view := &shown
+		if converted(live) && converted(next) && current != nil && current.Served {
+			view = current
+		}
+		same := current != nil && converted(live) == converted(next) && equality.Semantic.DeepEqual(current.Schema, version.Schema)
+		if same && (current.Storage || !version.Storage) || !version.Served && !version.Storage {
+			continue
+		}
+		before, after := sync.OnceValues(newJudge(view.Schema)), sync.OnceValues(newJudge(version.Schema))
+		var judgeErr error
+		err := c.eachObject(ctx, live, view.Name, func(object *unstructured.Unstructured) {
+			var faults []string
+			if judgeErr == nil {
+				faults, judgeErr = newFaults(ctx, object, before, after)
+			}
+			for _, fault := range faults {
+				problems = append(problems, Problem{Object: strings.TrimPrefix(object.GetNamespace()+"/"+object.GetName(), "/"), Message: fault})
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
+		if judgeErr != nil {
+			return nil, fmt.Errorf("cannot check objects against %s of %s: %w", version.Name, live.Name, judgeErr)
+		}
+	}
+	slices.SortFunc(problems, func(a, b Problem) int { return strings.Compare(a.Object+" "+a.Message, b.Object+" "+b.Message) })
+	return slices.Compact(problems), nil
+}
+
+// newFaults leaves out what is wrong with the object already.
+func newFaults(ctx context.Context, object *unstructured.Unstructured, before, after func() (*judge, error)) ([]string, error) {
+	next, err := after()
+	if err != nil {
+		return nil, err
+	}
+	faults := next.faults(ctx, object)
+	if len(faults) == 0 {
+		return nil, nil
+	}
+	current, err := before()
+	if err != nil {
+		return nil, err
+	}
+	for known := range current.faults(ctx, object) {
+		delete(faults, known)
+	}
+	return slices.Collect(maps.Keys(faults)), nil
+}
+
+// A judge treats objects as the API server does.
+type judge struct{ schema *admit.Schema }
+
+// newJudge puts off the work, since compiling CEL is slow and most kinds have no object.
+func newJudge(v *extv1.CustomResourceValidation) func() (*judge, error) {
+	return func() (*judge, error) {
+		schema, err := admit.Compile(v)
+		return &judge{schema}, err
+	}
+}
+
+// faults returns what the object would lose, and why it would be invalid. It quotes no value.
+func (j *judge) faults(ctx context.Context, u *unstructured.Unstructured) map[string]bool {
+	object := u.DeepCopy().Object
+	// The provider writes this anew from its state. To guard it would bar nearly
+	// every rollback, since most releases add an attribute.
+	unstructured.RemoveNestedField(object, "status", "atProvider")
+
+	faults := map[string]bool{}
+	for _, path := range j.schema.Decode(object) {
+		faults["would lose "+path] = true
+	}
+	for _, e := range j.schema.Validate(ctx, object) {
+		if e.BadValue = (field.OmitValueType{}); e.Type == field.ErrorTypeTypeInvalid {
+			e.Detail, _, _ = strings.Cut(e.Detail, `: "`) // A wrong format is followed by the value.
+		}
+		faults["would be invalid: "+e.Error()] = true
+	}
+	return faults
+}

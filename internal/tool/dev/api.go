@@ -1,0 +1,111 @@
+package dev
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/jetway-io/jetway/internal/generator/config"
+	"github.com/jetway-io/jetway/internal/generator/lock"
+	"github.com/jetway-io/jetway/internal/tf"
+	"github.com/jetway-io/jetway/internal/tool/project"
+)
+
+// An API is the kinds that a project has generated.
+type API struct {
+	Name  string
+	Kinds map[schema.GroupKind]Kind
+	// HasSettings is false if the provider block takes no argument at all. Such a
+	// provider, like random or time, has no outside system to talk to.
+	HasSettings bool
+
+	dir, output string
+}
+
+// A Kind is one CRD.
+type Kind struct {
+	Resource   schema.GroupVersionResource
+	Namespaced bool
+	Mode       tf.Mode
+}
+
+func (k Kind) crdName() string { return k.Resource.GroupResource().String() }
+func (k Kind) crdFile() string { return k.Resource.Group + "_" + k.Resource.Resource + ".yaml" }
+
+// ReadAPI lists the kinds of the project in dir, which p has opened.
+func ReadAPI(ctx context.Context, dir string, p *project.Project) (*API, error) {
+	cfg, err := config.Load(dir)
+	if err != nil {
+		return nil, err
+	}
+	if cfg.Lock == nil {
+		return nil, fmt.Errorf("%s has no %s; run `jetway generate`", dir, config.LockName)
+	}
+	published, err := lock.Parse(cfg.Lock)
+	if err != nil {
+		return nil, err
+	}
+	described, err := p.Describe(ctx)
+	if err != nil {
+		return nil, err
+	}
+	a := &API{Name: cfg.Name, Kinds: map[schema.GroupKind]Kind{}, dir: dir, output: cfg.Output}
+	add := func(group, version, kind, plural string, namespaced bool, mode tf.Mode) {
+		resource := schema.GroupVersionResource{Group: group, Version: version, Resource: plural}
+		a.Kinds[schema.GroupKind{Group: group, Kind: kind}] = Kind{resource, namespaced, mode}
+	}
+	for _, r := range described.Resources {
+		add(r.Group, r.Version, r.Kind, r.Plural, true, tf.Mode(r.Mode))
+		if r.ClusterGroup != "" {
+			add(r.ClusterGroup, r.Version, r.Kind, r.Plural, false, tf.Mode(r.Mode))
+		}
+	}
+	for _, r := range published.Resources {
+		a.HasSettings = a.HasSettings || r.Mode == tf.Provider && len(r.Fields) > 0
+	}
+	if cfg.API.Scope != config.ScopeNamespaced {
+		add(cfg.API.Group, cfg.API.Version, "ProviderConfig", "providerconfigs", false, tf.Provider)
+	}
+	files, err := os.ReadDir(a.crdDir())
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the CRDs; run `jetway generate`: %w", err)
+	}
+	for _, file := range files {
+		if group, ok := strings.CutSuffix(file.Name(), "_clusterproviderconfigs.yaml"); ok {
+			add(group, cfg.API.Version, "ClusterProviderConfig", "clusterproviderconfigs", false, tf.Provider)
+			add(group, cfg.API.Version, "ProviderConfig", "providerconfigs", true, tf.Provider)
+		}
+	}
+	return a, nil
+}
+
+func (a *API) crdDir() string { return filepath.Join(a.output, "package", "crds") }
+
+// Owns reports whether an API group is one of the provider's, or lies beneath one.
+func (a *API) Owns(group string) bool {
+	for gk := range a.Kinds {
+		if group == gk.Group || strings.HasSuffix(group, "."+gk.Group) {
+			return true
+		}
+	}
+	return false
+}
+
+func (a *API) all() []Kind { return slices.Collect(maps.Values(a.Kinds)) }
+
+// KindsOf returns the provider's kinds that the examples use.
+func (a *API) KindsOf(examples []Example) []Kind {
+	var kinds []Kind
+	for _, e := range examples {
+		if kind, ok := a.Kinds[e.GroupVersionKind().GroupKind()]; ok && !slices.Contains(kinds, kind) {
+			kinds = append(kinds, kind)
+		}
+	}
+	return kinds
+}

@@ -1,0 +1,148 @@
+package dev
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/jetway-io/jetway/internal/tf"
+	"github.com/jetway-io/jetway/internal/tool/crds"
+)
+
+// ErrRefused is the cause of the error for a change that would break the
+// published API, or harm objects in the cluster.
+var ErrRefused = errors.New("refused")
+
+// Installed returns the provider's kinds that the cluster serves, and the names of
+// the CRDs in its groups that it no longer has.
+func (s *Site) Installed(ctx context.Context, api *API) (kinds []Kind, dropped []string, err error) {
+	list, err := s.metadata.Resource(extv1.SchemeGroupVersion.WithResource("customresourcedefinitions")).List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, nil, fmt.Errorf("cannot list the cluster's CRDs: %w", err)
+	}
+	byName := map[string]Kind{}
+	for _, kind := range api.Kinds {
+		byName[kind.crdName()] = kind
+	}
+	for _, crd := range list.Items {
+		kind, ours := byName[crd.Name]
+		_, group, _ := strings.Cut(crd.Name, ".")
+		switch owner := metav1.GetControllerOf(&crd); {
+		case ours && owner != nil:
+			return nil, nil, fmt.Errorf("the CRD %s belongs to the %s %s, so this provider already runs in the cluster, "+
+				"and a second one would manage the same resources; use another cluster", crd.Name, owner.Kind, owner.Name)
+		case ours:
+			kinds = append(kinds, kind)
+		case api.Owns(group):
+			dropped = append(dropped, crd.Name)
+		}
+	}
+	return kinds, dropped, nil
+}
+
+// planCRDs covers the wanted kinds, the provider configs, and all that is installed already.
+func (s *Site) planCRDs(ctx context.Context, api *API, wanted []Kind) (crds.Plan, error) {
+	installed, dropped, err := s.Installed(ctx, api)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range dropped {
+		s.Sayf("The provider no longer has %s. That CRD and its objects are kept, and nothing reconciles them.", name)
+	}
+	chosen := sets.New(wanted...).Insert(installed...)
+	for _, kind := range api.Kinds {
+		if kind.Mode == tf.Provider {
+			chosen.Insert(kind)
+		}
+	}
+
+	links := s.path("crds")
+	defer os.RemoveAll(links)
+	from, err := filepath.Abs(api.crdDir())
+	if err := errors.Join(err, os.RemoveAll(links), os.Mkdir(links, 0o700)); err != nil {
+		return nil, err
+	}
+	for kind := range chosen {
+		file := filepath.Join(from, kind.crdFile())
+		if _, err := os.Stat(file); err != nil {
+			return nil, fmt.Errorf("a CRD is missing; run `jetway generate`: %w", err)
+		}
+		if err := os.Symlink(file, filepath.Join(links, kind.crdFile())); err != nil {
+			return nil, err
+		}
+	}
+	source, err := crds.Open(links)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := s.crds.Plan(ctx, source)
+	if err != nil || !plan.Refused() {
+		return plan, err
+	}
+	var problems strings.Builder
+	for _, step := range plan {
+		for _, problem := range step.Problems {
+			fmt.Fprintf(&problems, "\n  %s: %s", step.Name, strings.TrimSpace(problem.Object+" "+problem.Message))
+		}
+	}
+	return nil, fmt.Errorf("the new CRDs were %w, and none was changed:%s", ErrRefused, &problems)
+}
+
+func (s *Site) applyCRDs(ctx context.Context, plan crds.Plan) error {
+	counts := map[crds.Action]int{}
+	for _, step := range plan {
+		counts[step.Action]++
+	}
+	s.Sayf("Installing CRDs: %d new, %d changed, %d unchanged.", counts[crds.Create], counts[crds.Update], counts[crds.Unchanged])
+	return s.crds.Apply(ctx, plan)
+}
+
+// EnsureNamespace creates a namespace, unless it exists.
+func (s *Site) EnsureNamespace(ctx context.Context, name string) error {
+	namespaces := s.Objects.Resource(corev1.SchemeGroupVersion.WithResource("namespaces"))
+	if _, err := namespaces.Get(ctx, name, metav1.GetOptions{}); !apierrors.IsNotFound(err) {
+		return err
+	}
+	namespace := &unstructured.Unstructured{}
+	namespace.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("Namespace"))
+	namespace.SetName(name)
+	if _, err := namespaces.Create(ctx, namespace, metav1.CreateOptions{}); err != nil && !apierrors.IsAlreadyExists(err) {
+		return fmt.Errorf("cannot create the namespace %s: %w", name, err)
+	}
+	return nil
+}
+
+// EnsureDefaultConfigs gives each scope an empty provider config named default,
+// if it has none and the provider requires no argument.
+func (s *Site) EnsureDefaultConfigs(ctx context.Context, api *API) error {
+	configs, err := api.defaultConfigs()
+	if err != nil {
+		return err
+	}
+	for _, c := range configs {
+		if c.hasPlaceholders() {
+			continue
+		}
+		// With this, a later `kubectl apply` takes the object over without a warning.
+		applied, err := c.MarshalJSON()
+		if err != nil {
+			return err
+		}
+		c.SetAnnotations(map[string]string{corev1.LastAppliedConfigAnnotation: string(applied)})
+		resource := api.Kinds[c.GroupVersionKind().GroupKind()].Resource
+		if _, err := s.Objects.Resource(resource).Create(ctx, c.Unstructured, metav1.CreateOptions{}); err != nil && !apierrors.IsAlreadyExists(err) {
+			return fmt.Errorf("cannot create the %s default: %w", c.GetKind(), err)
+		}
+	}
+	return nil
+}

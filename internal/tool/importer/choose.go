@@ -1,0 +1,178 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/jetway-io/jetway/internal/resource/convert"
+	"github.com/jetway-io/jetway/internal/tf"
+	"github.com/jetway-io/jetway/internal/tf/plugin"
+	"github.com/jetway-io/jetway/internal/tf/protocol"
+)
+
+// choose decides which arguments the spec sets. It wants all of them, since a
+// value that equals the state plans no change. But the state holds values that
+// no configuration could: both of two that conflict, or a zero that is out of range.
+func (as *arguments) choose(ctx context.Context, p *plugin.Offline) error {
+	set(as.with(required, written), true)
+	invalid := false
+	if p == nil {
+		as.chooseUnaided()
+	} else {
+		s := &search{arguments: as, ask: func(values tf.Object) (protocol.Problems, error) {
+			return p.Validate(ctx, as.descriptor.Mode, as.descriptor.Type, values)
+		}}
+		if s.run(); s.err != nil {
+			return s.err
+		}
+		invalid = len(s.problems) > 0
+	}
+	if missing := convert.Missing(as.descriptor.Root, as.configuration(anywhere)); len(missing) > 0 {
+		as.observeOnly = true
+		as.notef("the state has no value for %s, which is required, so it is only observed", as.fields(missing))
+	} else if invalid {
+		as.observeOnly = true
+		as.notef("the Terraform provider accepts no configuration that the state can give, so it is only observed; `jetway validate` says why")
+	}
+	as.guard()
+	return nil
+}
+
+func set(some []*argument, to bool) {
+	for _, a := range some {
+		a.set = to
+	}
+}
+
+func (as *arguments) fields(paths []tf.Path) string {
+	names := make([]string, len(paths))
+	for i, path := range paths {
+		names[i] = as.field(path)
+	}
+	return strings.Join(names, ", ")
+}
+
+// chooseUnaided leaves out whatever the provider might refuse. Where that could
+// bring a default back, the field's changes are ignored.
+func (as *arguments) chooseUnaided() {
+	for _, a := range as.with(chosen) {
+		a.set = !as.sdk || a.parent != nil || !a.initial || a.field.Sensitive
+		a.initial = a.initial && !a.field.Sensitive
+	}
+	for _, a := range as.with(zero) {
+		if a.parent == nil {
+			as.ignore(a.path)
+		} else {
+			a.set = a.outline != ""
+		}
+	}
+}
+
+// guard keeps plans away from the values that had to be left out, and would not stay by themselves.
+func (as *arguments) guard() {
+	var refused []tf.Path
+	for _, a := range as.all {
+		if a.set || !a.parent.inSpec() || a.origin == zero || a.origin == chosen && as.sdk || a.parent != nil && a.top().initial {
+			continue
+		}
+		// An element of a set has no name, so all of the set is left alone.
+		for !as.ignore(a.path) {
+			a = a.parent
+		}
+		refused = append(refused, a.path)
+	}
+	if len(refused) > 0 {
+		as.notef("the Terraform provider refuses what the state has for %s, so that is in ignoreChanges", as.fields(refused))
+	}
+}
+
+// A search finds a large set of arguments that the provider accepts. It goes by
+// the provider's verdicts alone: their wording differs from provider to provider,
+// and their paths end at the first set.
+type search struct {
+	*arguments
+	ask func(tf.Object) (protocol.Problems, error)
+
+	// problems are those of the arguments that are set now.
+	problems protocol.Problems
+	err      error
+}
+
+func (s *search) run() {
+	s.problems = s.check()
+	for s.err == nil && len(s.problems) > 0 && (s.complete() || s.thin()) {
+	}
+	// The likelier to have been written, the sooner an argument gets its chance.
+	rest := s.with(chosen)
+	slices.SortStableFunc(rest, func(a, b *argument) int { return cmp.Compare(a.doubt(), b.doubt()) })
+	s.extend(rest)
+	s.extend(slices.DeleteFunc(s.with(zero), func(a *argument) bool { return a.top().initial && a.outline == "" }))
+	// One may have lacked another that came later.
+	s.extend(s.with(written, chosen))
+}
+
+func (a *argument) doubt() int {
+	switch {
+	case a.linked:
+		return 0
+	case !a.initial:
+		return 1
+	}
+	return 2
+}
+
+func (s *search) check() protocol.Problems {
+	var problems protocol.Problems
+	if s.err == nil {
+		problems, s.err = s.ask(s.configuration(anywhere))
+	}
+	return problems
+}
+
+// try sets or unsets arguments, and takes that back unless accept likes the outcome.
+func (s *search) try(some []*argument, to bool, accept func(protocol.Problems) bool) bool {
+	set(some, to)
+	problems := s.check()
+	if s.err != nil || !accept(problems) {
+		set(some, !to)
+		return false
+	}
+	s.problems = problems
+	return true
+}
+
+func (s *search) fewer(problems protocol.Problems) bool { return len(problems) < len(s.problems) }
+
+func (s *search) noMore(problems protocol.Problems) bool { return len(problems) <= len(s.problems) }
+
+// complete sets one argument that the provider demands. So the configuration had it.
+func (s *search) complete() bool {
+	for _, a := range s.with(chosen, zero) {
+		if a.parent.inSpec() && s.try([]*argument{a}, true, s.fewer) {
+			a.initial = a.initial && !a.field.Type.Scalar()
+			return true
+		}
+	}
+	return false
+}
+
+// thin unsets one argument that the provider refuses: a leaf, if that is enough.
+func (s *search) thin() bool {
+	for _, a := range slices.Backward(s.all) {
+		if a.origin != required && a.inSpec() && s.try([]*argument{a}, false, s.fewer) {
+			return true
+		}
+	}
+	return false
+}
+
+// extend sets as many of the arguments as the provider takes, earlier ones first.
+func (s *search) extend(some []*argument) {
+	if len(some) == 0 || s.err != nil || s.try(some, true, s.noMore) || len(some) == 1 {
+		return
+	}
+	s.extend(some[:len(some)/2])
+	s.extend(some[len(some)/2:])
+}

@@ -1,0 +1,248 @@
+// Package importer turns a Terraform state file into manifests, and the state
+// Secrets that bind them to the resources that exist.
+//
+// The output may be applied in any order, and again. An object carries the ID of
+// its state and no external name, so until its Secret is there it can only wait.
+// The Secret holds a seed, which never replaces newer state.
+package importer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/jetway-io/jetway/internal/generator"
+	"github.com/jetway-io/jetway/internal/resource/convert"
+	"github.com/jetway-io/jetway/internal/resource/descriptor"
+	"github.com/jetway-io/jetway/internal/resource/state"
+	"github.com/jetway-io/jetway/internal/tf"
+	"github.com/jetway-io/jetway/internal/tf/install"
+	"github.com/jetway-io/jetway/internal/tf/plugin"
+	"github.com/jetway-io/jetway/internal/tf/schema"
+)
+
+// Options say what to make of the state.
+type Options struct {
+	API *generator.API
+	// Plugin is nil where it is not at hand. The specs then say less.
+	Plugin *plugin.Offline
+
+	// Manage gives the objects all management policies, and not only Observe.
+	Manage bool
+	// Namespace takes the objects and their Secrets, and ProviderNamespace their state.
+	Namespace, ProviderNamespace string
+}
+
+// A Remark is about one resource instance.
+type Remark struct{ Address, Message string }
+
+// A Result is an imported state.
+type Result struct {
+	// Manifests is a stream of YAML documents. It holds secrets.
+	Manifests []byte
+	// Imported counts the resources in it, and Managed those that are more than observed.
+	Imported, Managed int
+	// Configs lists the provider configs that they need, as KIND/NAME.
+	Configs []string
+	// Skipped says why each other instance is not there. Notes are about those that are.
+	Skipped, Notes []Remark
+}
+
+// A resource is an instance that is to become an object.
+type resource struct {
+	address, name string
+	instance      stateInstance
+	config        state.ConfigRef
+
+	kind       *generator.Kind
+	descriptor *descriptor.Resource
+	schema     *schema.Resource
+	// values are its attributes, in the current schema.
+	values tf.Object
+	// marked are the secret places that the descriptor does not know of.
+	marked []tf.Path
+
+	// observeOnly is set where it would not be safe to manage.
+	observeOnly bool
+	notes       []string
+}
+
+func (r *resource) notef(format string, args ...any) {
+	r.notes = append(r.notes, fmt.Sprintf(format, args...))
+}
+
+// field spells a path for a note.
+func (r *resource) field(p tf.Path) string { return convert.APIPath(r.descriptor.Root, "", p) }
+
+type importer struct {
+	Options
+	state  *stateFile
+	source install.Address
+	kinds  map[string]*generator.Kind
+}
+
+// A skip is why an instance is left out.
+type skip string
+
+func (s skip) Error() string { return string(s) }
+
+func skipf(format string, args ...any) error { return skip(fmt.Sprintf(format, args...)) }
+
+// Import reads a state file. The same input gives the same bytes. name is what
+// errors call the file.
+func Import(ctx context.Context, o Options, name string, file io.Reader) (_ *Result, err error) {
+	for _, namespace := range []string{o.Namespace, o.ProviderNamespace} {
+		if faults := validation.IsDNS1123Label(namespace); len(faults) > 0 {
+			return nil, fmt.Errorf("%q is not the name of a namespace: %s", namespace, faults[0])
+		}
+	}
+	im := &importer{Options: o, kinds: map[string]*generator.Kind{}}
+	if im.state, err = readState(file); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if im.source, err = install.ParseAddress(o.API.Config.Terraform.Source); err != nil {
+		return nil, err
+	}
+	for _, k := range o.API.Kinds {
+		if k.Mode == tf.Managed && im.kinds[k.TerraformType] == nil {
+			im.kinds[k.TerraformType] = k
+		}
+	}
+	result := &Result{}
+	resources, err := im.collect(ctx, result)
+	if err != nil {
+		return nil, err
+	}
+	links, configs := newLinks(resources, im.kinds), map[string]bool{}
+	for _, r := range resources {
+		documents, err := im.documents(ctx, r, links)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", r.address, err)
+		}
+		result.Manifests = append(result.Manifests, documents...)
+		if result.Imported++; im.manages(r) {
+			result.Managed++
+		}
+		configs[r.config.String()] = true
+		for _, note := range r.notes {
+			result.Notes = append(result.Notes, Remark{r.address, note})
+		}
+	}
+	result.Configs = slices.Sorted(maps.Keys(configs))
+	return result, nil
+}
+
+func (im *importer) manages(r *resource) bool { return im.Manage && !r.observeOnly }
+
+// collect returns the instances that can be imported, in order of address.
+func (im *importer) collect(ctx context.Context, result *Result) ([]*resource, error) {
+	var resources []*resource
+	taken := map[state.Key]string{}
+	for _, sr := range im.state.Resources {
+		for _, instance := range sr.Instances {
+			address := sr.address(instance)
+			r, err := im.accept(ctx, sr, instance)
+			if reason, ok := errors.AsType[skip](err); ok {
+				result.Skipped = append(result.Skipped, Remark{address, string(reason)})
+				continue
+			} else if err = cmp.Or(ctx.Err(), err); err != nil {
+				return nil, fmt.Errorf("%s: %w", address, err)
+			}
+			if other, twice := taken[im.key(r)]; twice {
+				return nil, fmt.Errorf("%s and %s would both be named %s; rename one with `state mv`", other, address, r.name)
+			}
+			taken[im.key(r)], resources = address, append(resources, r)
+		}
+	}
+	slices.SortFunc(resources, func(a, b *resource) int { return strings.Compare(a.address, b.address) })
+	return resources, nil
+}
+
+// accept makes a resource of an instance, or returns a [skip].
+func (im *importer) accept(ctx context.Context, sr stateResource, instance stateInstance) (_ *resource, err error) {
+	provider, ok := sr.provider(instance)
+	source, _ := install.ParseAddress(provider.source)
+	r := &resource{address: sr.address(instance), instance: instance, kind: im.kinds[sr.Type], schema: im.API.Schema.Resources[sr.Type]}
+	switch version := im.API.Config.Terraform.Version; {
+	case sr.Mode == string(tf.Data):
+		return nil, skip("a data source owns nothing; the resources that used it have its values")
+	case sr.Mode != string(tf.Managed):
+		return nil, skipf("it has the unknown mode %q", sr.Mode)
+	case !ok:
+		return nil, skip("the state does not say which provider it belongs to")
+	case provider.source != im.source.Type && source.Source() != im.source.Source():
+		return nil, skipf("it belongs to the provider %s, not %s", provider.source, im.source.Source())
+	case instance.Deposed != "":
+		return nil, skipf("this is the deposed object %s, which a replacement left behind; let Terraform destroy it", instance.Deposed)
+	case r.schema == nil:
+		return nil, skipf("version %s of the Terraform provider has no such type", version)
+	case r.kind == nil:
+		return nil, skipf("jetway.yaml does not include %s", sr.Type)
+	case instance.SchemaVersion > r.schema.Version:
+		return nil, skipf("its state has schema version %d, and version %s of the Terraform provider reads up to %d; run `jetway upgrade`",
+			instance.SchemaVersion, version, r.schema.Version)
+	}
+	if r.descriptor, err = r.kind.Descriptor(); err != nil {
+		return nil, err
+	}
+	r.name, r.config = objectName(r.address), state.ConfigRef{Kind: "ProviderConfig", Name: configName(provider)}
+	if r.kind.Namespaced {
+		r.config.Kind = "ClusterProviderConfig"
+	}
+	if instance.Status == "tainted" {
+		r.observeOnly = true
+		r.notef("it is tainted, so its state may be incomplete, and it is only observed")
+	}
+	if err := im.decode(ctx, r); err != nil {
+		return nil, err
+	}
+	r.markSecrets()
+	if _, err := im.seed(r); errors.Is(err, state.ErrSeedTooLarge) {
+		return nil, skip(err.Error())
+	}
+	return r, nil
+}
+
+// decode sets the values that the spec is derived from. The state Secret keeps
+// the original, which the running provider upgrades for itself.
+func (im *importer) decode(ctx context.Context, r *resource) error {
+	attributes, _ := tf.DecodeJSON(r.instance.Attributes) // It is a part of a document that was decoded.
+	if r.values, _ = attributes.(tf.Object); r.values == nil {
+		return skip("it has no attributes in the format of Terraform 0.12 and later; run `apply -refresh-only` first")
+	}
+	if version := r.instance.SchemaVersion; version < r.schema.Version {
+		err := plugin.ErrNotAtHand
+		var upgraded tf.Object
+		if im.Plugin != nil {
+			upgraded, err = im.Plugin.Upgrade(ctx, r.descriptor.Type, version, r.instance.Attributes)
+		}
+		if err == nil {
+			r.values = upgraded
+		} else {
+			r.observeOnly = true
+			r.notef("its state has the older schema version %d, which could not be upgraded here, so it is only observed; "+
+				"run `apply -refresh-only` with version %s of the Terraform provider, and import again", version, im.API.Config.Terraform.Version)
+		}
+	}
+	var misfits []string
+	r.values, _ = fit(r.descriptor.Root, r.values, nil, func(p tf.Path) { misfits = append(misfits, p.String()) }).(tf.Object)
+	if slices.Sort(misfits); len(misfits) > 0 {
+		r.notef("version %s of the Terraform provider has no place for %s", im.API.Config.Terraform.Version, strings.Join(misfits, ", "))
+	}
+	return nil
+}
+
+func (im *importer) key(r *resource) state.Key {
+	key := state.Key{Group: r.kind.Group, Kind: r.kind.Kind, Name: r.name}
+	if r.kind.Namespaced {
+		key.Namespace = im.Namespace
+	}
+	return key
+}

@@ -1,0 +1,235 @@
+// Package project manages the folder of a provider: its jetway.yaml, its lock, its
+// schema snapshot, the files that its author starts from, and its copy of Jetway.
+package project
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/jetway-io/jetway/internal/generator"
+	"github.com/jetway-io/jetway/internal/generator/compat"
+	"github.com/jetway-io/jetway/internal/generator/config"
+	"github.com/jetway-io/jetway/internal/generator/lock"
+	"github.com/jetway-io/jetway/internal/tf/schema"
+)
+
+// Project is a jetway.yaml with its schema.
+type Project struct {
+	dir    string
+	config *config.Config
+	schema *schema.Provider
+	// firstSnapshot is set for a new project, whose snapshot is yet to be written.
+	firstSnapshot []byte
+	// fetched holds the checksum of the plugin that this run took the schema from, if any.
+	fetched lock.Checksums
+}
+
+// Progress is told how many of the generator's steps are done. It may be nil.
+type Progress func(done, total int)
+
+// Options adjust a run that writes.
+type Options struct {
+	// AcceptBreaking lets the run break the API that the lock records.
+	AcceptBreaking bool
+	Progress       Progress
+}
+
+// Report says what a run generated, and how the files on disk differed from that.
+type Report struct {
+	Config  *config.Config
+	Summary generator.Summary
+
+	// Changes has paths that are relative to the working directory, or absolute.
+	Changes generator.Changes
+
+	// API is how the API differs from the one that the lock recorded. If Refused is
+	// set, that is a break, and no file was changed.
+	API     compat.Changes
+	Refused bool
+	// From is the release of the Terraform provider that the lock was written for.
+	From string
+
+	// Notes are for the author to read.
+	Notes []string
+}
+
+// Open loads the project in dir. It reads nothing but that folder.
+func Open(ctx context.Context, dir string) (*Project, error) {
+	cfg, err := config.Load(dir)
+	if mistakes, ok := errors.AsType[*config.Errors](err); ok && cfg != nil {
+		return nil, withSchemaMistakes(ctx, dir, cfg, *mistakes)
+	} else if err != nil {
+		return nil, err
+	}
+	provider, err := loadSnapshot(dir, cfg)
+	if err != nil {
+		return nil, err
+	}
+	return &Project{dir: dir, config: cfg, schema: provider}, nil
+}
+
+// withSchemaMistakes adds to the mistakes in the form of jetway.yaml those that
+// only the schema shows, so that the author sees both kinds in one run.
+func withSchemaMistakes(ctx context.Context, dir string, partial *config.Config, mistakes config.Errors) error {
+	provider, err := loadSnapshot(dir, partial)
+	if err == nil {
+		_, err = generator.Describe(ctx, partial, provider)
+	}
+	// Any other error may follow from the mistakes, and can wait until they are fixed.
+	if more, ok := errors.AsType[*config.Errors](err); ok {
+		reported := map[config.Position]bool{}
+		for _, mistake := range mistakes {
+			reported[mistake.Pos] = true
+		}
+		mistakes = append(mistakes, slices.DeleteFunc(*more, func(e config.Error) bool { return reported[e.Pos] })...)
+	}
+	return mistakes.Err()
+}
+
+// Describe says what the project generates, and why.
+func (p *Project) Describe(ctx context.Context) (*generator.Description, error) {
+	return generator.Describe(ctx, p.config, p.schema)
+}
+
+// Generate brings all that Jetway owns up to date, unless it refuses a break.
+func (p *Project) Generate(ctx context.Context, opts Options) (*Report, error) {
+	mod, err := requireModule(p.config.Output)
+	if err != nil {
+		return nil, err
+	}
+	return p.write(ctx, mod, opts)
+}
+
+// Check reports what Generate would change, and changes nothing.
+func (p *Project) Check(ctx context.Context, opts Options) (*Report, error) {
+	mod, err := requireModule(p.config.Output)
+	if err != nil {
+		return nil, err
+	}
+	planned, err := p.plan(ctx, mod, opts.Progress)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := planned.out.Check(p.config.Output)
+	if err != nil {
+		return nil, err
+	}
+	report := p.report(planned, opts)
+	report.add(p.config.Output, changes)
+	report.add(planned.source.dir, planned.source.changes)
+	_, err = report.compare(filepath.Join(p.dir, config.LockName), planned.out.Lock)
+	return report, err
+}
+
+func (p *Project) write(ctx context.Context, mod *module, opts Options) (*Report, error) {
+	planned, err := p.plan(ctx, mod, opts.Progress)
+	if err != nil {
+		return nil, err
+	}
+	report := p.report(planned, opts)
+	if report.Refused {
+		return report, nil
+	}
+	if p.config.Lock == nil {
+		others := map[string][]byte{filepath.Join(p.dir, config.LockName): planned.out.Lock}
+		if p.firstSnapshot != nil {
+			others[filepath.Join(p.dir, snapshotName)] = p.firstSnapshot
+		}
+		if err := p.refuseForeign(planned, others); err != nil {
+			return nil, err
+		}
+	}
+	changes, err := planned.out.Write(ctx, p.config.Output)
+	if err != nil {
+		return nil, err
+	}
+	report.add(p.config.Output, changes)
+	if err := errors.Join(report.update(filepath.Join(p.dir, config.LockName), planned.out.Lock), planned.source.apply()); err != nil {
+		return nil, err
+	}
+	report.add(planned.source.dir, planned.source.changes)
+	if planned.source.changesDependencies() {
+		report.Notes = append(report.Notes, "This Jetway has other dependencies than the last one used here. Run `go mod tidy`.")
+	}
+	return report, nil
+}
+
+// A plan is every file, worked out in memory so that a failure changes none.
+type plan struct {
+	out    *generator.Output
+	source *sourceUpdate
+	api    compat.Changes
+	// from is the release that the lock was written for.
+	from  string
+	notes []string
+}
+
+func (p *Project) plan(ctx context.Context, mod *module, progress Progress) (*plan, error) {
+	importPath, err := mod.importPath(p.config.Output)
+	if err != nil {
+		return nil, err
+	}
+	planned := &plan{from: p.config.Terraform.Version}
+	planned.out, err = generator.Generate(ctx, generator.Input{
+		Config: p.config, Schema: p.schema, ImportPath: importPath, Progress: progress,
+	})
+	if err != nil {
+		return nil, err
+	}
+	p.carryChecksums(planned)
+	if p.config.Lock != nil && !bytes.Equal(p.config.Lock, planned.out.Lock) {
+		before, beforeErr := lock.Parse(p.config.Lock)
+		after, afterErr := lock.Parse(planned.out.Lock)
+		if err := errors.Join(beforeErr, afterErr); err != nil {
+			return nil, err
+		}
+		planned.api, planned.from = compat.Locks(before, after), before.Version
+	}
+	planned.source, err = planSource(mod)
+	return planned, err
+}
+
+func (p *Project) report(planned *plan, opts Options) *Report {
+	return &Report{
+		Config: p.config, Summary: planned.out.Summary,
+		API: planned.api, Refused: planned.api.Break() && !opts.AcceptBreaking, From: planned.from, Notes: planned.notes,
+	}
+}
+
+// compare lists a file as added or changed, if it does not have the given content.
+func (r *Report) compare(path string, content []byte) (differs bool, err error) {
+	switch have, err := os.ReadFile(path); {
+	case errors.Is(err, fs.ErrNotExist):
+		r.Changes.Added = append(r.Changes.Added, path)
+	case err != nil, bytes.Equal(have, content):
+		return false, err
+	default:
+		r.Changes.Changed = append(r.Changes.Changed, path)
+	}
+	return true, nil
+}
+
+// update is compare, and then writes the file.
+func (r *Report) update(path string, content []byte) error {
+	if differs, err := r.compare(path, content); !differs {
+		return err
+	}
+	return replaceFile(path, content)
+}
+
+func (r *Report) add(dir string, changes generator.Changes) {
+	within := func(all, names []string) []string {
+		for _, name := range names {
+			all = append(all, filepath.Join(dir, filepath.FromSlash(name)))
+		}
+		return all
+	}
+	r.Changes.Added = within(r.Changes.Added, changes.Added)
+	r.Changes.Changed = within(r.Changes.Changed, changes.Changed)
+	r.Changes.Removed = within(r.Changes.Removed, changes.Removed)
+}

@@ -1,0 +1,132 @@
+package project
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"golang.org/x/mod/semver"
+
+	"github.com/jetway-io/jetway/internal/generator/config"
+	"github.com/jetway-io/jetway/internal/text/textfile"
+	"github.com/jetway-io/jetway/internal/tf/install"
+)
+
+// UpgradeOptions are the arguments of `jetway upgrade`.
+type UpgradeOptions struct {
+	Dir string
+	// Version is empty for the newest release.
+	Version    string
+	SchemaFile string
+
+	TerraformBinary string
+	PluginDir       string
+
+	Options
+}
+
+// Upgrade moves a project to another release of its Terraform provider. Like
+// Generate, it changes no file if it refuses a break.
+func Upgrade(ctx context.Context, opts UpgradeOptions) (*Report, error) {
+	current, err := config.Load(opts.Dir)
+	if err != nil {
+		return nil, err
+	}
+	mod, err := requireModule(current.Output)
+	if err != nil {
+		return nil, err
+	}
+	release, err := fetchRelease(ctx, current, opts)
+	if err != nil {
+		return nil, err
+	}
+	configPath := filepath.Join(opts.Dir, config.FileName)
+	cfg, configText, err := withVersion(configPath, release.version)
+	if err != nil {
+		return nil, err
+	}
+	if cfg.Lock, err = publishedLock(ctx, opts.Dir, current, mod); err != nil {
+		return nil, err
+	}
+	snapshot, err := encodeSnapshot(release.schema)
+	if err != nil {
+		return nil, err
+	}
+
+	report, err := (&Project{dir: opts.Dir, config: cfg, schema: release.schema, fetched: release.fetched}).write(ctx, mod, opts.Options)
+	if err != nil || report.Refused {
+		return report, err
+	}
+	// Should this be cut short, to run it again completes it.
+	return report, errors.Join(report.update(filepath.Join(opts.Dir, snapshotName), snapshot), report.update(configPath, configText))
+}
+
+func fetchRelease(ctx context.Context, cfg *config.Config, opts UpgradeOptions) (in *initializer, err error) {
+	in = &initializer{opts: InitOptions{SchemaFile: opts.SchemaFile, TerraformBinary: opts.TerraformBinary, PluginDir: opts.PluginDir}}
+	if in.address, err = install.ParseAddress(cfg.Terraform.Source); err != nil {
+		return nil, err
+	}
+	if opts.Version != "" {
+		if in.version, err = install.ParseVersion(opts.Version); err != nil {
+			return nil, err
+		}
+	}
+	switch err := in.loadSchema(ctx); {
+	case err != nil:
+		return nil, err
+	case in.version == unknownVersion:
+		return nil, fmt.Errorf("%s does not say which release it describes; give --version too", opts.SchemaFile)
+	case opts.Version == "" && semver.Compare("v"+in.version, "v"+cfg.Terraform.Version) < 0:
+		return nil, fmt.Errorf("the release found is %s, which is older than the project's %s; to go back to it, give --version", in.version, cfg.Terraform.Version)
+	}
+	return in, nil
+}
+
+// publishedLock returns the lock, or else the one that the present snapshot gives.
+func publishedLock(ctx context.Context, dir string, cfg *config.Config, mod *module) ([]byte, error) {
+	if cfg.Lock != nil {
+		return cfg.Lock, nil
+	}
+	provider, err := loadSnapshot(dir, cfg)
+	if err == nil {
+		var planned *plan
+		if planned, err = (&Project{dir: dir, config: cfg, schema: provider}).plan(ctx, mod, nil); err == nil {
+			return planned.out.Lock, nil
+		}
+	}
+	return nil, fmt.Errorf("there is no %s, and the present API cannot be worked out without it: %w", config.LockName, err)
+}
+
+// withVersion returns jetway.yaml with another terraform.version, and all else as
+// its author wrote it.
+func withVersion(path, version string) (*config.Config, []byte, error) {
+	raw, err := os.ReadFile(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	if cfg, err := config.Parse(path, raw); err != nil || cfg.Terraform.Version == version {
+		return cfg, raw, err
+	}
+	// A file in UTF-16 has no match until it is decoded.
+	decoded, err := textfile.Read(bytes.NewReader(raw), int64(len(raw))*2)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, text := range [][]byte{raw, decoded} {
+		// Comments and other keys may hold versions too. The right one is that whose change shows.
+		for _, at := range versionText.FindAllIndex(text, -1) {
+			edited := slices.Concat(text[:at[0]], []byte(version), text[at[1]:])
+			if cfg, err := config.Parse(path, edited); err == nil && cfg.Terraform.Version == version {
+				return cfg, edited, nil
+			}
+		}
+	}
+	return nil, nil, fmt.Errorf("cannot find where %s spells terraform.version; set it to %s, and run this again", path, version)
+}
+
+var versionText = regexp.MustCompile(`\bv?\d+(\.\d+){0,2}([-+][\w.+-]+)?`)

@@ -1,0 +1,196 @@
+// Package xpkg builds a provider's Crossplane package, and pushes it to a registry.
+//
+// A package is an OCI image that Crossplane both reads and runs. From the bottom,
+// its layers are: those of the base image, if there is one; CA roots, the user and
+// /tmp; OpenTofu; the plugin; the provider; and package.yaml. What changes least
+// lies lowest, and each program has a layer of its own, so a new release of a
+// provider uploads and pulls little.
+//
+// Nothing in the image depends on the time, the user or the folders of a build,
+// and no program is ever held in memory.
+package xpkg
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+
+	"github.com/jetway-io/jetway/internal/generator/config"
+	"github.com/jetway-io/jetway/internal/generator/lock"
+	"github.com/jetway-io/jetway/internal/tool/project"
+)
+
+// architectures are those that can be built, all for Linux. Crossplane reads the
+// amd64 image of an index, so a package of several always has that one.
+var architectures = []string{"amd64", "arm64"}
+
+// Options are the arguments of `jetway package`.
+type Options struct {
+	Dir string
+	// File defaults to provider-NAME.xpkg.
+	File string
+	// Base is an image reference, an image archive, an OCI layout or an archive of
+	// a root file system. Empty means none.
+	Base string
+	// Platforms are such as linux/arm64. The default is Linux on this machine's architecture.
+	Platforms []string
+
+	// CLIs are builds of OpenTofu. Each platform takes the one that was built for it.
+	CLIs          []string
+	PluginDir     string
+	PluginLicense string
+	// Repin replaces the checksums that differ, where they would otherwise stop the build.
+	Repin bool
+
+	// Step, if set, is told what is about to be done.
+	Step func(what string)
+}
+
+// A Result describes the file that was written.
+type Result struct {
+	File string `json:"file"`
+	// Digest is the one that the package has in a registry.
+	Digest    string   `json:"digest"`
+	Platforms []string `json:"platforms"`
+	Bytes     int64    `json:"bytes"`
+	// Notes and Warnings are for the author to read.
+	Notes    []string `json:"notes"`
+	Warnings []string `json:"warnings"`
+}
+
+type builder struct {
+	Options
+	config *config.Config
+	// work holds downloads, the provider's binaries and the compressed layers.
+	work string
+	// checksums start as the lock's, and gain those of the plugins in this package.
+	checksums lock.Checksums
+	result    Result
+}
+
+// Build writes the package. If it fails, it has changed no file.
+func Build(ctx context.Context, opts Options) (*Result, error) {
+	arches, err := parsePlatforms(opts.Platforms)
+	if err != nil {
+		return nil, err
+	}
+	p, cfg, err := openCurrent(ctx, opts.Dir)
+	if err != nil {
+		return nil, err
+	}
+	b := &builder{Options: opts, config: cfg, checksums: p.Checksums()}
+	b.result = Result{File: cmp.Or(opts.File, "provider-"+cfg.Name+".xpkg"), Notes: []string{}, Warnings: []string{}}
+	out, err := createStaged(b.result.File)
+	if err != nil {
+		return nil, err
+	}
+	defer out.discard()
+	if b.work, err = os.MkdirTemp("", "jetway-package-"); err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(b.work)
+
+	images, err := b.images(ctx, arches)
+	if err != nil {
+		return nil, err
+	}
+	b.step("Writing %s", b.result.File)
+	digest, err := writeArchive(ctx, out, images)
+	if err != nil {
+		return nil, fmt.Errorf("cannot write %s: %w", b.result.File, err)
+	}
+	if !maps.Equal(b.checksums, p.Checksums()) {
+		if err := p.Pin(b.checksums); err != nil {
+			return nil, err
+		}
+	}
+	b.result.Digest = digest.String()
+	b.result.Bytes, err = out.commit()
+	return &b.result, err
+}
+
+// images checks the parts for every platform before it compiles for the first,
+// which can take minutes.
+func (b *builder) images(ctx context.Context, arches []string) ([]v1.Image, error) {
+	targets := make([]*target, len(arches))
+	for i, arch := range arches {
+		var err error
+		if targets[i], err = b.gather(ctx, arch); err != nil {
+			return nil, fmt.Errorf("linux/%s: %w", arch, err)
+		}
+	}
+	contents, err := b.packageLayer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	images := make([]v1.Image, len(targets))
+	for i, t := range targets {
+		if images[i], err = b.assemble(ctx, t, contents); err != nil {
+			return nil, fmt.Errorf("linux/%s: %w", t.arch, err)
+		}
+		b.result.Platforms = append(b.result.Platforms, "linux/"+t.arch)
+	}
+	return images, nil
+}
+
+func (b *builder) step(format string, args ...any) {
+	if b.Step != nil {
+		b.Step(fmt.Sprintf(format, args...))
+	}
+}
+
+// parsePlatforms returns architectures, in a fixed order.
+func parsePlatforms(platforms []string) ([]string, error) {
+	if len(platforms) == 0 {
+		platforms = []string{"linux/" + runtime.GOARCH}
+	}
+	var arches []string
+	for _, text := range platforms {
+		platform, err := v1.ParsePlatform(strings.TrimSpace(text))
+		if err != nil || platform.OS != "linux" || !slices.Contains(architectures, platform.Architecture) ||
+			platform.Variant != "" && platform.Architecture+"/"+platform.Variant != "arm64/v8" {
+			return nil, fmt.Errorf("cannot build for %q: --platform takes linux/amd64 and linux/arm64", text)
+		}
+		arches = append(arches, platform.Architecture)
+	}
+	slices.Sort(arches)
+	return slices.Compact(arches), nil
+}
+
+// openCurrent opens a project whose CRDs, controllers and lock agree with its
+// jetway.yaml. A package of any other could hold one release of the plugin, and a
+// provider that asks for another.
+func openCurrent(ctx context.Context, dir string) (*project.Project, *config.Config, error) {
+	p, err := project.Open(ctx, dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	report, err := p.Check(ctx, project.Options{})
+	if err != nil {
+		return nil, nil, err
+	}
+	cfg := report.Config
+	if cfg.Lock == nil {
+		return nil, nil, errors.New("the project has no " + config.LockName + "; run `jetway generate` first")
+	}
+	for _, path := range report.Changes.Stale() {
+		for _, folder := range []string{"package", "internal/controller"} {
+			if within, err := filepath.Rel(filepath.Join(cfg.Output, folder), path); err == nil && filepath.IsLocal(within) {
+				return nil, nil, fmt.Errorf("%s is stale; run `jetway generate` first", path)
+			}
+		}
+	}
+	if report.From != cfg.Terraform.Version {
+		return nil, nil, fmt.Errorf("%s is of version %s; run `jetway generate` first", config.LockName, report.From)
+	}
+	return p, cfg, nil
+}
