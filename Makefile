@@ -9,6 +9,10 @@ TAGS := aws,chaos,corpus,dev,crossplane,scale,upgrade
 TESTFLAGS ?=
 GOTEST := go test -count=1
 
+# `make test` runs these packages under the race detector, which needs a C compiler. RACE=0 turns it off.
+RUNTIME := $(addsuffix /...,./internal/runtime $(addprefix ./internal/tf/,engine plugin proxy) ./internal/resource/state ./pkg/runtime ./test/e2e)
+RACETEST := $(if $(filter 0 false off,$(RACE)),$(GOTEST),CGO_ENABLED=1 $(GOTEST) -race)
+
 export CHECKPOINT_DISABLE := 1
 
 .PHONY: help demo generate test test-dev test-chaos test-corpus test-aws test-upgrade test-crossplane test-all bench check lint vet check-modules check-generated
@@ -27,7 +31,8 @@ generate: ## Regenerate all generated code and docs
 	hack/reference.sh
 
 test: tools-test ## Run the unit, golden and end-to-end tests
-	$(GOTEST) -timeout 40m $(TESTFLAGS) ./...
+	$(GOTEST) -timeout 40m $(TESTFLAGS) $$(go list -e ./... | grep -vxF "$$(go list -e $(RUNTIME))"); others=$$?; \
+	$(RACETEST) -timeout 60m $(TESTFLAGS) $(RUNTIME) && exit $$others
 
 test-dev: tools-test ## Take jetway dev and jetway test through edits, kills and broken providers
 	$(GOTEST) -timeout 30m -tags dev $(TESTFLAGS) ./test/dev/...

@@ -78,7 +78,7 @@ func TestImportOfAMixedStack(t *testing.T) {
 	providers := map[string]*testbed.Provider{}
 	for name := range counts {
 		c.InstallCRDs(t, testbed.Root("generated", name, "package", "crds"))
-		providers[name] = c.StartProvider(t, testbed.ProviderOptions{Binary: testbed.Build(t, "./generated/"+name+"/cmd/provider"), Args: []string{"--poll=1h"}})
+		providers[name] = c.StartProvider(t, testbed.ProviderOptions{Binary: testbed.BuildProvider(t, "./generated/"+name+"/cmd/provider"), Args: []string{"--poll=1h"}})
 	}
 	c.Apply(t, testbed.ProviderNamespace, stock.Stream([]string{
 		tapped.ProviderConfig("default", homeRegion), tapped.ProviderConfig("europe", otherRegion),

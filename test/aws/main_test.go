@@ -35,7 +35,7 @@ func TestMain(m *testing.M) {
 	cluster = testbed.StartCluster(&suite)
 	cluster.InstallCRDs(&suite, testbed.Root("generated", "aws", "package", "crds"))
 	provider = cluster.StartProvider(&suite, testbed.ProviderOptions{
-		Binary: testbed.Build(&suite, program), PluginDir: testbed.PluginDir(&suite, "hashicorp/aws"), Args: []string{"--poll=" + poll.String()},
+		Binary: testbed.BuildProvider(&suite, program), PluginDir: testbed.PluginDir(&suite, "hashicorp/aws"), Args: []string{"--poll=" + poll.String()},
 	})
 	cluster.Apply(&suite, "", moto.ProviderConfig("default", homeRegion))
 	m.Run()

@@ -19,7 +19,7 @@ func TestHooks(t *testing.T) {
 	h, pg := lend(t), postgres()
 	leaseFile := filepath.Join(testbed.TempDir(t), "lease.json")
 	options := h.install(postgresql)
-	options.Binary = testbed.Build(t, "./generated/postgresql/cmd/hooked")
+	options.Binary = testbed.BuildProvider(t, "./generated/postgresql/cmd/hooked")
 	options.Env = []string{"DATABASE_LEASE_FILE=" + leaseFile, "DATABASE_ADDRESS=" + pg.Host + ":" + pg.Port}
 	options.Args = []string{"--poll=1h"}
 	e := (&site{name: postgresql, cluster: h.cluster, provider: h.cluster.StartProvider(t, options)}).env(t)

@@ -313,8 +313,7 @@ func TestAuthorsOwnStore(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(dir, "overlay.json"), overlay, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	testbed.Run(t, testbed.Root(), "go", "build", "-buildvcs=false", "-ldflags=-w", "-overlay="+filepath.Join(dir, "overlay.json"),
-		"-o", options.Binary, "./generated/random/cmd/provider")
+	testbed.Compile(t, testbed.Root(), options.Binary, testbed.RaceFlag, "-overlay="+filepath.Join(dir, "overlay.json"), "./generated/random/cmd/provider")
 	e := (&site{name: random, cluster: h.cluster, provider: h.cluster.StartProvider(t, options)}).env(t)
 
 	credential := e.plant("safe", "key")

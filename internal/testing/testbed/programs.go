@@ -60,10 +60,18 @@ func setOf(name string) string {
 // the binary. Binaries stay in _build/bin, so an unchanged one is not linked again.
 func Build(t T, pkg string) string {
 	t.Helper()
-	binary := Root("_build", "bin", strings.ReplaceAll(filepath.Clean(pkg), "/", "-"))
-	defer Lock(t, filepath.Base(binary))()
-	Run(t, Root(), "go", "build", "-buildvcs=false", "-ldflags=-w", "-o", binary, pkg)
+	binary := Root("_build", "bin", binaryName(pkg))
+	Compile(t, Root(), binary, pkg)
 	return binary
+}
+
+func binaryName(pkg string) string { return strings.ReplaceAll(filepath.Clean(pkg), "/", "-") }
+
+// Compile runs go build in dir, with args that end in a main package.
+func Compile(t T, dir, binary string, args ...string) {
+	t.Helper()
+	defer Lock(t, filepath.Base(binary))()
+	Run(t, dir, "go", append([]string{"build", "-buildvcs=false", "-ldflags=-w", "-o", binary}, args...)...)
 }
 
 // Lock takes a named lock that all test binaries of this checkout share, and

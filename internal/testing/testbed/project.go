@@ -24,7 +24,7 @@ func BuildProject(t T, dir string) Project {
 	t.Helper()
 	copies, name := TempDir(t), filepath.Base(dir)
 	p := Project{Name: name, Binary: filepath.Join(copies, "provider-"+name), CRDs: filepath.Join(copies, "crds"), PluginDir: PluginDir(t)}
-	Copy(t, Build(t, "./"+filepath.Join(dir, "cmd", "provider")), p.Binary)
+	Copy(t, BuildProvider(t, "./"+filepath.Join(dir, "cmd", "provider")), p.Binary)
 	check.Must(t, os.CopyFS(p.CRDs, os.DirFS(Root(dir, "package", "crds"))))
 	return p
 }

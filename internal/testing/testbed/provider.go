@@ -25,7 +25,7 @@ const ProviderNamespace = "jetway-system"
 
 // ProviderOptions say how to run a generated provider. Only Binary is required.
 type ProviderOptions struct {
-	// Binary is the provider's main program; see [Build].
+	// Binary is the provider's main program; see [BuildProvider].
 	Binary string
 	// CLI is "tofu", the default, or "terraform".
 	CLI string
@@ -56,7 +56,7 @@ type Provider struct {
 }
 
 // StartProvider runs a provider against the cluster until t ends, and waits until
-// it is ready. Install its CRDs first.
+// it is ready. Install its CRDs first. A data race in any of its lives fails t.
 func (c *Cluster) StartProvider(t T, options ProviderOptions) *Provider {
 	t.Helper()
 	ns := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: ProviderNamespace}}
@@ -81,6 +81,7 @@ func (c *Cluster) StartProvider(t T, options ProviderOptions) *Provider {
 		cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + p.Home, "TMPDIR=" + p.TmpDir, "CHECKPOINT_DISABLE=1"}, o.Env...)
 		return cmd
 	})
+	t.Cleanup(p.failOnRace)
 	c.mu.Lock()
 	c.providers = append(c.providers, p)
 	c.mu.Unlock()

@@ -12,7 +12,6 @@ package testbed
 import (
 	"fmt"
 	"os"
-	"slices"
 	"sync"
 	"time"
 
@@ -68,13 +67,19 @@ func (s *Suite) Cleanup(f func()) {
 
 // Close runs the clean-up functions, the last registered first.
 func (s *Suite) Close() {
-	s.mu.Lock()
-	cleanups := s.cleanups
-	s.cleanups = nil
-	s.mu.Unlock()
-	for _, f := range slices.Backward(cleanups) {
+	// One at a time, so that the rest still run if one calls Fatalf.
+	for f := s.takeCleanup(); f != nil; f = s.takeCleanup() {
 		f()
 	}
+}
+
+func (s *Suite) takeCleanup() (f func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if last := len(s.cleanups) - 1; last >= 0 {
+		f, s.cleanups = s.cleanups[last], s.cleanups[:last]
+	}
+	return f
 }
 
 // Patience is how long the test bed waits for something that should happen. It

@@ -1,0 +1,5 @@
+//go:build !race
+
+package testbed
+
+const raceEnabled, raceSuffix = "false", ""
