@@ -29,16 +29,23 @@ func Generate(t testbed.T, name string) testbed.Project {
 // has to itself. It returns the mirror that holds the Terraform provider.
 func Init(t testbed.T, name, dir string) (mirror string) {
 	t.Helper()
-	mirror = testbed.TempDir(t)
-	release := filepath.Join(mirror, "registry.terraform.io", "jetway-io", name, "1.0.0", runtime.GOOS+"_"+runtime.GOARCH)
-	testbed.Copy(t, testbed.Build(t, "./internal/testing/faults/"+name), filepath.Join(release, "terraform-provider-"+name+"_v1.0.0"))
-
+	mirror = Mirror(t, name)
 	if err := os.RemoveAll(testbed.Root(dir)); err != nil {
 		t.Fatalf("%v", err)
 	}
 	testbed.Copy(t, testbed.Root("internal", "testing", "faults", name, "jetway.yaml"), testbed.Root(dir, "jetway.yaml"))
 	testbed.Run(t, testbed.Root(), testbed.Build(t, "./cmd/jetway"), "init", dir,
 		"--plugin-dir="+mirror, "--terraform-binary="+testbed.Program(t, "tofu"))
+	return mirror
+}
+
+// Mirror builds the Terraform provider of that name, and returns a filesystem
+// mirror that holds it.
+func Mirror(t testbed.T, name string) string {
+	t.Helper()
+	mirror := testbed.TempDir(t)
+	release := filepath.Join(mirror, "registry.terraform.io", "jetway-io", name, "1.0.0", runtime.GOOS+"_"+runtime.GOARCH)
+	testbed.Copy(t, testbed.Build(t, "./internal/testing/faults/"+name), filepath.Join(release, "terraform-provider-"+name+"_v1.0.0"))
 	return mirror
 }
 

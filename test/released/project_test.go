@@ -1,0 +1,121 @@
+package released
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/jetway-io/jetway/internal/testing/check"
+	"github.com/jetway-io/jetway/internal/testing/testbed"
+)
+
+// jetwayCopy is where a project keeps its copy of Jetway.
+const jetwayCopy = "third_party/jetway"
+
+// A project is a provider project with a Go module of its own. It is made anew in
+// each run, but always in the same place, so that Go's build cache serves it.
+type project struct {
+	*testing.T
+	// dir holds the release's source, the project and the binaries.
+	dir string
+	// mirror holds the Terraform provider.
+	mirror string
+}
+
+func (p project) path(elem ...string) string {
+	return filepath.Join(p.dir, "project", filepath.Join(elem...))
+}
+
+// checkout returns a folder with the files of a commit.
+func (p project) checkout(commit string) string {
+	source := filepath.Join(p.dir, "source")
+	if _, err := os.Stat(source); err == nil {
+		return source
+	}
+	archive := filepath.Join(p.TempDir(), "source.tar")
+	if out, err := exec.Command("git", "-C", testbed.Root(), "archive", "--output="+archive, commit).CombinedOutput(); err != nil {
+		p.Fatalf("cannot read the release %s from this repository's history; in a shallow clone, run: git fetch --unshallow\n%v: %s", commit, err, out)
+	}
+	partial := source + ".partial"
+	check.Must(p, os.MkdirAll(partial, 0o755))
+	testbed.Run(p, partial, "tar", "-xf", archive)
+	check.Must(p, os.Rename(partial, source))
+	return source
+}
+
+// initWith makes the project with a release's jetway, and builds its provider.
+func (p project) initWith(commit string) testbed.Project {
+	jetway, provider := filepath.Join(p.dir, "jetway"), filepath.Join(p.dir, "provider-released")
+	testbed.Compile(p, p.checkout(commit), jetway, "./cmd/jetway")
+
+	check.Must(p, os.RemoveAll(p.path()))
+	testbed.Copy(p, filepath.Join("testdata", "jetway.yaml"), p.path("jetway.yaml"))
+	testbed.Run(p, p.path(), jetway, "init", ".", "--module=example.org/provider-sdk",
+		"--plugin-dir="+p.mirror, "--terraform-binary="+testbed.Program(p, "tofu"))
+	testbed.Copy(p, filepath.Join("testdata", "main.go"), p.path("cmd", "provider", "main.go"))
+	testbed.Run(p, p.path(), jetway, "generate")
+	testbed.Compile(p, p.path(), provider, "./cmd/provider")
+
+	crds := p.TempDir()
+	check.Must(p, os.CopyFS(crds, os.DirFS(p.path("package", "crds"))))
+	return testbed.Project{Name: "sdk", Binary: provider, CRDs: crds, PluginDir: p.mirror}
+}
+
+// regenerate runs the working tree's jetway on the project, which must change only
+// the copy of Jetway. It returns the provider that the project then builds.
+func (p project) regenerate() string {
+	ownFiles := func() map[string]string {
+		files := p.digests(p.path())
+		maps.DeleteFunc(files, func(name, _ string) bool { return strings.HasPrefix(name, jetwayCopy+"/") })
+		return files
+	}
+	before := ownFiles()
+	report := testbed.Run(p, p.path(), testbed.Build(p, "./cmd/jetway"), "generate")
+	check.Equal(p, "the project's files", ownFiles(), before)
+
+	copied := p.digests(p.path(jetwayCopy))
+	delete(copied, "FILES.txt")
+	for name, digest := range copied {
+		if content, err := os.ReadFile(testbed.Root(name)); err != nil || digest != digestOf(content) {
+			p.Errorf("the copy of Jetway has a stale %s", name)
+		}
+	}
+
+	if strings.Contains(report, "Run `go mod tidy`") {
+		testbed.Run(p, p.path(), "go", "mod", "tidy")
+	}
+	testbed.Run(p, p.path(), "go", "build", "./apis/...")
+	testbed.Run(p, p.path(), "go", "tool", "jetway", "generate", "--check")
+	provider := filepath.Join(p.dir, "provider-current"+testbed.RaceFlag)
+	testbed.Compile(p, p.path(), provider, testbed.RaceFlag, "./cmd/provider")
+	return provider
+}
+
+// digests returns the digest of each file under dir. It lists empty folders too.
+func (p project) digests(dir string) map[string]string {
+	files, tree := map[string]string{}, os.DirFS(dir)
+	check.Must(p, fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		if entry.IsDir() {
+			entries, err := fs.ReadDir(tree, name)
+			if len(entries) == 0 {
+				files[name] = "an empty folder"
+			}
+			return err
+		}
+		content, err := fs.ReadFile(tree, name)
+		files[name] = digestOf(content)
+		return err
+	}))
+	return files
+}
+
+func digestOf(content []byte) string { return fmt.Sprintf("%.8x", sha256.Sum256(content)) }
