@@ -115,7 +115,7 @@ func TestDev(t *testing.T) {
 	dev.AwaitLog("Until the next start, owner references do nothing", 1)
 	dev.PressCtrlC()
 	time.Sleep(20 * time.Millisecond)
-	dev.Signal(syscall.SIGINT) // The echo that `go tool jetway` sends.
+	dev.Signal(syscall.SIGINT) // `go tool jetway` forwards the signal, so it arrives twice.
 	dev.AwaitLog("Stopping", 1)
 	testbed.Eventually(t, "the provider to drain", func() error {
 		if !strings.Contains(read(t, filepath.Join(dir, ".jetway", "dev", "provider.log")), "Stopping and waiting") {

@@ -40,7 +40,7 @@ const (
 // no thing may have been written by two calls at once.
 type env struct {
 	*testing.T
-	*site
+	*deployment
 	ns string
 
 	// out is this test's own outside system, at the URL endpoint. It accepts token.
@@ -51,10 +51,10 @@ type env struct {
 	planted []string
 }
 
-func (s *site) env(t *testing.T) *env {
-	e := &env{T: t, site: s, ns: s.cluster.Namespace(t, s.name)}
+func (d *deployment) env(t *testing.T) *env {
+	e := &env{T: t, deployment: d, ns: d.cluster.Namespace(t, d.name)}
 	e.out, e.endpoint = faults.Serve(t)
-	switch s.name {
+	switch d.name {
 	case random:
 		e.config("default", "")
 	case postgresql:

@@ -22,7 +22,7 @@ func TestHooks(t *testing.T) {
 	options.Binary = testbed.BuildProvider(t, "./generated/postgresql/cmd/hooked")
 	options.Env = []string{"DATABASE_LEASE_FILE=" + leaseFile, "DATABASE_ADDRESS=" + pg.Host + ":" + pg.Port}
 	options.Args = []string{"--poll=1h"}
-	e := (&site{name: postgresql, cluster: h.cluster, provider: h.cluster.StartProvider(t, options)}).env(t)
+	e := (&deployment{name: postgresql, cluster: h.cluster, provider: h.cluster.StartProvider(t, options)}).env(t)
 
 	admin, name := e.sqlName("admin"), e.sqlName("app")
 	pg.SQL(e, "CREATE ROLE "+admin+" LOGIN SUPERUSER")

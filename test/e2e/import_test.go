@@ -101,7 +101,7 @@ func awaitNoChange(objects []*testbed.Object) {
 
 func TestImportFromTerraform(t *testing.T) {
 	e := shared(t, postgresql)
-	other := sharedSite("tofu")(random).env(t)
+	other := sharedDeployment("tofu")(random).env(t)
 	pg, name := postgres(), e.sqlName("imported")
 	w := stock.InitStack(t, fstest.MapFS{"main.tf": {Data: fmt.Appendf(nil, importedStack, name, stock.Postgres(pg).Block)}}, stock.Postgres(pg), stock.Random())
 	w.Apply()

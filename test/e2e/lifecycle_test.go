@@ -121,7 +121,7 @@ func TestSlowCreateRunsInTheBackground(t *testing.T) {
 
 func TestCreateMayOutlastAReconcileTimeout(t *testing.T) {
 	t.Parallel()
-	e := sharedSite("tofu")(sdk).env(t) // It only waits, so it takes no slot.
+	e := sharedDeployment("tofu")(sdk).env(t) // It only waits, so it takes no slot.
 	hold := e.out.Inject(outside.Fault{Op: outside.Create, Hold: true})
 	o := e.apply("Thing", "a", "forProvider: {name: a}")
 	e.awaitHit(o, hold)

@@ -85,8 +85,8 @@ func TestAChangeGoesOnWhenItsCLIGivesUpItsSlot(t *testing.T) {
 }
 
 func TestAFullPoolStarvesNoOtherConfig(t *testing.T) {
-	s := private(t, sdk, "--max-plugins=1", "--max-reconcile-rate=1")
-	e, other := s.env(t), s.env(t)
+	d := private(t, sdk, "--max-plugins=1", "--max-reconcile-rate=1")
+	e, other := d.env(t), d.env(t)
 	polled := e.apply("Note", "polled", "forProvider: {name: polled}").AwaitReady()
 	hold := e.out.Inject(outside.Fault{Op: outside.Create, Hold: true})
 	slow := e.apply("Note", "slow", "forProvider: {name: slow}")
@@ -192,7 +192,7 @@ metadata: {name: %[1]s}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: %[1]s}
 subjects: [{apiGroup: rbac.authorization.k8s.io, kind: User, name: %[1]s}]`, user, crdVerbs))
 			options.Kubeconfig = h.cluster.KubeconfigFor(user)
-			e := (&site{name: postgresql, cluster: h.cluster, provider: h.cluster.StartProvider(t, options)}).env(t)
+			e := (&deployment{name: postgresql, cluster: h.cluster, provider: h.cluster.StartProvider(t, options)}).env(t)
 			awaitWatch := func(want bool) {
 				e.Helper()
 				testbed.Eventually(e, "the watch to follow the CRD", func() error { return differ(strings.Contains(e.provider.Metrics(), `Kind=Database"`), want) })

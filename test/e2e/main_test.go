@@ -41,10 +41,10 @@ var (
 		return testbed.BuildProject(&suite, "generated/"+name)
 	})
 
-	// sharedSite returns the running provider of a name, in the cluster for a CLI.
-	sharedSite = memo(func(cli string) func(name string) *site {
+	// sharedDeployment returns the running provider of a name, in the cluster for a CLI.
+	sharedDeployment = memo(func(cli string) func(name string) *deployment {
 		h := newHost()
-		return memo(func(name string) *site { return h.start(&suite, name, cli, "--max-concurrency=16") })
+		return memo(func(name string) *deployment { return h.start(&suite, name, cli, "--max-concurrency=16") })
 	})
 )
 
@@ -91,15 +91,15 @@ func newHost() *host {
 
 // start runs a provider that hardly ever polls, so that whatever a test sees was
 // caused by a watch, unless the test asks for polls.
-func (h *host) start(t testbed.T, name, cli string, args ...string) *site {
+func (h *host) start(t testbed.T, name, cli string, args ...string) *deployment {
 	options := h.install(name)
 	options.CLI, options.Env = cli, []string{ambient}
 	options.Args = slices.Concat([]string{"--poll=1h"}, args)
-	return &site{name: name, cluster: h.cluster, provider: h.cluster.StartProvider(t, options)}
+	return &deployment{name: name, cluster: h.cluster, provider: h.cluster.StartProvider(t, options)}
 }
 
-// A site is one provider, running in one cluster.
-type site struct {
+// A deployment is one provider, running in one cluster.
+type deployment struct {
 	name     string
 	cluster  *testbed.Cluster
 	provider *testbed.Provider
@@ -112,11 +112,11 @@ func sharedWith(t *testing.T, name, cli string) *env {
 	t.Parallel()
 	sharedSlots <- struct{}{}
 	t.Cleanup(func() { <-sharedSlots })
-	return sharedSite(cli)(name).env(t)
+	return sharedDeployment(cli)(name).env(t)
 }
 
 // private starts a provider in a cluster that the test has to itself, and may disrupt.
-func private(t *testing.T, name string, args ...string) *site {
+func private(t *testing.T, name string, args ...string) *deployment {
 	return lend(t).start(t, name, "tofu", slices.Concat([]string{"--max-concurrency=16"}, args)...)
 }
 
@@ -162,7 +162,7 @@ func (o outage) happen() {
 
 // during runs each scenario as a subtest in its own namespace. It calls disrupt
 // when all have reached begin, and restore when all have reached end.
-func (s *site) during(t *testing.T, disrupt, restore func(), scenarios map[string]func(*env, outage)) {
+func (d *deployment) during(t *testing.T, disrupt, restore func(), scenarios map[string]func(*env, outage)) {
 	var atBegin, atEnd, finished sync.WaitGroup
 	begun, ended := make(chan struct{}), make(chan struct{})
 	for name, scenario := range scenarios {
@@ -173,7 +173,7 @@ func (s *site) during(t *testing.T, disrupt, restore func(), scenarios map[strin
 			defer reachBegin()
 			defer reachEnd()
 			t.Run(name, func(t *testing.T) {
-				scenario(s.env(t), outage{func() { reachBegin(); <-begun }, func() { reachEnd(); <-ended }})
+				scenario(d.env(t), outage{func() { reachBegin(); <-begun }, func() { reachEnd(); <-ended }})
 			})
 		})
 	}

@@ -115,9 +115,9 @@ func TestPostgreSQLCredentialsAreHeld(t *testing.T) {
 	check.Equal(e, "the role", postgres().SQL(e, roleLimit, name), "")
 }
 
-func TestPasswordFromOneProviderFeedsAnother(t *testing.T) {
+func TestPasswordFromOneProviderIsUsedByAnother(t *testing.T) {
 	e := shared(t, postgresql)
-	generator := sharedSite("tofu")(random).env(t)
+	generator := sharedDeployment("tofu")(random).env(t)
 	generator.ns = e.ns
 	generator.config("default", "")
 	name := e.sqlName("app")

@@ -54,8 +54,8 @@ func TestHardKill(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			maps.Copy(more, hardKillScenarios)
-			s := private(t, name, "--max-concurrency=32")
-			s.during(t, s.provider.Kill, s.provider.Start, more)
+			d := private(t, name, "--max-concurrency=32")
+			d.during(t, d.provider.Kill, d.provider.Start, more)
 		})
 	}
 }
@@ -186,9 +186,9 @@ var inFlight = map[string]func(*env, outage){
 }
 
 func TestSIGTERMDrainsRunningApplies(t *testing.T) {
-	s := private(t, fw)
-	p := s.provider
-	s.during(t, func() {
+	d := private(t, fw)
+	p := d.provider
+	d.during(t, func() {
 		p.Signal(syscall.SIGTERM)
 		testbed.Consistently(t, quiet, "the provider to wait for its applies", func() error { return differ(p.Running(), true) })
 	}, func() {
@@ -216,9 +216,9 @@ func TestDrainTimeout(t *testing.T) {
 }
 
 func TestResultsOutlastAnAPIServerOutage(t *testing.T) {
-	s := private(t, sdk)
-	s.during(t, s.cluster.StopAPIServer, func() {
+	d := private(t, sdk)
+	d.during(t, d.cluster.StopAPIServer, func() {
 		time.Sleep(20 * time.Second) // Long enough for a claim to look stale.
-		s.cluster.StartAPIServer()
+		d.cluster.StartAPIServer()
 	}, inFlight)
 }

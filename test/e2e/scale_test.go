@@ -92,8 +92,8 @@ func TestControllersStartWhenTheirCRDsAppear(t *testing.T) {
 	partial := project(random)
 	all := partial.CRDs
 	partial.CRDs = filepath.Join(all, "random.m.jetway.io_providerconfigs.yaml")
-	s := &site{name: random, cluster: h.cluster, provider: h.cluster.StartProvider(t, h.cluster.Install(t, partial))}
-	e := s.env(t)
+	d := &deployment{name: random, cluster: h.cluster, provider: h.cluster.StartProvider(t, h.cluster.Install(t, partial))}
+	e := d.env(t)
 
 	h.cluster.InstallCRDs(t, all)
 	o := e.apply("Pet", "a", "forProvider: {prefix: late}").AwaitReady()

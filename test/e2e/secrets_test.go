@@ -155,7 +155,7 @@ func TestWriteOnlyValueUnderInitProviderIsSentOnce(t *testing.T) {
 	check.Equal(e, "the key", e.thing(o).Key, key)
 }
 
-func TestEchoedCredentialStaysOutOfStatus(t *testing.T) {
+func TestCredentialInAnAttributeStaysOutOfStatus(t *testing.T) {
 	e := shared(t, sdk)
 	id := e.out.Add(outside.Thing{Name: "a", Value: "https://example.com/?token=" + e.token}).ID
 	o := e.apply("Thing", "a", "managementPolicies: [Observe], forProvider: {}", externalName, id)

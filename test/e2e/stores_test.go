@@ -198,7 +198,7 @@ func TestVaultTokenFromTheProvidersEnvironment(t *testing.T) {
 	v.Policy(t, "ambient", "ambient")
 	options := h.install(sdk)
 	options.Env = []string{"VAULT_TOKEN=" + v.Token(t, "ambient")}
-	e := (&site{name: sdk, cluster: h.cluster, provider: h.cluster.StartProvider(t, options)}).env(t)
+	e := (&deployment{name: sdk, cluster: h.cluster, provider: h.cluster.StartProvider(t, options)}).env(t)
 	o := e.apply("Thing", "a", e.clusterConfig(vaultStore(v, "prefix: ambient"))+", "+publishing+"forProvider: {name: a}").AwaitReady()
 	e.awaitEntry(o, v, "ambient/"+e.ns+"/out", "attribute.token", e.thing(o).Token)
 	e.destroy(o)
@@ -314,7 +314,7 @@ func TestAuthorsOwnStore(t *testing.T) {
 		t.Fatal(err)
 	}
 	testbed.Compile(t, testbed.Root(), options.Binary, testbed.RaceFlag, "-overlay="+filepath.Join(dir, "overlay.json"), "./generated/random/cmd/provider")
-	e := (&site{name: random, cluster: h.cluster, provider: h.cluster.StartProvider(t, options)}).env(t)
+	e := (&deployment{name: random, cluster: h.cluster, provider: h.cluster.StartProvider(t, options)}).env(t)
 
 	credential := e.plant("safe", "key")
 	e.applyYAML(`{apiVersion: %s, kind: ClusterProviderConfig, metadata: {name: %s}, spec: {connectionStore: {custom: {

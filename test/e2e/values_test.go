@@ -68,7 +68,7 @@ func TestValuesFromMistakesNameTheEntry(t *testing.T) {
 
 func TestValueFollowsARecreatedResourceOfAnotherProvider(t *testing.T) {
 	e := shared(t, sdk)
-	pets := sharedSite("tofu")(random).env(t)
+	pets := sharedDeployment("tofu")(random).env(t)
 	pets.ns = e.ns
 	pets.config("default", "")
 	o := e.apply("Thing", "a", `forProvider: {name: a}, valuesFrom: [{toFieldPath: value, format: 'pet:%s',
@@ -111,7 +111,7 @@ func TestConnectionSecretConfiguresAProvider(t *testing.T) {
 	config.Await("Accepted=True")
 	check.Equal(e, "who made the database", pg.SQL(e, databaseOwner, name), admin)
 
-	e.Log("the role is in use for as long as the config that it feeds")
+	e.Log("the role is in use for as long as the config that takes values from it")
 	role.Delete()
 	e.contains(role.Await(inUse).Message, "Database "+e.ns+"/shop")
 	e.reconcile(database)
