@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/jetway-io/jetway/internal/runtime/reconcile"
+	"github.com/jetway-io/jetway/internal/runtime/queue"
 )
 
 // settings are the provider's flags.
@@ -19,7 +19,7 @@ type settings struct {
 
 	poll, fullPlanInterval, drainTimeout, pluginIdleTimeout time.Duration
 	maxConcurrency, maxPlugins, maxReconcileRate            int
-	shard                                                   reconcile.Shard
+	shard                                                   queue.Shard
 
 	leaderElection, namespacedConfigs, debug   bool
 	metricsAddress, probeAddress, pprofAddress string
@@ -49,7 +49,7 @@ func (s *settings) flags(program string) *pflag.FlagSet {
 	f.IntVar(&s.maxReconcileRate, "max-reconcile-rate", 32, "most resources being read or planned at once")
 	f.IntVar(&s.maxPlugins, "max-plugins", 32, "most processes of the Terraform provider, one for each distinct config, that take new work")
 	f.DurationVar(&s.pluginIdleTimeout, "plugin-idle-timeout", 10*time.Minute, "how long an unused process of the Terraform provider is kept")
-	s.shard = reconcile.Shard{Count: 1}
+	s.shard = queue.Shard{Count: 1}
 	f.Var(&s.shard, "shard", "reconcile only part i of n, counted from 0")
 	f.BoolVarP(&s.leaderElection, "leader-election", "l", false, "let only one replica of each shard work at a time")
 	f.BoolVar(&s.namespacedConfigs, "namespaced-provider-configs", true, "let tenants use ProviderConfigs in their own namespaces")

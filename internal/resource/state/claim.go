@@ -40,12 +40,12 @@ func (s *Store) NewClaim(stored Stored, log logr.Logger) *Claim {
 	return &Claim{store: s, log: log, id: NewID(), stored: stored, stop: func() {}}
 }
 
-// Hold stores the record, changed by edit, under the claim, and keeps the claim
-// alive until Release. No call may be sent to the provider unless it succeeds.
-func (c *Claim) Hold(ctx context.Context, edit func(*Record)) error {
+// Hold stores the record, changed by a transition, under the claim, and keeps the
+// claim alive until Release. No call may be sent to the provider unless it succeeds.
+func (c *Claim) Hold(ctx context.Context, t Transition) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	edit(&c.stored.Record)
+	c.stored.Record = c.stored.After(t)
 	c.stored.Claim, c.stored.Seeded = c.id, 0
 	if err := c.write(ctx, false); err != nil {
 		return err
@@ -81,14 +81,14 @@ func (c *Claim) keepAlive(ctx context.Context) {
 	}
 }
 
-// Release stores the record, changed by edit, without the claim. It tries until
+// Release stores the record, changed by a transition, without the claim. It tries until
 // that succeeds or ctx ends, since the record may be the only trace of a
 // resource. It returns [ErrConflict] if the record has rightly passed to others.
-func (c *Claim) Release(ctx context.Context, edit func(*Record)) error {
+func (c *Claim) Release(ctx context.Context, t Transition) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.stop()
-	edit(&c.stored.Record)
+	c.stored.Record = c.stored.After(t)
 	c.stored.Claim = ""
 	for wait := 100 * time.Millisecond; ; wait = min(2*wait, maxRetryInterval) {
 		err := c.write(ctx, c.held)
@@ -112,7 +112,7 @@ func (c *Claim) write(ctx context.Context, insist bool) error {
 	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
 	for {
-		if err := c.store.Save(ctx, &c.stored); !errors.Is(err, ErrConflict) {
+		if err := c.store.write(ctx, &c.stored); !errors.Is(err, ErrConflict) {
 			return err
 		}
 		current, err := c.store.Reload(ctx, c.stored.Key)

@@ -4,6 +4,8 @@
 // A [Record] is a stored format: every later release must read what an earlier
 // one wrote. Add fields whose zero value is right for old records; for anything
 // else raise the format, migrate on load, and add a fixture to testdata.
+//
+// A record changes only through a [Transition].
 package state
 
 import (
@@ -119,7 +121,15 @@ type WriteOnly struct {
 }
 
 // Empty reports whether the record stands for no external resource, not even a possible one.
-func (r *Record) Empty() bool { return r.Instance == nil && r.Creating == nil && r.Claim == "" }
+func (r Record) Empty() bool { return r.Instance == nil && r.Creating == nil && r.Claim == "" }
 
 // NewID returns a random identifier.
 func NewID() string { return strings.ToLower(rand.Text()) }
+
+// AttemptWith returns the earlier applies of the given inputs, or nil.
+func (r Record) AttemptWith(inputs string) *Attempt {
+	if r.Attempt != nil && r.Attempt.Inputs == inputs {
+		return r.Attempt
+	}
+	return nil
+}

@@ -45,8 +45,8 @@ type Store struct {
 	// written holds, by Secret name, the version of our last write, until the
 	// cache has caught up. After a deletion it is empty.
 	written map[string]string
-	// flights holds, by Secret name, the writes that have not been answered yet.
-	flights map[string]*flight
+	// pending holds, by Secret name, the writes that have not been answered yet.
+	pending map[string]*pendingWrite
 }
 
 const (
@@ -58,7 +58,7 @@ const (
 // NewStore returns the store of one provider. changed is called when someone
 // else writes or removes a resource's state.
 func NewStore(client kubernetes.Interface, provider, namespace string, changed func(Key)) (*Store, error) {
-	s := &Store{provider: provider, namespace: namespace, secrets: client.CoreV1().Secrets(namespace), changed: changed, written: map[string]string{}, flights: map[string]*flight{}}
+	s := &Store{provider: provider, namespace: namespace, secrets: client.CoreV1().Secrets(namespace), changed: changed, written: map[string]string{}, pending: map[string]*pendingWrite{}}
 	s.informer = coreinformers.NewFilteredSecretInformer(client, namespace, 0,
 		cache.Indexers{byConfig: annotationIndex(annotationConfig), byHead: annotationIndex(annotationPartOf), byID: annotationIndex(apis.AnnotationStateID)},
 		func(o *metav1.ListOptions) { o.LabelSelector = apis.LabelState + "=" + provider })
@@ -167,8 +167,19 @@ func (s *Store) load(ctx context.Context, key Key, live bool) (*Stored, error) {
 	return &Stored{Record: *r, Key: key, Version: head.ResourceVersion, Contested: contested(head, r)}, nil
 }
 
-// Save writes the record and updates its Version, or returns [ErrConflict].
-func (s *Store) Save(ctx context.Context, stored *Stored) error {
+// Save writes the record as the transitions change it, and returns what is then
+// stored. It returns [ErrConflict] if the Secret is no longer at from's Version.
+func (s *Store) Save(ctx context.Context, from Stored, transitions ...Transition) (Stored, error) {
+	to := from
+	to.Record = from.After(transitions...)
+	if err := s.write(ctx, &to); err != nil {
+		return from, err
+	}
+	return to, nil
+}
+
+// write stores the record and updates its Version.
+func (s *Store) write(ctx context.Context, stored *Stored) error {
 	head, parts, err := encode(s.provider, stored.Key, &stored.Record)
 	if err != nil {
 		return err
@@ -222,7 +233,7 @@ func (s *Store) heartbeat(ctx context.Context, stored *Stored) error {
 }
 
 // Delete removes a record, or returns [ErrConflict].
-func (s *Store) Delete(ctx context.Context, stored *Stored) error {
+func (s *Store) Delete(ctx context.Context, stored Stored) error {
 	name := stored.Key.SecretName()
 	names := s.parts(name)
 	if head, err := s.get(ctx, name, false); err != nil {

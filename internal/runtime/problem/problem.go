@@ -3,10 +3,15 @@
 package problem
 
 import (
+	"errors"
 	"fmt"
+	"strings"
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 
+	"github.com/jetway-io/jetway/internal/resource/convert"
+	"github.com/jetway-io/jetway/internal/resource/descriptor"
+	"github.com/jetway-io/jetway/internal/tf/protocol"
 	"github.com/jetway-io/jetway/pkg/apis"
 )
 
@@ -20,6 +25,9 @@ type Problem struct {
 func New(reason xpv2.ConditionReason, format string, args ...any) error {
 	return &Problem{Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
+
+// As returns the problem in err's chain, if there is one.
+func As(err error) (*Problem, bool) { return errors.AsType[*Problem](err) }
 
 func (p *Problem) Error() string { return p.Message }
 
@@ -48,4 +56,19 @@ func (p *Problem) Stalls() bool {
 		return false
 	}
 	return p.NeedsPerson()
+}
+
+// Describe spells an error of the plugin or the CLI with the API's field paths, beneath prefix.
+func Describe(err error, root *descriptor.Type, prefix string) string {
+	problems, ok := errors.AsType[protocol.Problems](err)
+	if !ok {
+		return err.Error()
+	}
+	messages := make([]string, len(problems))
+	for i, p := range problems {
+		if messages[i] = p.Message; len(p.Path) > 0 {
+			messages[i] = convert.APIPath(root, prefix, p.Path) + ": " + p.Message
+		}
+	}
+	return strings.Replace(err.Error(), problems.Error(), strings.Join(messages, "; "), 1)
 }

@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/jetway-io/jetway/internal/resource/state"
+	"github.com/jetway-io/jetway/internal/runtime/queue"
+	"github.com/jetway-io/jetway/internal/runtime/status"
 	"github.com/jetway-io/jetway/internal/tf/engine"
 	"github.com/jetway-io/jetway/pkg/apis"
 )
@@ -35,8 +37,8 @@ const (
 	inSync verdict = iota
 	// apply: carry the plan out now.
 	apply
-	// leave: the policies do not allow the change, so it is only reported.
-	leave
+	// reportOnly: the policies do not allow the change, so it is only reported.
+	reportOnly
 	// cannotReplace: the policies allow an update, and not the replacement that it takes.
 	cannotReplace
 	// holdReplacement and holdApproval: a person has to permit the plan.
@@ -50,15 +52,15 @@ const (
 func decide(f facts) (verdict, time.Duration) {
 	wait := time.Duration(0)
 	if f.attempt != nil && !f.requested {
-		wait = f.attempt.At.Add(pause(f.attempt)).Sub(f.now)
+		wait = f.attempt.At.Add(delayAfter(f.attempt)).Sub(f.now)
 	}
 	switch {
 	case f.action == engine.None && f.tainted && wait > 0:
-		return backOff, wait // The failure of the create has to be seen before it is forgiven.
+		return backOff, wait // The failed create has to show in the status before its taint is cleared.
 	case f.action == engine.None:
 		return inSync, 0
 	case f.action == engine.Create && !f.mayCreate, (f.action == engine.Update || f.action == engine.Replace) && !f.mayUpdate:
-		return leave, 0
+		return reportOnly, 0
 	case f.action == engine.Replace && (!f.mayCreate || !f.mayDelete):
 		return cannotReplace, 0
 	case f.action == engine.Replace && f.lifecycle.Replace != apis.ReplaceAllow && !f.approved:
@@ -74,18 +76,39 @@ func decide(f facts) (verdict, time.Duration) {
 // Some resources need a second apply. One that still differs after that is not converging.
 const convergingApplies = 2
 
-// pause returns how long to wait after an attempt before another.
-func pause(a *state.Attempt) time.Duration {
+// delayAfter returns how long to wait after an attempt before another.
+func delayAfter(a *state.Attempt) time.Duration {
 	switch {
 	case a.Error != "":
-		return doubling(2*time.Second, a.Count, 5*time.Minute)
+		return queue.Backoff(2*time.Second, a.Count, 5*time.Minute)
 	case a.Count >= convergingApplies:
-		return doubling(30*time.Second, a.Count-convergingApplies+1, time.Hour)
+		return queue.Backoff(30*time.Second, a.Count-convergingApplies+1, time.Hour)
 	}
 	return 0
 }
 
-// doubling returns the nth of the delays that start at first and double up to limit.
-func doubling(first time.Duration, n int, limit time.Duration) time.Duration {
-	return min(first<<min(max(n, 1)-1, 20), limit)
+// outcomeOf returns how a reconcile ends whose plan is applied, or held back.
+func outcomeOf(v verdict, wait time.Duration, p *proposal, attempt *state.Attempt) *status.Outcome {
+	switch {
+	case v == cannotReplace:
+		return status.Failure(apis.ReasonReplacementRequired,
+			"Changing %s takes a replacement, for which the management policies must allow Create and Delete. Nothing was changed.", p.paths())
+	case v == holdReplacement:
+		return status.Failure(apis.ReasonReplacementRequired,
+			"Changing %s would destroy the external resource and create a new one. Nothing was changed. "+
+				"To go ahead, set spec.lifecycle.replace to Allow, or set the annotation %s=%s", p.paths(), apis.AnnotationApprove, p.summary.ID)
+	case v == holdApproval:
+		return status.Failure(apis.ReasonApprovalRequired,
+			"The change in status.plan waits for approval. To give it, set the annotation %s=%s", apis.AnnotationApprove, p.summary.ID)
+	case attempt != nil && attempt.Error != "":
+		// The last failure stays on show while it is retried.
+		return status.Failure(apis.ReasonApplyFailed, "%s", attempt.Error).After(wait)
+	case attempt != nil && attempt.Count >= convergingApplies && p.action != engine.Delete:
+		return status.Failure(apis.ReasonNotConverging,
+			"The external resource still differs in %s after being applied, so further applies are spaced out. "+
+				"Write the value as the outside system reports it, or list the field in spec.lifecycle.ignoreChanges.", p.paths()).After(wait)
+	}
+	return status.Progress(gerunds[p.action] + " the external resource").After(wait)
 }
+
+var gerunds = map[engine.Action]string{engine.Create: "Creating", engine.Update: "Updating", engine.Replace: "Replacing", engine.Delete: "Deleting"}

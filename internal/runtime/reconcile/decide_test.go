@@ -27,8 +27,8 @@ func TestDecide(t *testing.T) {
 	}{
 		{"nothing differs", engine.None, with{tried(9, "boom")}, inSync, 0},
 		{"a create needs no permission", engine.Create, nil, apply, 0},
-		{"an observer creates nothing", engine.Create, with{func(f *facts) { f.mayCreate = false }}, leave, 0},
-		{"without Update a replacement is only reported", engine.Replace, with{allow, func(f *facts) { f.mayUpdate = false }}, leave, 0},
+		{"an observer creates nothing", engine.Create, with{func(f *facts) { f.mayCreate = false }}, reportOnly, 0},
+		{"without Update a replacement is only reported", engine.Replace, with{allow, func(f *facts) { f.mayUpdate = false }}, reportOnly, 0},
 		{"a replacement is blocked by default", engine.Replace, nil, holdReplacement, 0},
 		{"Allow permits it", engine.Replace, with{allow}, apply, 0},
 		{"so does an approval", engine.Replace, with{approved}, apply, 0},

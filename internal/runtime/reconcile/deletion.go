@@ -1,8 +1,8 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -11,167 +11,188 @@ import (
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 
 	"github.com/jetway-io/jetway/internal/resource/state"
+	"github.com/jetway-io/jetway/internal/runtime/binding"
 	"github.com/jetway-io/jetway/internal/runtime/cluster"
+	"github.com/jetway-io/jetway/internal/runtime/configs"
 	"github.com/jetway-io/jetway/internal/runtime/metrics"
 	"github.com/jetway-io/jetway/internal/runtime/problem"
+	"github.com/jetway-io/jetway/internal/runtime/queue"
 	"github.com/jetway-io/jetway/internal/runtime/resolve"
+	"github.com/jetway-io/jetway/internal/runtime/status"
 	"github.com/jetway-io/jetway/internal/tf"
 	"github.com/jetway-io/jetway/internal/tf/engine"
 	"github.com/jetway-io/jetway/pkg/apis"
 )
 
-// awaitOthers holds a deletion while other controllers or resources need the resource.
-func (p *pass) awaitOthers(context.Context) error {
-	if !meta.FinalizerExists(p.object, finalizer) {
-		return errSilent
+// finalize destroys the external resource of a deleted object, unless that is to
+// stay, and then lets the object go.
+func (r *Reconciler) finalize(ctx context.Context, t target, b *binding.Binding, m *memory, s *status.Draft) (res result) {
+	if !meta.FinalizerExists(t.object, binding.Finalizer) {
+		return result{outcome: status.Skip()}
 	}
-	p.setCondition(xpv2.Deleting())
-	p.status.Plan = nil
-	if others := slices.DeleteFunc(meta.NonGCFinalizers(p.object), func(f string) bool { return f == finalizer }); len(others) > 0 {
-		return problem.New(apis.ReasonInProgress, "Waiting for the finalizers %s to be removed", enumerate(others))
+	s.Set(xpv2.Deleting())
+	s.Plan = nil
+	if stop := r.awaitUsers(t); stop != nil {
+		return result{outcome: stop}
 	}
-	users, err := p.Cluster.Users(p.key)
+	if stop := r.releaseIfUnmanaged(ctx, t, b, m, s); stop != nil {
+		return result{outcome: stop}
+	}
+
+	// A resource is destroyed through the config that it was made with.
+	ref := t.object.Spec.ProviderConfigRef
+	if record := b.Record(); !record.Empty() {
+		ref = xpv2.ProviderConfigReference{Kind: record.Config.Kind, Name: record.Config.Name}
+	}
+	config, stop := r.resolveConfig(ctx, t, ref)
+	if stop != nil {
+		return result{outcome: stop}
+	}
+	s.MarkTrue(apis.TypeAccepted, apis.ReasonAccepted, "")
+	client, stop := r.connect(ctx, t, config)
+	if stop != nil {
+		return result{outcome: stop}
+	}
+	defer func() { res.closeUnlessHandedOn(client) }()
+
+	// The arguments are not needed, and may be gone. Their secrets are worth knowing.
+	want, argumentsErr := r.resolveArguments(ctx, t, config, b, s)
+	have, stop := observer{t, want, client, b, m.inSync}.observe(ctx)
+	switch have.report(s); {
+	case stop != nil:
+		return result{outcome: stop}
+	case have.current == nil:
+		return result{outcome: r.release(ctx, t, b, config)}
+	}
+	now, err := newSnapshot(t, want, have, b.Record(), r.Version)
+	if argumentsErr == nil && err == nil {
+		if update := r.updateFirst(ctx, now, client, b, m); update.apply != nil {
+			return update
+		}
+	}
+	return destroy(ctx, now, client, b)
+}
+
+// awaitUsers holds a deletion while other controllers or resources need the resource.
+func (r *Reconciler) awaitUsers(t target) *status.Outcome {
+	if others := slices.DeleteFunc(meta.NonGCFinalizers(t.object), func(f string) bool { return f == binding.Finalizer }); len(others) > 0 {
+		return status.Progress("Waiting for the finalizers " + enumerate(others) + " to be removed")
+	}
+	users, err := r.Cluster.Users(t.key)
 	if err != nil {
-		return err
+		return t.stopOn(err)
 	}
-	indirect, err := p.usersThroughConfigs()
+	indirect, err := r.configs.IndirectUsers(t.key, t.object)
 	if err != nil {
-		return err
+		return t.stopOn(err)
 	}
+	// Resources that use each other, and are all being deleted, go in any order.
+	deleting := func(m *cluster.Managed) bool { return m.DeletionTimestamp != nil }
+	users = slices.DeleteFunc(users, func(user cluster.Key) bool {
+		m, _ := r.Cluster.ManagedKind(user).Get(user)
+		return m == nil || deleting(m) && r.Cluster.Reaches(t.key, user, deleting)
+	})
 	var names []string
-	for _, user := range indirect {
+	for _, user := range slices.Concat(users, indirect) {
 		names = append(names, user.String())
 	}
-	for _, user := range users {
-		// Resources that use each other, and are all being deleted, go in any order.
-		if !p.deletedInCycle(user) {
-			names = append(names, user.String())
+	if slices.Sort(names); len(names) == 0 {
+		return nil
+	}
+	inUse := status.Failure(apis.ReasonInUse, "The deletion waits for the resources that use this one: %s", enumerate(slices.Compact(names)))
+	if len(indirect) > 0 {
+		return inUse.After(configs.Recheck) // No watch ties them to this resource.
+	}
+	return inUse
+}
+
+// releaseIfUnmanaged loads the state, and lets the object go if it has no external resource to destroy.
+func (r *Reconciler) releaseIfUnmanaged(ctx context.Context, t target, b *binding.Binding, m *memory, s *status.Draft) *status.Outcome {
+	orphan := !t.policies.ShouldDelete()
+	if t.kind.Mode == tf.Managed {
+		if stop := load(ctx, t, b, m, s); stop != nil {
+			// State that is another's, or that is to be left anyway, does not hold the object.
+			if p, ok := problem.As(stop.Err); !ok || p.Reason != apis.ReasonStateConflict && (!orphan || p.Reason != apis.ReasonStateUnreadable) {
+				return stop
+			}
 		}
 	}
-	if len(names) > 0 {
-		slices.Sort(names)
-		return problem.New(apis.ReasonInUse, "The deletion waits for the resources that use this one: %s", enumerate(slices.Compact(names)))
+	record := b.Record()
+	if !orphan && (!record.Empty() || b.Lost()) {
+		return nil
 	}
-	return nil
-}
 
-func (p *pass) deletedInCycle(user cluster.Key) bool {
-	deleting := func(m *cluster.Managed) bool { return m.DeletionTimestamp != nil }
-	m, _ := p.Cluster.ManagedKind(user).Get(user)
-	return m == nil || deleting(m) && p.Cluster.Reaches(p.key, user, deleting)
-}
-
-// releaseIfUnmanaged lets the object go if it has no external resource to destroy.
-func (p *pass) releaseIfUnmanaged(ctx context.Context) error {
-	if p.kind.Mode == tf.Data {
-		return p.release(ctx)
-	}
-	orphan := !p.policies.ShouldDelete()
-	err := p.loadState(ctx)
-	if fault, ok := asProblem(err); ok && (fault.Reason == apis.ReasonStateConflict || orphan && fault.Reason == apis.ReasonStateUnreadable) {
-		p.state = nil // It is not this object's to remove.
-		return p.release(ctx)
-	}
-	switch {
-	case err != nil:
-		return err
-	case orphan && p.state.Instance != nil:
-		if err = p.release(ctx); errors.Is(err, errSilent) {
-			p.event(eventOrphaned, "Left the external resource %q in place", p.state.ExternalName)
+	var config providerConfig
+	if len(r.publisher(t, config, false).Entries()) > 0 {
+		// An entry that the status does not record is not worth waiting for a usable config.
+		var err error
+		config.Config, err = r.Resolver.ConfigFor(ctx, t.reader, t.kind.ConfigKey(t.key.Namespace, t.object.Spec.ProviderConfigRef), t.key.Namespace)
+		t.secrets.Add(config.Secrets...)
+		if _, unusable := problem.As(err); err != nil && (s.ConnectionEntry != "" || !unusable) {
+			return t.stopOn(err)
 		}
-		return err
-	case orphan, p.state.Empty() && !p.lost:
-		return p.release(ctx)
 	}
-	return nil
+	released := r.release(ctx, t, b, config)
+	if released.Kind == status.Skipped && record.Instance != nil {
+		s.Event(status.EventOrphaned, "Left the external resource %q in place", record.ExternalName)
+	}
+	return released
 }
 
-// observeForDeletion finds what is to be destroyed. It adopts nothing on the
-// way, except where an interrupted create or lost state leaves no other course.
-func (p *pass) observeForDeletion(ctx context.Context) (err error) {
-	// The inputs are not needed, and may be gone. Their secrets are worth knowing.
-	p.inputsErr = p.resolveInputs(ctx)
-	if p.lost {
-		err = p.recoverLost(ctx)
-	} else if p.state.Instance != nil {
-		err = p.read(ctx)
+// release removes all that the runtime keeps for the object, and lets it go. Its
+// outcome is Skipped once the object is gone.
+func (r *Reconciler) release(ctx context.Context, t target, b *binding.Binding, config providerConfig) *status.Outcome {
+	err := r.publisher(t, config, false).Delete(ctx)
+	if err == nil {
+		err = b.Release(ctx)
 	}
-	switch name, intent := p.requestedName(), p.state.Creating; {
-	case err != nil || p.observed != nil || intent == nil:
-	case name != "" && intent.ImportID == "" && p.object.Annotations[apis.AnnotationRetryCreate] != intent.ID:
-		err = p.importRequested(ctx, name)
-	default:
-		err = p.recoverCreate(ctx)
+	if err == nil {
+		metrics.Deletion.WithLabelValues(t.kind.String()).Observe(time.Since(t.object.DeletionTimestamp.Time).Seconds())
 	}
-	if p.setCondition(xpv2.Deleting()); err == nil && p.observed == nil {
-		return p.release(ctx)
-	}
-	return err
+	return cmp.Or(t.stopOn(err), status.Skip())
 }
 
+// deletionPrefix tells the attempts to delete from those to apply the spec.
 const deletionPrefix = "delete:"
 
 // destroy prepares the deletion of the external resource.
-func (p *pass) destroy(ctx context.Context) error {
-	if a := p.state.Attempt; a != nil && a.Error != "" && strings.HasPrefix(a.Inputs, deletionPrefix) && p.updateFirst(ctx) {
-		return inProgress(engine.Update)
-	}
-	inputs := deletionPrefix + resolve.Digest(p.object.Generation, p.config.Plugin.Digest)
-	attempt := p.attempt(inputs)
-	verdict, wait := decide(facts{action: engine.Delete, attempt: attempt, requested: p.requested(), now: time.Now()})
-	if p.retryIn = wait; verdict == apply {
-		plan, err := p.client.PlanDelete(ctx, p.observed.Instance)
+func destroy(ctx context.Context, now snapshot, client *engine.Client, b *binding.Binding) result {
+	now.digests.Inputs = deletionPrefix + resolve.Digest(now.object.Generation, now.want.config.Plugin.Digest)
+	p, attempt := &proposal{action: engine.Delete}, now.record.AttemptWith(now.digests.Inputs)
+	verdict, wait := decide(facts{action: engine.Delete, attempt: attempt, requested: now.requested(), now: time.Now()})
+	res := result{outcome: outcomeOf(verdict, wait, p, attempt)}
+	if verdict == apply {
+		plan, err := client.PlanDelete(ctx, now.have.instance())
 		if err != nil {
-			return err
+			return result{outcome: now.stopOn(err)}
 		}
-		p.next = &operation{plan: plan, inputs: inputs}
+		res.apply = newApplyRequest(now, p, plan, client, b)
 	}
-	if attempt != nil && attempt.Error != "" {
-		return problem.New(apis.ReasonApplyFailed, "%s", attempt.Error)
-	}
-	return inProgress(engine.Delete)
+	return res
 }
 
-// updateFirst prepares an update of a resource whose deletion has failed. That
-// is how a user turns off its deletion protection.
-func (p *pass) updateFirst(ctx context.Context) bool {
-	if p.inputsErr != nil || !p.policies.ShouldUpdate() || p.object.Spec.Lifecycle.Approval == apis.ApprovalManual ||
-		p.checkRequired() != nil || p.compare(ctx) != nil {
-		return false
+// updateFirst prepares an update, if one is due, of a resource whose deletion has
+// failed. That is how a user turns off its deletion protection.
+func (r *Reconciler) updateFirst(ctx context.Context, now snapshot, client *engine.Client, b *binding.Binding, m *memory) result {
+	if a := now.record.Attempt; a == nil || a.Error == "" || !strings.HasPrefix(a.Inputs, deletionPrefix) ||
+		!now.policies.ShouldUpdate() || now.object.Spec.Lifecycle.Approval == apis.ApprovalManual || checkRequired(now.resource, now.want.Values) != nil {
+		return result{}
 	}
 	// Updates and deletions take turns, so the state's count of attempts cannot space them out.
-	tried := &p.memory.beforeDelete
-	if tried.Inputs != p.digests.inputs {
-		*tried = state.Attempt{Inputs: p.digests.inputs}
-	} else if time.Since(tried.At) < doubling(10*time.Second, tried.Count, time.Hour) {
-		return false
+	tried := &m.beforeDelete
+	if tried.Inputs != now.digests.Inputs {
+		*tried = state.Attempt{Inputs: now.digests.Inputs}
+	} else if time.Since(tried.At) < queue.Backoff(10*time.Second, tried.Count, time.Hour) {
+		return result{}
 	}
 	tried.Count, tried.At = tried.Count+1, time.Now()
-	pr, plan, _ := p.propose(ctx) // The deletion's own failure is what is reported.
-	if plan == nil {
-		return false
+	p, plan, _ := r.propose(ctx, now, client, m.planned) // The deletion's own failure is what is reported.
+	if m.planned = p; plan == nil {
+		return result{}
 	}
-	if pr.action != engine.Update {
+	if p.action != engine.Update {
 		plan.Close()
-		return false
+		return result{}
 	}
-	p.next = &operation{plan: plan, inputs: p.digests.inputs, paths: pr.paths()}
-	return true
-}
-
-// release removes all that the runtime keeps for the object, and lets it go.
-func (p *pass) release(ctx context.Context) error {
-	if err := p.deleteConnection(ctx); err != nil {
-		return err
-	}
-	if p.state != nil {
-		if err := p.unbind(ctx); err != nil {
-			return err
-		}
-	}
-	if err := p.editMetadata(ctx, func(m *cluster.Metadata) { m.Hold(finalizer, false) }); err != nil {
-		return err
-	}
-	metrics.Deletion.WithLabelValues(p.kind.String()).Observe(time.Since(p.object.DeletionTimestamp.Time).Seconds())
-	return errSilent
+	return result{outcome: outcomeOf(apply, 0, p, nil), apply: newApplyRequest(now, p, plan, client, b)}
 }

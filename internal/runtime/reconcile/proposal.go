@@ -5,14 +5,16 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/jetway-io/jetway/internal/resource/convert"
 	"github.com/jetway-io/jetway/internal/runtime/resolve"
+	"github.com/jetway-io/jetway/internal/runtime/status"
 	"github.com/jetway-io/jetway/internal/tf"
 	"github.com/jetway-io/jetway/internal/tf/engine"
 	"github.com/jetway-io/jetway/pkg/apis"
@@ -35,7 +37,43 @@ type proposal struct {
 	// summary is nil for a plan whose details nobody needed.
 	summary *apis.Plan
 	// rejection is set, in place of all that, if the configuration was invalid.
-	rejection error
+	rejection *status.Outcome
+}
+
+// propose has the CLI plan the resource. While nothing changes, a plan that is not to
+// be applied is made only once: last is then returned, without an engine.Plan.
+func (r *Reconciler) propose(ctx context.Context, now snapshot, client *engine.Client, last *proposal) (*proposal, *engine.Plan, error) {
+	// Unless it may be replaced, what a failed create left is mended in place.
+	repair := now.have.tainted() && !now.mayReplaceFreely()
+	basis := resolve.Digest(now.digests.Inputs, now.digests.Observed, now.record.Serial, now.record.Salt, now.have.tainted(), repair, now.secrets.Patterns())
+	if last != nil && last.basis == basis && !r.fullPlans.Due(now.key, last.at) && !now.requested() {
+		if verdict, _ := decide(now.facts(last)); last.rejection != nil || verdict != apply && last.summary != nil {
+			return last, nil, nil
+		}
+	}
+	p := &proposal{basis: basis, at: time.Now()}
+	plan, err := client.Plan(ctx, engine.Request{
+		Body: convert.Body(now.resource.Root, now.want.Values), Secrets: now.resource.SecretArguments(),
+		Ignore: now.ignore, Prior: now.have.instance(), Repair: repair,
+		// Any other plan is only a routine check.
+		Urgent: now.record.Settled == nil || now.edited() || now.requested(),
+	})
+	if _, invalid := errors.AsType[engine.InvalidError](err); invalid {
+		p.rejection = status.Failure(apis.ReasonInvalidConfiguration, "%s", now.secrets.String(now.describe(err)))
+		return p, nil, nil
+	} else if err != nil {
+		return nil, nil, fmt.Errorf("cannot plan: %w", err)
+	}
+	p.action = plan.Action
+	// The details cost one more run of the CLI, which a plain create can do without.
+	if verdict, _ := decide(now.facts(p)); p.action == engine.None || p.action == engine.Create && verdict == apply {
+		return p, plan, nil
+	}
+	if p.summary, err = now.summarize(ctx, plan); err != nil {
+		plan.Close()
+		return nil, nil, fmt.Errorf("cannot plan: %w", err)
+	}
+	return p, plan, nil
 }
 
 var planActions = map[engine.Action]apis.PlanAction{
@@ -43,18 +81,25 @@ var planActions = map[engine.Action]apis.PlanAction{
 }
 
 // summarize describes a plan for the status.
-func (p *pass) summarize(ctx context.Context, plan *engine.Plan) (*apis.Plan, error) {
+func (now snapshot) summarize(ctx context.Context, plan *engine.Plan) (*apis.Plan, error) {
 	details, err := plan.Details(ctx)
 	if err != nil {
 		return nil, err
 	}
 	after, _ := details.After.(tf.Object)
-	p.learn(after)
-	secrecy := p.secrets.secrecy()
-	differences := convert.Diff(p.resource.Root, details.Before, details.After, details.Unknown, secrecy)
+	now.secrets.AddValues(after)
+	secrecy := now.secrets.Secrecy()
+	differences := convert.Diff(now.resource.Root, details.Before, details.After, details.Unknown, secrecy)
+
+	display := func(text *string) *string {
+		if text == nil {
+			return nil
+		}
+		return new(now.secrets.Excerpt(*text, maxValueLength))
+	}
 
 	summary := &apis.Plan{Action: planActions[plan.Action]}
-	content := []any{p.state.Serial, plan.Action, p.configRef(), p.arguments.writeOnly}
+	content := []any{now.record.Serial, plan.Action, now.want.config.ref(), now.want.writeOnly}
 	for _, d := range differences {
 		forces := slices.ContainsFunc(details.Forcing, func(f tf.Path) bool { return d.Path.HasPrefix(f) || f.HasPrefix(d.Path) })
 		if d.Unknown && d.Computed && !forces || blank(d.Before) && d.After == nil && !d.Unknown && plan.Action != engine.Update && !forces {
@@ -62,8 +107,8 @@ func (p *pass) summarize(ctx context.Context, plan *engine.Plan) (*apis.Plan, er
 		}
 		content = append(content, d.Path, d.Before, d.After, d.Unknown)
 		change := apis.Change{
-			Path: p.secrets.all.String(convert.APIPath(p.resource.Root, "", d.Path)), ForcesReplacement: forces,
-			Before: p.displayed(d.Show(d.Before, secrecy)), After: p.displayed(d.Show(d.After, secrecy)),
+			Path: now.secrets.String(convert.APIPath(now.resource.Root, "", d.Path)), ForcesReplacement: forces,
+			Before: display(d.Show(d.Before, secrecy)), After: display(d.Show(d.After, secrecy)),
 		}
 		if d.Unknown {
 			change.After = new("(known after apply)")
@@ -79,7 +124,7 @@ func (p *pass) summarize(ctx context.Context, plan *engine.Plan) (*apis.Plan, er
 	}
 	// The ID covers secret values too. Keyed with a salt that tenants cannot
 	// read, it allows no guess at them; with the serial, it is valid only once.
-	mac := hmac.New(sha256.New, []byte(p.state.Salt))
+	mac := hmac.New(sha256.New, []byte(now.record.Salt))
 	mac.Write([]byte(resolve.Digest(content...)))
 	summary.ID = "p" + hex.EncodeToString(mac.Sum(nil))[:15]
 	return summary, nil
@@ -91,32 +136,14 @@ func blank(v any) bool {
 	return v == nil || text == "[]" || text == "{}"
 }
 
-func (p *pass) displayed(text *string) *string {
-	if text == nil {
-		return nil
-	}
-	return new(truncate(p.secrets.all.String(*text), maxValueLength))
-}
-
-// truncate must come after redaction, which would miss a secret that is cut short.
-func truncate(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit] + "..."
-}
-
 // paths lists the fields that differ or, if any force a replacement, those.
-func (pr *proposal) paths() string {
-	if pr.summary == nil || len(pr.summary.Changes) == 0 {
+func (p *proposal) paths() string {
+	if p.summary == nil || len(p.summary.Changes) == 0 {
 		return "the resource as a whole"
 	}
 	var paths []string
-	for _, c := range pr.summary.Changes {
-		if c.ForcesReplacement == pr.summary.Changes[0].ForcesReplacement {
+	for _, c := range p.summary.Changes {
+		if c.ForcesReplacement == p.summary.Changes[0].ForcesReplacement {
 			paths = append(paths, c.Path)
 		}
 	}

@@ -1,10 +1,16 @@
-// Package reconcile holds the one reconciler that serves every managed kind,
-// and a small one for provider configs.
+// Package reconcile holds the one reconciler that serves every managed kind.
 //
-// A reconcile is a [pass]: a short list of steps around [decide], a pure function
-// that says what to do about a plan. A pass writes metadata and status, never the
-// spec. It changes nothing outside itself: it hands a plan to a background
-// [operation], which stores the outcome and queues the next pass.
+// A reconcile reads in one direction, and steps.go lists its steps:
+//
+//	resolve -> desired  \
+//	                     snapshot -> plan -> decide -> act -> outcome -> status, requeue
+//	observe -> observed /
+//
+// Each step takes values and returns values. Every choice is a pure function, in
+// decide.go or locate.go. A reconcile writes the object's metadata and status, its
+// state Secret and its connection details, and never its spec. It only reads the
+// external resource: a change is handed to the background as an [applyRequest],
+// whose result reaches the next reconcile through the state.
 package reconcile
 
 import (
@@ -24,8 +30,11 @@ import (
 
 	"github.com/jetway-io/jetway/internal/resource/state"
 	"github.com/jetway-io/jetway/internal/runtime/cluster"
+	"github.com/jetway-io/jetway/internal/runtime/configs"
+	"github.com/jetway-io/jetway/internal/runtime/queue"
 	"github.com/jetway-io/jetway/internal/runtime/redact"
 	"github.com/jetway-io/jetway/internal/runtime/resolve"
+	"github.com/jetway-io/jetway/internal/runtime/status"
 	"github.com/jetway-io/jetway/internal/tf/engine"
 )
 
@@ -46,51 +55,53 @@ type Options struct {
 
 	Poll, FullPlanInterval, DrainTimeout time.Duration
 	Workers                              int
-	Shard                                Shard
+	Shard                                queue.Shard
 }
 
 // A Reconciler reconciles all objects of one provider, or one shard of them.
 type Reconciler struct {
 	Options
-	store *state.Store
+	store     *state.Store
+	queues    *queue.Queues
+	fullPlans queue.FullPlans
+	configs   *configs.Reconciler
+	reporter  status.Reporter
+	memories  memories
 
-	resources *precedenceQueue
-	configs   priorityqueue.PriorityQueue[cluster.Key]
-	// routinePlans has room for as many plans as may run only because they are due.
-	routinePlans chan struct{}
-
-	// background outlasts the workers' context, so that operations can drain.
-	background context.Context // It is the lifetime of all operations.
-	operations sync.WaitGroup
-
-	mu       sync.Mutex
-	memories map[cluster.Key]*memory
-	// credentials holds what each config named when it was last reconciled.
-	credentials map[cluster.Key][]cluster.Key
+	// background outlasts the workers' context, so that applies can drain.
+	background context.Context // It is the lifetime of all applies.
+	applies    sync.WaitGroup
 }
 
 // New returns a reconciler that does nothing until it runs.
 func New(o Options) (*Reconciler, error) {
-	r := &Reconciler{
-		Options:      o,
-		resources:    newPrecedenceQueue(priorityqueue.New[cluster.Key]("resources")),
-		configs:      priorityqueue.New[cluster.Key]("configs"),
-		routinePlans: make(chan struct{}, max(1, o.Workers/8)),
-		memories:     map[cluster.Key]*memory{},
-		credentials:  map[cluster.Key][]cluster.Key{},
-	}
-	var err error
-	r.store, err = state.NewStore(o.Cluster.Client, o.Provider, o.Namespace, func(key state.Key) { r.wake(cluster.Key(key), priorityChange) })
-	return r, err
+	queues := queue.New(queue.Options{
+		Cluster: o.Cluster, Shard: o.Shard, CredentialsFinalizer: configs.CredentialsFinalizer(o.Provider),
+		ConfigDeleted: func(key cluster.Key) {
+			o.Engine.Forget(key.ID()) // Its plugin holds credentials.
+			o.Resolver.Forget(key)
+			o.Secrets.Forget(key.ID())
+		},
+	})
+	store, err := state.NewStore(o.Cluster.Client, o.Provider, o.Namespace, func(key state.Key) { queues.Wake(cluster.Key(key)) })
+	return &Reconciler{
+		Options: o, store: store, queues: queues,
+		fullPlans: queue.NewFullPlans(o.FullPlanInterval, o.Poll, o.Workers),
+		configs: &configs.Reconciler{
+			Provider: o.Provider, Cluster: o.Cluster, Resolver: o.Resolver, Store: store, Queue: queues.Configs, Log: o.Log, Secrets: o.Secrets,
+		},
+		reporter: status.Reporter{Events: o.Events, Log: o.Log},
+		memories: memories{byKey: map[cluster.Key]*memory{}},
+	}, err
 }
 
-// Run reconciles until ctx ends, and then drains the operations that are
+// Run reconciles until ctx ends, and then drains the applies that are
 // running. It calls started once the caches are ready.
 func (r *Reconciler) Run(ctx context.Context, started func()) error {
 	var stopBackground context.CancelFunc
 	r.background, stopBackground = context.WithCancel(context.WithoutCancel(ctx))
 	defer stopBackground()
-	if err := errors.Join(r.store.Start(ctx), r.Cluster.Start(ctx, r)); err != nil {
+	if err := errors.Join(r.store.Start(ctx), r.Cluster.Start(ctx, r.queues)); err != nil {
 		if ctx.Err() != nil {
 			return nil
 		}
@@ -99,17 +110,17 @@ func (r *Reconciler) Run(ctx context.Context, started func()) error {
 	started()
 
 	var controllers errgroup.Group
-	controllers.Go(func() error { return r.runController(ctx, "resources", r.resources, r.Workers, r.reconcileResource) })
-	controllers.Go(func() error { return r.runController(ctx, "configs", r.configs, 2, r.reconcileConfig) })
+	controllers.Go(func() error { return r.runController(ctx, "resources", r.queues.Resources, r.Workers, r.reconcile) })
+	controllers.Go(func() error { return r.runController(ctx, "configs", r.queues.Configs, 2, r.configs.Reconcile) })
 	return errors.Join(controllers.Wait(), r.drain(stopBackground))
 }
 
-func (r *Reconciler) runController(ctx context.Context, name string, queue priorityqueue.PriorityQueue[cluster.Key], workers int, f reconcile.TypedFunc[cluster.Key]) error {
+func (r *Reconciler) runController(ctx context.Context, name string, q priorityqueue.PriorityQueue[cluster.Key], workers int, f reconcile.TypedFunc[cluster.Key]) error {
 	c, err := controller.NewTypedUnmanaged(name, controller.TypedOptions[cluster.Key]{
 		Reconciler:              f,
 		MaxConcurrentReconciles: workers,
 		NewQueue: func(string, workqueue.TypedRateLimiter[cluster.Key]) workqueue.TypedRateLimitingInterface[cluster.Key] {
-			return queue
+			return q
 		},
 		LogConstructor: func(*cluster.Key) logr.Logger { return r.Log },
 	})
@@ -122,12 +133,12 @@ func (r *Reconciler) runController(ctx context.Context, name string, queue prior
 // lastChance is how long interrupted calls get to return and be stored.
 const lastChance = 10 * time.Second
 
-// drain waits for the running operations. After the timeout it has the plugins
+// drain waits for the running applies. After the timeout it has the plugins
 // cut them short, which still yields the state of what they made.
 func (r *Reconciler) drain(abandon context.CancelFunc) error {
 	done := make(chan struct{})
 	go func() {
-		r.operations.Wait()
+		r.applies.Wait()
 		close(done)
 	}()
 	select {

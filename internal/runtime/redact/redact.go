@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/jetway-io/jetway/internal/resource/convert"
 )
@@ -49,6 +50,18 @@ func (r *Redactor) Reveals(text string) bool { return len(r.find(text, nil)) > 0
 // String returns text with each secret masked.
 func (r *Redactor) String(text string) string { return mask(text, r.find(text, nil)) }
 
+// Excerpt is String, cut to about limit bytes. The cut comes second, since a
+// secret that is cut short would not be found.
+func (r *Redactor) Excerpt(text string, limit int) string {
+	if text = r.String(text); len(text) <= limit {
+		return text
+	}
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit] + "..."
+}
+
 type span struct{ start, end int }
 
 func (r *Redactor) find(text string, found []span) []span {
@@ -62,7 +75,7 @@ func (r *Redactor) find(text string, found []span) []span {
 				break
 			}
 			s := span{from + i, from + i + len(form)}
-			if !Wordlike(form) || standsAlone(text, s) {
+			if !wordlike(form) || standsAlone(text, s) {
 				found = append(found, s)
 			}
 			from = s.start + 1
@@ -96,8 +109,8 @@ func spellings(secret string) []string {
 	return slices.Clone(slices.DeleteFunc(forms, func(f string) bool { return len(f) < minLength }))
 }
 
-// Wordlike reports whether s could well occur in text by chance.
-func Wordlike(s string) bool {
+// wordlike reports whether s could well occur in text by chance.
+func wordlike(s string) bool {
 	return len(s) < minInfixLength || !strings.ContainsFunc(s, func(c rune) bool { return c < 'a' || c > 'z' })
 }
 

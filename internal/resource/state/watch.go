@@ -8,12 +8,12 @@ import (
 	"github.com/jetway-io/jetway/pkg/apis"
 )
 
-// The watch reports the store's own writes too. Those echoes must wake nobody, or
+// The watch reports the store's own writes too. Those events must wake nobody, or
 // a resource whose every read changes its state would be read without a pause.
 
-// A flight holds the events that arrive while a Secret is being written. An echo
+// A pendingWrite holds the events that arrive while a Secret is being written. An event
 // can overtake the answer to its write, which alone tells it from another's change.
-type flight struct {
+type pendingWrite struct {
 	writes int
 	held   []event
 }
@@ -27,10 +27,10 @@ type event struct {
 func (s *Store) writing(name string) (done func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	f := s.flights[name]
+	f := s.pending[name]
 	if f == nil {
-		f = &flight{}
-		s.flights[name] = f
+		f = &pendingWrite{}
+		s.pending[name] = f
 	}
 	f.writes++
 	return func() {
@@ -38,7 +38,7 @@ func (s *Store) writing(name string) (done func()) {
 		s.mu.Lock()
 		if f.writes--; f.writes == 0 {
 			held = f.held
-			delete(s.flights, name)
+			delete(s.pending, name)
 		}
 		s.mu.Unlock()
 		for _, e := range held {
@@ -51,18 +51,18 @@ func (s *Store) notify(obj any, deleted bool) {
 	if tombstone, ok := obj.(cache.DeletedFinalStateUnknown); ok {
 		obj = tombstone.Obj
 	}
-	if secret, ok := obj.(*corev1.Secret); ok && s.isNews(event{secret, deleted}) {
+	if secret, ok := obj.(*corev1.Secret); ok && s.isForeign(event{secret, deleted}) {
 		if key, ok := parseKey(secret.Annotations[apis.AnnotationStateOf]); ok {
 			s.changed(key)
 		}
 	}
 }
 
-// isNews reports whether an event is known to tell more than our own last write.
-func (s *Store) isNews(e event) bool {
+// isForeign reports whether an event is known to tell more than our own last write.
+func (s *Store) isForeign(e event) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if f := s.flights[e.secret.Name]; f != nil {
+	if f := s.pending[e.secret.Name]; f != nil {
 		f.held = append(f.held, e)
 		return false
 	}

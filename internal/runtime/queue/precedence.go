@@ -1,4 +1,4 @@
-package reconcile
+package queue
 
 import (
 	"sync"
@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// maxHold is how long one pass or operation may hold polls back. One that
+	// maxHold is how long one reconcile or apply may hold polls back. One that
 	// takes longer is waiting for the outside system, and needs no CPU.
 	maxHold = 2 * time.Second
 	// Polls are held back for half of the time at most, and holdBurst at a stretch.
@@ -35,7 +35,8 @@ type precedenceQueue struct {
 	holds int
 	// lifted is closed when the last hold ends.
 	lifted chan struct{}
-	passes map[cluster.Key]func()
+	// running holds, for each change that is being reconciled, the end of its hold.
+	running map[cluster.Key]func()
 }
 
 func newPrecedenceQueue(queue priorityqueue.PriorityQueue[cluster.Key]) *precedenceQueue {
@@ -43,11 +44,11 @@ func newPrecedenceQueue(queue priorityqueue.PriorityQueue[cluster.Key]) *precede
 		PriorityQueue: queue,
 		budget:        rate.NewLimiter(holdShare*1000, int(holdBurst.Milliseconds())),
 		ticks:         time.Tick(trickle),
-		passes:        map[cluster.Key]func(){},
+		running:       map[cluster.Key]func(){},
 	}
 }
 
-// GetWithPriority returns the next resource when its pass may begin.
+// GetWithPriority returns the next resource when its reconcile may begin.
 func (q *precedenceQueue) GetWithPriority() (key cluster.Key, priority int, shutdown bool) {
 	key, priority, shutdown = q.PriorityQueue.GetWithPriority()
 	switch {
@@ -56,18 +57,18 @@ func (q *precedenceQueue) GetWithPriority() (key cluster.Key, priority int, shut
 		release := q.holdPolls()
 		q.mu.Lock()
 		defer q.mu.Unlock()
-		q.passes[key] = release
+		q.running[key] = release
 	case priority == priorityPoll:
 		q.awaitTurn()
 	}
 	return key, priority, shutdown
 }
 
-// Done ends a resource's pass.
+// Done ends a resource's reconcile.
 func (q *precedenceQueue) Done(key cluster.Key) {
 	q.mu.Lock()
-	release := q.passes[key]
-	delete(q.passes, key)
+	release := q.running[key]
+	delete(q.running, key)
 	q.mu.Unlock()
 	if release != nil {
 		release()

@@ -10,7 +10,7 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-// No API server can be made to choose the order of an answer and its echo, so both are played.
+// No API server can be made to choose the order of an answer and its event, so both are played.
 func TestOnlyOthersWritesWake(t *testing.T) {
 	key := Key{Group: "x.m.jetway.io", Kind: "Thing", Namespace: "n", Name: "a"}
 	head, _, err := encode("x", key, &Record{ID: "id"})
@@ -22,9 +22,9 @@ func TestOnlyOthersWritesWake(t *testing.T) {
 		failed      bool
 		want        int
 	}{
-		"the echo follows the answer":      {late: []string{"5"}},
-		"the echo overtakes the answer":    {early: []string{"5"}},
-		"an earlier echo comes first":      {early: []string{"4"}, late: []string{"5"}},
+		"the event follows the answer":     {late: []string{"5"}},
+		"the event overtakes the answer":   {early: []string{"5"}},
+		"an earlier event comes first":     {early: []string{"4"}, late: []string{"5"}},
 		"another's write overtakes it too": {early: []string{"5", "6"}, want: 1},
 		"another's write follows":          {early: []string{"5"}, late: []string{"6"}, want: 1},
 		"ours loses to another's":          {early: []string{"5"}, failed: true, want: 1},
@@ -45,8 +45,8 @@ func TestOnlyOthersWritesWake(t *testing.T) {
 		}
 		done()
 		play(c.late)
-		if !slices.Equal(woken, slices.Repeat([]Key{key}, c.want)) || len(s.written)+len(s.flights) > 0 {
-			t.Errorf("%s: woke %v, want %d wakes; still noted: %v %v", name, woken, c.want, s.written, s.flights)
+		if !slices.Equal(woken, slices.Repeat([]Key{key}, c.want)) || len(s.written)+len(s.pending) > 0 {
+			t.Errorf("%s: woke %v, want %d wakes; still noted: %v %v", name, woken, c.want, s.written, s.pending)
 		}
 	}
 }

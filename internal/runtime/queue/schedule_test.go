@@ -1,20 +1,18 @@
-package reconcile
+package queue
 
 import (
 	"slices"
 	"testing"
 	"time"
-
-	"github.com/jetway-io/jetway/internal/runtime/cluster"
 )
 
 func TestPollsAreSpread(t *testing.T) {
 	const poll = 100 * time.Second
 	var first, later []time.Duration
 	for range 1000 {
-		p := &pass{Reconciler: &Reconciler{Options: Options{Poll: poll}}, object: &cluster.Managed{}, memory: &memory{}, steady: true}
-		first = append(first, p.requeue(0).RequeueAfter)
-		later = append(later, p.requeue(0).RequeueAfter)
+		var s Schedule
+		first = append(first, s.Next(0, poll, true).RequeueAfter)
+		later = append(later, s.Next(0, poll, true).RequeueAfter)
 	}
 	if lo, hi := slices.Min(first), slices.Max(first); lo <= 0 || lo > poll/10 || hi < poll*9/10 || hi > poll {
 		t.Errorf("after a restart, polls fall from %v to %v; want the whole interval", lo, hi)

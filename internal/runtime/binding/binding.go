@@ -1,0 +1,164 @@
+// Package binding ties an object to its state Secret. Outside a running apply,
+// every write to either the state or the object's metadata is made here.
+//
+// The two are bound in this order: the Secret is made, the object gets the
+// Secret's ID, and only then may anything be created. They are unbound in the
+// reverse order. So wherever a crash falls, an ID without a Secret means that
+// state was lost.
+package binding
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+	"github.com/go-logr/logr"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/jetway-io/jetway/internal/resource/state"
+	"github.com/jetway-io/jetway/internal/runtime/cluster"
+	"github.com/jetway-io/jetway/pkg/apis"
+)
+
+// Finalizer is the one that all Crossplane providers use.
+const Finalizer = "finalizer.managedresource.crossplane.io"
+
+// ErrGone means that the object no longer exists.
+var ErrGone = errors.New("the object is gone")
+
+// A Binding serves one object, for one reconcile. Its record is empty until
+// [Binding.Load] has found it to be the object's own.
+type Binding struct {
+	store *state.Store
+	kind  *cluster.ManagedKind
+	// found is the object as the reconcile found it, and latest as we last wrote it.
+	found, latest *cluster.Managed
+
+	// stored has no Version until it is first saved.
+	stored state.Stored
+	lost   bool
+}
+
+// New returns a binding that has read nothing yet.
+func New(store *state.Store, kind *cluster.ManagedKind, object *cluster.Managed) *Binding {
+	return &Binding{store: store, kind: kind, found: object, latest: object, stored: state.Stored{Key: state.Key(kind.KeyOf(object))}}
+}
+
+// Record returns the state as it is now.
+func (b *Binding) Record() state.Record { return b.stored.Record }
+
+// Saved reports whether the record has a Secret.
+func (b *Binding) Saved() bool { return b.stored.Version != "" }
+
+// Lost reports whether the object had state that was gone when it was loaded.
+func (b *Binding) Lost() bool { return b.lost }
+
+// Copied reports whether the record's ID belongs to the state of another object.
+func (b *Binding) Copied() bool { return b.store.Taken(b.stored.ID, b.stored.Key) }
+
+// Location returns the namespace and name of the state Secret.
+func (b *Binding) Location() string { return b.store.Location(b.stored.Key) }
+
+// AnnotatedName returns the external name that the object has now.
+func (b *Binding) AnnotatedName() string { return meta.GetExternalName(b.latest) }
+
+// RequestedName returns the external name if a user, not the runtime, wrote it.
+func (b *Binding) RequestedName() string {
+	if name := b.AnnotatedName(); name != b.stored.ExternalName && name != b.stored.FormerExternalName {
+		return name
+	}
+	return ""
+}
+
+// Stage makes a transition that is not worth a write of its own. It is stored with the next.
+func (b *Binding) Stage(t state.Transition) { b.stored.Record = b.stored.After(t) }
+
+// Save makes transitions, stores the record if that is news, and brings the
+// object's annotations in line. config is the provider config in use.
+func (b *Binding) Save(ctx context.Context, config state.ConfigRef, transitions ...state.Transition) error {
+	if b.Saved() && reflect.DeepEqual(b.stored.After(transitions...), b.stored.Record) {
+		return nil
+	}
+	if err := b.write(ctx, append(transitions, state.Assigned(config))...); err != nil {
+		return err
+	}
+	return b.Annotate(ctx)
+}
+
+func (b *Binding) write(ctx context.Context, transitions ...state.Transition) (err error) {
+	b.stored, err = b.store.Save(ctx, b.stored, transitions...)
+	return err
+}
+
+// NewClaim prepares the claim under which an apply changes the record.
+func (b *Binding) NewClaim(log logr.Logger) *state.Claim { return b.store.NewClaim(b.stored, log) }
+
+// AddFinalizer keeps the object until [Binding.Release].
+func (b *Binding) AddFinalizer(ctx context.Context) error {
+	return b.edit(ctx, func(m *cluster.Metadata) { m.Hold(Finalizer, true) })
+}
+
+// Annotate brings the object's annotations in line with its state. An external
+// name that a user wrote is left as it is.
+func (b *Binding) Annotate(ctx context.Context) error {
+	if !b.Saved() {
+		return nil
+	}
+	r := b.stored.Record
+	return b.edit(ctx, func(m *cluster.Metadata) {
+		if id := m.Annotations[apis.AnnotationStateID]; id != "" && id != r.ID && id != b.found.Annotations[apis.AnnotationStateID] {
+			return // It came during this reconcile, perhaps with another resource's spec. The next one judges it.
+		}
+		m.Annotations[apis.AnnotationStateID] = r.ID
+		if name := m.Annotations[meta.AnnotationKeyExternalName]; r.Instance == nil || name != "" && name != r.FormerExternalName {
+			return
+		}
+		if m.Annotations[meta.AnnotationKeyExternalName] = r.ExternalName; r.ExternalName == "" {
+			delete(m.Annotations, meta.AnnotationKeyExternalName)
+		}
+	})
+}
+
+// ForgetName drops the external name that the runtime wrote, from the object and then from the state.
+func (b *Binding) ForgetName(ctx context.Context, config state.ConfigRef) error {
+	if b.stored.ExternalName == "" && b.stored.FormerExternalName == "" {
+		return nil
+	}
+	if err := b.removeName(ctx, b.stored.ExternalName, b.stored.FormerExternalName); err != nil {
+		return err
+	}
+	return b.Save(ctx, config, state.NameForgotten())
+}
+
+// removeName removes the object's external name if it is one of those given.
+func (b *Binding) removeName(ctx context.Context, names ...string) error {
+	return b.edit(ctx, func(m *cluster.Metadata) {
+		if slices.Contains(names, m.Annotations[meta.AnnotationKeyExternalName]) {
+			delete(m.Annotations, meta.AnnotationKeyExternalName)
+		}
+	})
+}
+
+// Release removes the state, if that is the object's own, and then lets the object go.
+func (b *Binding) Release(ctx context.Context) error {
+	if b.stored.ID != "" {
+		if err := b.edit(ctx, func(m *cluster.Metadata) { delete(m.Annotations, apis.AnnotationStateID) }); err != nil && !errors.Is(err, ErrGone) {
+			return err
+		}
+	}
+	if b.Saved() {
+		if err := b.store.Delete(ctx, b.stored); err != nil {
+			return err
+		}
+	}
+	return b.edit(ctx, func(m *cluster.Metadata) { m.Hold(Finalizer, false) })
+}
+
+func (b *Binding) edit(ctx context.Context, edit func(*cluster.Metadata)) (err error) {
+	if b.latest, err = b.kind.EditMetadata(ctx, b.latest, edit); apierrors.IsNotFound(err) {
+		return ErrGone
+	}
+	return err
+}

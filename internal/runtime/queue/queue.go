@@ -1,0 +1,69 @@
+// Package queue decides when an object is reconciled: what wakes it, what goes
+// first, when the next poll is due, and which shard it belongs to.
+package queue
+
+import (
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
+
+	"github.com/jetway-io/jetway/internal/runtime/cluster"
+)
+
+// What a user just did goes first. A changed dependency may wake thousands, so
+// it comes second, and polls take what is left.
+const (
+	priorityPoll = iota
+	priorityDependency
+	priorityChange
+)
+
+// configDelay lets one count of a config's users cover a burst of new resources.
+const configDelay = 100 * time.Millisecond
+
+// Options configure [Queues].
+type Options struct {
+	Cluster *cluster.Cluster
+	Shard   Shard
+	// CredentialsFinalizer marks the Secrets and ConfigMaps that belong in the queue of configs.
+	CredentialsFinalizer string
+	// ConfigDeleted is called at once, and in every shard, for a config that is gone.
+	ConfigDeleted func(cluster.Key)
+}
+
+// Queues has one queue for the resources of all kinds, and one for configs and
+// their credentials. It is a [cluster.Listener].
+type Queues struct {
+	Options
+	Resources, Configs priorityqueue.PriorityQueue[cluster.Key]
+	precedence         *precedenceQueue
+}
+
+// New returns empty queues.
+func New(o Options) *Queues {
+	resources := newPrecedenceQueue(priorityqueue.New[cluster.Key]("resources"))
+	return &Queues{Options: o, Resources: resources, Configs: priorityqueue.New[cluster.Key]("configs"), precedence: resources}
+}
+
+// Wake queues an object ahead of polls and dependents.
+func (q *Queues) Wake(key cluster.Key) { q.wake(key, priorityChange) }
+
+// HoldPolls gives a change the CPU, by holding polls back until release is
+// called or a limit is reached.
+func (q *Queues) HoldPolls() (release func()) { return q.precedence.holdPolls() }
+
+// wake queues an object of any kind, if it is this shard's to reconcile.
+func (q *Queues) wake(key cluster.Key, priority int) {
+	switch managed := q.Cluster.ManagedKind(key) != nil; {
+	case managed && q.Shard.owns(key):
+		q.Resources.AddWithOpts(priorityqueue.AddOpts{Priority: &priority}, key)
+	case !managed && q.Shard.Index == 0:
+		q.Configs.AddAfter(key, configDelay)
+	}
+}
+
+func (q *Queues) wakeDependents(key cluster.Key) {
+	for _, dependent := range q.Cluster.Dependencies.Dependents(key) {
+		q.wake(dependent, priorityDependency)
+	}
+}

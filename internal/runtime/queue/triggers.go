@@ -1,0 +1,91 @@
+package queue
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/jetway-io/jetway/internal/runtime/cluster"
+	"github.com/jetway-io/jetway/pkg/apis"
+)
+
+// watchedAnnotations are those that change what a reconcile does.
+var watchedAnnotations = []string{
+	meta.AnnotationKeyExternalName, meta.AnnotationKeyReconciliationPaused, meta.AnnotationKeyPollInterval,
+	meta.AnnotationKeyReconcileRequestedAt, apis.AnnotationApprove, apis.AnnotationRetryCreate, apis.AnnotationStateID,
+}
+
+// ManagedChanged queues the resource and those whom the change concerns. A
+// change of its own status never queues a resource.
+func (q *Queues) ManagedChanged(k *cluster.ManagedKind, before, after *cluster.Managed, initial bool) {
+	m, both := after, before != nil && after != nil && before.UID == after.UID
+	if m == nil {
+		m = before
+	}
+	key := k.KeyOf(m)
+	switch {
+	case initial && upToDate(m):
+		q.wake(key, priorityPoll)
+	case !both, before.Generation != after.Generation,
+		after.DeletionTimestamp != nil && !slices.Equal(before.Finalizers, after.Finalizers),
+		slices.ContainsFunc(watchedAnnotations, func(name string) bool { return before.Annotations[name] != after.Annotations[name] }):
+		q.wake(key, priorityChange)
+	}
+
+	retargeted := !both || !slices.Equal(before.Targets(), after.Targets())
+	if retargeted || before.Generation != after.Generation || before.Is(xpv2.TypeReady) != after.Is(xpv2.TypeReady) ||
+		!bytes.Equal(before.Status.AtProvider, after.Status.AtProvider) || !maps.Equal(before.Labels, after.Labels) {
+		q.wakeDependents(key)
+		q.wakeDependents(k.Key(m.Namespace, ""))
+	}
+	if before != nil && (retargeted || before.Generation != after.Generation) {
+		for _, target := range before.Targets() {
+			q.wakeIfDeleting(target)
+		}
+	}
+	if !both || before.Spec.ProviderConfigRef != after.Spec.ProviderConfigRef {
+		for _, side := range []*cluster.Managed{before, after} {
+			if side != nil {
+				q.wake(k.ConfigKey(side.Namespace, side.Spec.ProviderConfigRef), priorityChange)
+			}
+		}
+	}
+}
+
+func upToDate(m *cluster.Managed) bool {
+	return m.DeletionTimestamp == nil && m.Status.ObservedGeneration == m.Generation && m.Is(apis.TypeApplied)
+}
+
+// wakeIfDeleting queues a resource that may be waiting for its users to go.
+func (q *Queues) wakeIfDeleting(key cluster.Key) {
+	if k := q.Cluster.ManagedKind(key); k != nil {
+		if m, _ := k.Get(key); m != nil && m.DeletionTimestamp != nil {
+			q.wake(key, priorityChange)
+		}
+	}
+}
+
+// ConfigChanged queues the config, and its users if its spec changed.
+func (q *Queues) ConfigChanged(k *cluster.Collection[*cluster.Config], before, after *cluster.Config) {
+	c := after
+	if c == nil {
+		c = before
+		q.ConfigDeleted(k.KeyOf(c))
+	}
+	if before == nil || after == nil || before.UID != after.UID || before.Generation != after.Generation {
+		q.wake(k.KeyOf(c), priorityChange)
+		q.wakeDependents(k.KeyOf(c))
+	}
+}
+
+// ObjectChanged queues those who read the object, and checks our finalizer on it.
+func (q *Queues) ObjectChanged(key cluster.Key, after *metav1.PartialObjectMetadata) {
+	q.wakeDependents(key)
+	if after != nil && key.Group == "" && slices.Contains(after.Finalizers, q.CredentialsFinalizer) {
+		q.wake(key, priorityChange)
+	}
+}

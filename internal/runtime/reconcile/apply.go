@@ -1,0 +1,185 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+	"k8s.io/utils/ptr"
+
+	"github.com/jetway-io/jetway/internal/resource/convert"
+	"github.com/jetway-io/jetway/internal/resource/state"
+	"github.com/jetway-io/jetway/internal/runtime/binding"
+	"github.com/jetway-io/jetway/internal/runtime/cluster"
+	"github.com/jetway-io/jetway/internal/runtime/status"
+	"github.com/jetway-io/jetway/internal/tf"
+	"github.com/jetway-io/jetway/internal/tf/engine"
+	"github.com/jetway-io/jetway/internal/tf/protocol"
+	"github.com/jetway-io/jetway/pkg/apis"
+)
+
+// An applyRequest is all that the background needs to apply a plan. Nothing changes
+// it once it is made, and no reconcile works on the resource until it has ended. It
+// owns its plan and its client, and reports back through the claim and the queue.
+type applyRequest struct {
+	target target
+	want   desired
+	// before is the resource that the plan was made from, or nil.
+	before *engine.Observation
+	record state.Record
+	// annotatedName and requestedName are as the binding had them.
+	annotatedName, requestedName string
+
+	change state.Change
+	// paths names what changes, for the event.
+	paths  string
+	plan   *engine.Plan
+	client *engine.Client
+	claim  *state.Claim
+}
+
+func newApplyRequest(now snapshot, p *proposal, plan *engine.Plan, client *engine.Client, b *binding.Binding) *applyRequest {
+	return &applyRequest{
+		target: now.target, want: now.want, before: now.have.current, record: b.Record(),
+		annotatedName: b.AnnotatedName(), requestedName: b.RequestedName(),
+		change: state.Change{
+			Inputs: now.digests.Inputs, Config: now.want.config.ref(), Creates: plan.Action == engine.Create, Replaces: plan.Action == engine.Replace,
+		},
+		paths: p.paths(), plan: plan, client: client, claim: b.NewClaim(now.log()),
+	}
+}
+
+// announced returns the request for the object as its status now is, sharing nothing
+// that the reconcile could still write to.
+func (a applyRequest) announced(object *cluster.Managed) applyRequest {
+	a.target.object, a.target.secrets, a.target.reader = object, a.target.secrets.Clone(), nil
+	return a
+}
+
+// discard drops a request, which may be nil, that is not to be started.
+func (a *applyRequest) discard() {
+	if a != nil {
+		a.plan.Close()
+		a.client.Close()
+	}
+}
+
+// start applies a request in the background.
+func (r *Reconciler) start(a applyRequest, m *memory) {
+	m.planned = nil
+	m.schedule.Reset()
+	m.applying.Store(true)
+	releasePolls := r.queues.HoldPolls()
+	r.applies.Go(func() {
+		defer releasePolls()
+		a.run(r.background, r.reporter)
+		a.client.Close()
+		m.applying.Store(false)
+		r.queues.Wake(a.target.key)
+	})
+}
+
+var failureEvents = map[engine.Action]string{
+	engine.Create: status.EventCannotCreate, engine.Update: status.EventCannotUpdate,
+	engine.Replace: status.EventCannotReplace, engine.Delete: status.EventCannotDelete,
+}
+
+func (a applyRequest) run(ctx context.Context, reporter status.Reporter) {
+	t, action := a.target, a.plan.Action
+	outcome := a.plan.Apply(ctx, func(current *tf.Instance) error { return a.journal(ctx, current) })
+	if errors.Is(outcome.Err, state.ErrConflict) && !a.claim.Held() {
+		return // The plan was made from old state, and nothing was done.
+	}
+	res := a.result(outcome)
+	if err := a.claim.Release(ctx, state.Applied(a.change, res)); err != nil {
+		if a.claim.Held() {
+			t.log().Error(err, "Cannot store the result of a change", "action", action, "externalName", ptr.Deref(res.Names, state.Names{}).External)
+		}
+		return
+	}
+	switch s := reporter.Draft(t.kind, t.object, t.secrets); {
+	case outcome.Err != nil:
+		s.Warn(failureEvents[action], res.Error)
+		// The next reconcile says the same, but only after a read and a plan that may fail too.
+		if !outcome.Unknown {
+			_, _ = s.Write(ctx, *status.Failure(apis.ReasonApplyFailed, "%s", res.Error), res.Error)
+		}
+	case action == engine.Create:
+		s.Event(status.EventCreated, "Created the external resource")
+	case action == engine.Update:
+		s.Event(status.EventUpdated, "Updated %s of the external resource", a.paths)
+	case action == engine.Replace && outcome.Created:
+		s.Event(status.EventReplaced, "Replaced the external resource to change %s", a.paths)
+	default:
+		s.Event(status.EventDeleted, "Deleted the external resource")
+	}
+}
+
+// journal takes the claim before each call, and stores the intent of one that creates.
+func (a applyRequest) journal(ctx context.Context, current *tf.Instance) error {
+	var intent *state.Intent
+	if current == nil {
+		importID, err := a.absentID(ctx)
+		if err != nil {
+			return err
+		}
+		intent = &state.Intent{ID: "c" + state.NewID()[:11], ImportID: importID, At: time.Now()}
+	}
+	return a.claim.Hold(ctx, state.Calling(a.change, current, intent))
+}
+
+// absentID returns the import ID of the resource about to be created, if it can
+// be derived and finds nothing now. Whatever it finds later is then our own.
+func (a applyRequest) absentID(ctx context.Context) (string, error) {
+	id := convert.ImportID(a.target.resource, a.want.Values)
+	if id == "" {
+		return "", nil
+	}
+	found, err := a.client.Import(ctx, id)
+	switch _, answered := errors.AsType[protocol.Problems](err); {
+	case err != nil && !answered:
+		return "", fmt.Errorf("cannot check whether %q exists: %w", id, err)
+	case err == nil && found == nil:
+		return id, nil
+	case err == nil && a.target.resource.NameField != "":
+		// Some providers would take it over without a word.
+		return "", fmt.Errorf("%q already exists, and was left alone. To adopt it, set the annotation %s to that", id, meta.AnnotationKeyExternalName)
+	}
+	// A setting of another resource always exists, and some importers fail on
+	// what is absent. The create goes ahead, without a way to recover it.
+	return "", nil
+}
+
+// result puts what came of the apply in the form that the state takes.
+func (a applyRequest) result(o engine.Outcome) state.Result {
+	t := a.target
+	res := state.Result{
+		Instance: o.Instance, Created: o.Created, Unknown: o.Unknown, At: time.Now(),
+		Interrupted: a.record.Creating, WriteOnly: a.want.writeOnly, References: t.object.Status.References,
+	}
+	if o.Result != nil {
+		t.secrets.AddValues(o.Result.Values)
+		res.Names = new(a.namesAfter(o))
+	}
+	if o.Err != nil {
+		res.Error = t.secrets.Excerpt(fmt.Sprintf("Cannot %s the external resource: %s", a.plan.Action, t.describe(o.Err)), status.MaxMessageLength)
+	}
+	return res
+}
+
+// namesAfter keeps the external name unless the resource is new, or the change moved its ID.
+func (a applyRequest) namesAfter(o engine.Outcome) state.Names {
+	n := a.target.names(o.Result.Values)
+	switch {
+	case o.Created && a.annotatedName != "" && importID(a.target.resource, a.want.Values, a.annotatedName) == n.External:
+		n.External = a.annotatedName
+	case !o.Created && (a.before == nil || n.External == a.target.names(a.before.Values).External):
+		n.External = a.record.ExternalName
+	}
+	if o.Created && a.requestedName != n.External {
+		n.Former = a.requestedName
+	}
+	return n
+}

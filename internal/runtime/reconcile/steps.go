@@ -1,0 +1,258 @@
+package reconcile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/jetway-io/jetway/internal/resource/state"
+	"github.com/jetway-io/jetway/internal/runtime/binding"
+	"github.com/jetway-io/jetway/internal/runtime/cluster"
+	"github.com/jetway-io/jetway/internal/runtime/metrics"
+	"github.com/jetway-io/jetway/internal/runtime/problem"
+	"github.com/jetway-io/jetway/internal/runtime/queue"
+	"github.com/jetway-io/jetway/internal/runtime/status"
+	"github.com/jetway-io/jetway/internal/tf"
+	"github.com/jetway-io/jetway/internal/tf/engine"
+	"github.com/jetway-io/jetway/internal/tf/plugin"
+	"github.com/jetway-io/jetway/pkg/apis"
+)
+
+// A result is what the steps of a reconcile come to.
+type result struct {
+	// outcome is nil if no step had anything to object to.
+	outcome *status.Outcome
+	// apply, if set, starts once the status has announced it.
+	apply *applyRequest
+	// steady is set if the resource needed no plan.
+	steady bool
+}
+
+// reconcile runs the steps for one resource, reports how they ended, starts the
+// apply that they prepared, and says when the next reconcile is due.
+func (r *Reconciler) reconcile(ctx context.Context, key cluster.Key) (reconcile.Result, error) {
+	reader := r.Cluster.Dependencies.Begin(key)
+	defer reader.End()
+	kind := r.Cluster.ManagedKind(key)
+	object, err := kind.Get(key)
+	switch {
+	case errors.Is(err, cluster.ErrNotSynced):
+		return queue.Soon(), nil
+	case err != nil:
+		return reconcile.Result{}, err
+	case object == nil:
+		r.memories.forget(key, r.Secrets)
+		return reconcile.Result{}, nil
+	}
+	m := r.memories.of(key, object.UID)
+	if m.applying.Load() {
+		return reconcile.Result{}, nil // The apply queues the next reconcile.
+	}
+
+	t, err := r.newTarget(kind, object, reader)
+	b, s := binding.New(r.store, kind, object), r.reporter.Draft(kind, object, t.secrets)
+	res := result{outcome: cmp.Or(t.stopOn(err), checkPolicies(t))}
+	switch {
+	case res.outcome != nil:
+	case t.deleting():
+		res = r.finalize(ctx, t, b, m, s)
+	case kind.Mode == tf.Data:
+		res.outcome = r.lookUp(ctx, t, b, s)
+	default:
+		res = r.manage(ctx, t, b, m, s)
+	}
+	return r.finish(ctx, t, b, m, s, res), nil
+}
+
+func checkPolicies(t target) *status.Outcome {
+	if meta.IsPaused(t.object) || t.policies.IsPaused() {
+		return &status.Outcome{Kind: status.Paused}
+	}
+	if err := t.policies.Validate(); err != nil {
+		return status.Failure(apis.ReasonInvalidConfiguration, "%v", err)
+	}
+	return nil
+}
+
+// manage brings an external resource in line with its spec.
+func (r *Reconciler) manage(ctx context.Context, t target, b *binding.Binding, m *memory, s *status.Draft) (res result) {
+	if stop := t.stopOn(b.AddFinalizer(ctx)); stop != nil {
+		return result{outcome: stop}
+	}
+	if stop := load(ctx, t, b, m, s); stop != nil {
+		return result{outcome: stop}
+	}
+	if stop := t.stopOn(b.Annotate(ctx)); stop != nil {
+		return result{outcome: stop}
+	}
+
+	want, stop := r.resolve(ctx, t, b, s)
+	if stop != nil {
+		return result{outcome: stop}
+	}
+	client, stop := r.connect(ctx, t, want.config)
+	if stop != nil {
+		return result{outcome: stop}
+	}
+	defer func() { res.closeUnlessHandedOn(client) }()
+
+	have, stop := observer{t, want, client, b, m.inSync}.observe(ctx)
+	if have.report(s); stop != nil {
+		return result{outcome: stop}
+	}
+	now, err := newSnapshot(t, want, have, b.Record(), r.Version)
+	if err != nil {
+		return result{outcome: t.stopOn(err)}
+	}
+	steady := now.unchanged()
+	if steady && r.fullPlans.Due(t.key, now.record.Settled.At) {
+		done, admitted := r.fullPlans.Admit()
+		defer done()
+		steady = !admitted
+	}
+	if steady {
+		now = now.withoutVolatileChanges()
+	}
+
+	// A hook that gives no connection details is reported last, since the change may be its cure.
+	hookErr, err := r.publishObserved(ctx, now, s)
+	switch {
+	case err != nil:
+		return result{outcome: t.stopOn(err)}
+	case steady:
+		metrics.SteadyStateHits.Inc()
+		reportInSync(m, s)
+		res = result{outcome: t.stopOn(now.saveObserved(ctx, b)), steady: true}
+	default:
+		res = r.converge(ctx, now, client, b, m, s, hookErr == nil)
+	}
+	res.outcome = cmp.Or(res.outcome, t.stopOn(hookErr))
+	return res
+}
+
+// closeUnlessHandedOn closes a client, unless an apply is to use it.
+func (res *result) closeUnlessHandedOn(client *engine.Client) {
+	if res.apply == nil {
+		client.Close()
+	}
+}
+
+// lookUp reads a data source.
+func (r *Reconciler) lookUp(ctx context.Context, t target, b *binding.Binding, s *status.Draft) *status.Outcome {
+	if stop := t.stopOn(b.AddFinalizer(ctx)); stop != nil {
+		return stop
+	}
+	want, stop := r.resolve(ctx, t, b, s)
+	if stop != nil {
+		return stop
+	}
+	client, stop := r.connect(ctx, t, want.config)
+	if stop != nil {
+		return stop
+	}
+	defer client.Close()
+	if stop := checkRequired(t.resource, want.Values); stop != nil {
+		return stop
+	}
+	values, err := client.Lookup(ctx, want.Values)
+	if err != nil {
+		return t.stopOn(err).WithReady(xpv2.Unavailable())
+	}
+	t.secrets.AddValues(values)
+	hookErr, err := publishValues(ctx, r.publisher(t, want.config, false), t.resource, values, s)
+	if err != nil {
+		return t.stopOn(err)
+	}
+	if hookErr == nil {
+		s.Set(xpv2.Available())
+	}
+	s.MarkTrue(apis.TypeApplied, apis.ReasonApplied, "")
+	return t.stopOn(hookErr)
+}
+
+// load finds the object's state, and makes sure that no other process is acting on it.
+func load(ctx context.Context, t target, b *binding.Binding, m *memory, s *status.Draft) *status.Outcome {
+	owner, watch, err := b.Load(ctx, m.claim)
+	m.claim = watch
+	t.secrets.AddPatterns(b.Record().SecretPatterns)
+	switch references := b.Record().References; {
+	case owner == binding.Overwritten:
+		return t.stopOn(err).WithReady(xpv2.Unavailable()) // So no reference leads here.
+	case err != nil:
+		return t.stopOn(err)
+	case watch.Live():
+		return status.Progress("Waiting for a change that another process of the provider began").After(state.HeartbeatInterval / 2)
+	case b.Restored() && len(references) > 0:
+		// A restored object takes up the choices that its selectors had made.
+		s.References = references
+		if err := report(ctx, b, m, s, *status.Progress("Taking up the restored state")); err != nil {
+			return t.stopOn(err)
+		}
+		return cmp.Or(t.stopOn(b.TakeOver(ctx)), status.Skip()).After(time.Millisecond)
+	}
+	return t.stopOn(b.TakeOver(ctx))
+}
+
+func (r *Reconciler) connect(ctx context.Context, t target, config providerConfig) (*engine.Client, *status.Outcome) {
+	client, err := r.Engine.Open(ctx, config.Plugin, t.resource.Mode, t.resource.Type)
+	if errors.Is(err, plugin.ErrFull) {
+		return nil, t.comeBack("Waiting for a process of the Terraform provider: all that --max-plugins allows are busy with other configs")
+	}
+	if _, invalid := errors.AsType[plugin.ConfigError](err); invalid {
+		return nil, status.Failure(apis.ReasonProviderConfigInvalid, "%s: %s", config.key, problem.Describe(err, r.Resolver.Provider.Root, "spec.config"))
+	}
+	return client, t.stopOn(err)
+}
+
+func (r *Reconciler) finish(ctx context.Context, t target, b *binding.Binding, m *memory, s *status.Draft, res result) reconcile.Result {
+	o := *cmp.Or(res.outcome, &status.Outcome{Kind: status.Succeeded})
+	poll := r.Poll
+	if own, ok := meta.GetPollInterval(t.object); ok {
+		poll = max(own, time.Second)
+	}
+	switch {
+	case ctx.Err() != nil:
+		res.apply.discard()
+		return reconcile.Result{}
+	case o.Kind == status.Stale:
+		return queue.Soon()
+	case o.Kind == status.Skipped:
+		return m.schedule.Next(o.RetryIn, poll, res.steady)
+	}
+
+	switch err := report(ctx, b, m, s, o); {
+	case err != nil:
+		if res.apply.discard(); !apierrors.IsNotFound(err) {
+			t.log().Error(err, "Cannot report on a resource")
+		}
+		o.RetryIn = m.schedule.Failed()
+	case res.apply != nil:
+		r.start(res.apply.announced(s.Object()), m)
+		return reconcile.Result{}
+	case o.Kind == status.Paused:
+		return reconcile.Result{}
+	case o.Kind != status.Succeeded && o.RetryIn == 0:
+		o.RetryIn = m.schedule.Failed()
+	default:
+		m.schedule.Reset()
+	}
+	return m.schedule.Next(o.RetryIn, poll, res.steady)
+}
+
+func report(ctx context.Context, b *binding.Binding, m *memory, s *status.Draft, o status.Outcome) error {
+	lastFailure := ""
+	if attempt := b.Record().Attempt; attempt != nil {
+		lastFailure = attempt.Error
+	}
+	written, err := s.Write(ctx, o, lastFailure)
+	if written {
+		m.awaitingReady = s.Measure(m.awaitingReady)
+	}
+	return err
+}
