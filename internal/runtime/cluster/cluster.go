@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -74,7 +75,7 @@ func New(o Options) (*Cluster, error) {
 		Client: typed, options: o, metadata: partial,
 		managed: map[schema.GroupKind]*ManagedKind{}, byType: map[typeKey]*ManagedKind{}, byCRD: map[string]installable{},
 	}
-	c.Objects = &Objects{cluster: c, dynamic: untyped, watches: map[schema.GroupKind]cache.SharedIndexInformer{}, full: map[Key]metav1.Object{}}
+	c.Objects = &Objects{cluster: c, dynamic: untyped, watches: map[schema.GroupKind]cache.SharedIndexInformer{}, cached: map[Key]metav1.Object{}}
 	c.Dependencies = newDependencies(c.Objects.evict)
 	for _, d := range o.Managed {
 		k := newManagedKind(d, func(k *ManagedKind, before, after *Managed, initial bool) {
@@ -108,11 +109,7 @@ func (c *Cluster) Start(ctx context.Context, l Listener) error {
 		return c.pollDiscovery(ctx)
 	}
 	informer, err := c.watchMetadata(ctx, crds, "", func(before, after *metav1.PartialObjectMetadata, _ bool) {
-		if after != nil {
-			c.setInstalled(ctx, after.Name, true)
-		} else {
-			c.setInstalled(ctx, before.Name, false)
-		}
+		c.setInstalled(ctx, cmp.Or(after, before).Name, after != nil)
 	})
 	if err != nil {
 		return err

@@ -79,7 +79,7 @@ func (c *Collection[T]) setInstalled(ctx context.Context, config *rest.Config, h
 	}
 	informer := cache.NewSharedIndexInformer(
 		cache.NewListWatchFromClient(restClient, c.Plural, metav1.NamespaceAll, fields.Everything()), c.empty(), 0, c.indexers)
-	if err := errors.Join(informer.SetTransform(trim), informer.SetWatchErrorHandlerWithContext(c.watchFailed), onChange(informer, c.observe)); err != nil {
+	if err := errors.Join(informer.SetTransform(stripMetadata), informer.SetWatchErrorHandlerWithContext(c.watchFailed), onChange(informer, c.handleEvent)); err != nil {
 		return fmt.Errorf("cannot watch %s: %w", c.crdName(), err)
 	}
 	c.client, c.informer, c.written = restClient, informer, map[string]T{}
@@ -96,8 +96,8 @@ func (c *Collection[T]) watchFailed(ctx context.Context, r *cache.Reflector, err
 	cache.DefaultWatchErrorHandler(ctx, r, err)
 }
 
-// settleTime is how long a new CRD may take to be served, and RBAC for it to be granted.
-const settleTime = 10 * time.Second
+// startupGracePeriod is how long a new CRD may take to be served, and RBAC for it to be granted.
+const startupGracePeriod = 10 * time.Second
 
 // unavailable reports whether the cache cannot answer, and why. A kind that the
 // API server does not serve has no objects, which is no error.
@@ -107,7 +107,7 @@ func (c *Collection[T]) unavailable() (bool, error) {
 		return true, nil
 	case c.informer.HasSynced():
 		return false, nil
-	case c.listErr == nil || time.Since(c.since) < settleTime:
+	case c.listErr == nil || time.Since(c.since) < startupGracePeriod:
 		return true, ErrNotSynced
 	case apierrors.IsNotFound(c.listErr):
 		return true, nil
@@ -127,8 +127,8 @@ func (c *Collection[T]) newClient(config *rest.Config, httpClient *http.Client) 
 	return rest.RESTClientForConfigAndClient(config, httpClient)
 }
 
-// trim drops the bulky metadata that the runtime never reads.
-func trim(obj any) (any, error) {
+// stripMetadata drops the bulky metadata that the runtime never reads.
+func stripMetadata(obj any) (any, error) {
 	if o, ok := obj.(metav1.Object); ok {
 		o.SetManagedFields(nil)
 		delete(o.GetAnnotations(), "kubectl.kubernetes.io/last-applied-configuration")
@@ -153,7 +153,7 @@ func onChange[T any](informer cache.SharedInformer, handle func(before, after T,
 	return err
 }
 
-func (c *Collection[T]) observe(before, after T, initial bool) {
+func (c *Collection[T]) handleEvent(before, after T, initial bool) {
 	obj := after
 	if c.absent(obj) {
 		obj = before
@@ -244,7 +244,7 @@ func (c *Collection[T]) do(ctx context.Context, request *rest.Request) (T, error
 	if err := request.Do(ctx).Into(obj); err != nil {
 		return obj, err
 	}
-	_, _ = trim(obj)
+	_, _ = stripMetadata(obj)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.informer != nil {

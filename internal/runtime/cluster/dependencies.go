@@ -7,7 +7,7 @@ import (
 )
 
 // Dependencies remembers what each object read when it was last reconciled, so
-// that a change wakes exactly those whom it concerns.
+// that a change requeues exactly those whom it concerns.
 type Dependencies struct {
 	// unused is called when an object has lost its last dependent.
 	unused func(Key)

@@ -85,10 +85,7 @@ func (k *ManagedKind) MayHaveField(name string) bool {
 
 // ConfigKey returns the config that a reference in the given namespace means.
 func (k *ManagedKind) ConfigKey(namespace string, ref xpv2.ProviderConfigReference) Key {
-	key := Key{Group: k.configGroup, Kind: ref.Kind, Name: ref.Name}
-	if key.Name == "" {
-		key.Name = "default"
-	}
+	key := Key{Group: k.configGroup, Kind: ref.Kind, Name: cmp.Or(ref.Name, "default")}
 	switch {
 	case !k.Namespaced:
 		key.Kind = ProviderConfig

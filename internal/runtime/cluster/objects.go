@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,7 +42,7 @@ type Objects struct {
 
 	mu      sync.Mutex
 	watches map[schema.GroupKind]cache.SharedIndexInformer
-	full    map[Key]metav1.Object
+	cached  map[Key]metav1.Object
 }
 
 func (o *Objects) start(ctx context.Context) error {
@@ -52,10 +53,7 @@ func (o *Objects) start(ctx context.Context) error {
 			return informer, nil
 		}
 		informer, err := o.cluster.watchMetadata(ctx, resource, "!"+apis.LabelState, func(before, after *metav1.PartialObjectMetadata, _ bool) {
-			either := after
-			if either == nil {
-				either = before
-			}
+			either := cmp.Or(after, before)
 			o.cluster.listener.ObjectChanged(Key{Group: kind.Group, Kind: kind.Kind, Namespace: either.Namespace, Name: either.Name}, after)
 		})
 		if err == nil {
@@ -106,15 +104,15 @@ func (o *Objects) watched(key Key) *metav1.PartialObjectMetadata {
 	return m
 }
 
-// read returns the kept copy if the watch has seen no other version, and else
+// read returns the cached copy if the watch has seen no other version, and else
 // fetches one. It returns nil for an object that does not exist.
 func read[T metav1.Object](o *Objects, reader *Reader, key Key, fetch func() (T, error)) (T, error) {
 	reader.DependOn(key)
 	o.mu.Lock()
-	kept, ok := o.full[key].(T)
+	cached, ok := o.cached[key].(T)
 	o.mu.Unlock()
-	if m := o.watched(key); ok && m != nil && m.ResourceVersion == kept.GetResourceVersion() {
-		return kept, nil
+	if m := o.watched(key); ok && m != nil && m.ResourceVersion == cached.GetResourceVersion() {
+		return cached, nil
 	}
 	obj, err := fetch()
 	if err != nil {
@@ -128,14 +126,14 @@ func read[T metav1.Object](o *Objects, reader *Reader, key Key, fetch func() (T,
 	obj.SetManagedFields(nil)
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.full[key] = obj
+	o.cached[key] = obj
 	return obj, nil
 }
 
 func (o *Objects) evict(key Key) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	delete(o.full, key)
+	delete(o.cached, key)
 }
 
 // Secret returns a Secret, or nil.

@@ -1,5 +1,5 @@
 // Package cluster is the runtime's view of Kubernetes: the provider's own kinds,
-// the other objects that they refer to, and who must be woken when one changes.
+// the other objects that they refer to, and who must be requeued when one changes.
 //
 // Every managed kind is decoded into one struct, with its parameters left as
 // JSON. So no object can fail to decode and stall its kind, an object costs

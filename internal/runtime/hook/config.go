@@ -24,8 +24,8 @@ const (
 	retryAfter = 5 * time.Second
 	// minRenewal bounds how often a result that is about to expire is renewed.
 	minRenewal = time.Second
-	// patience is how long a call may hold up workers, which other configs need too.
-	patience = 2 * time.Second
+	// maxWait is how long a call may hold up workers, which other configs need too.
+	maxWait = 2 * time.Second
 )
 
 // ErrPending says that a hook has not returned yet.
@@ -42,8 +42,8 @@ type Request struct {
 	Secrets []string
 }
 
-// A lease is what the hook last said about a config.
-type lease struct {
+// A cacheEntry holds the hook's last result for a config.
+type cacheEntry struct {
 	mu sync.Mutex
 	result
 	// running is the one call that is under way, if any.
@@ -51,33 +51,33 @@ type lease struct {
 }
 
 type renewal struct {
-	began time.Time
-	done  chan struct{}
+	started time.Time
+	done    chan struct{}
 }
 
 type result struct {
-	basis  string
+	digest string
 	values tf.Object
 	// err is from the last call. The values are then those of an earlier one, if any.
 	err error
-	// due is when to call again. Either may be zero, for never.
-	due, expires time.Time
+	// renewAt is when to call again. Either may be zero, for never.
+	renewAt, expires time.Time
 }
 
-func passed(t time.Time) bool { return !t.IsZero() && !time.Now().Before(t) }
+func elapsed(t time.Time) bool { return !t.IsZero() && !time.Now().Before(t) }
 
-func (r result) serves(basis string) bool {
-	return r.basis == basis && r.values != nil && !passed(r.expires)
+func (r result) validFor(digest string) bool {
+	return r.digest == digest && r.values != nil && !elapsed(r.expires)
 }
 
-func (r result) current(basis string) bool {
-	return r.basis == basis && !passed(r.due) && (r.err != nil || r.serves(basis))
+func (r result) upToDate(digest string) bool {
+	return r.digest == digest && !elapsed(r.renewAt) && (r.err != nil || r.validFor(digest))
 }
 
-func (l *lease) load() result {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.result
+func (e *cacheEntry) load() result {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.result
 }
 
 // For returns the hook that serves a config, or nil.
@@ -91,53 +91,53 @@ func (s *Set) For(config *metav1.ObjectMeta) Config {
 // Block returns the provider block as the config's hook, which must exist, changes
 // it. The caller must not change the result.
 func (s *Set) Block(ctx context.Context, req Request) (tf.Object, error) {
-	entry, _ := s.leases.LoadOrStore(req.ID, &lease{})
-	l := entry.(*lease)
-	r, running := s.begin(ctx, l, req)
+	stored, _ := s.cache.LoadOrStore(req.ID, &cacheEntry{})
+	e := stored.(*cacheEntry)
+	r, running := s.startRenewal(ctx, e, req)
 	// Only those who have nothing to go on with wait for the call.
-	if running != nil && !r.serves(req.Basis) {
+	if running != nil && !r.validFor(req.Basis) {
 		select {
 		case <-running.done:
-		case <-time.After(time.Until(running.began.Add(patience))):
+		case <-time.After(time.Until(running.started.Add(maxWait))):
 		}
-		r = l.load()
+		r = e.load()
 	}
 	switch {
-	case r.serves(req.Basis):
+	case r.validFor(req.Basis):
 		return r.values, nil
-	case r.basis == req.Basis && r.err != nil:
+	case r.digest == req.Basis && r.err != nil:
 		return nil, fmt.Errorf("the provider's hook for configs failed: %w", r.err)
 	}
 	return nil, ErrPending
 }
 
-// begin returns the last result and, if that is not current, the call that will replace it.
-func (s *Set) begin(ctx context.Context, l *lease, req Request) (result, *renewal) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	last := l.result
-	if last.current(req.Basis) {
+// startRenewal returns the last result and, if that is out of date, the call that will replace it.
+func (s *Set) startRenewal(ctx context.Context, e *cacheEntry, req Request) (result, *renewal) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	last := e.result
+	if last.upToDate(req.Basis) {
 		return last, nil
 	}
-	if l.running == nil {
-		l.running = &renewal{began: time.Now(), done: make(chan struct{})}
+	if e.running == nil {
+		e.running = &renewal{started: time.Now(), done: make(chan struct{})}
 		go func() {
 			next := s.renew(context.WithoutCancel(ctx), req, last)
-			l.mu.Lock()
-			defer l.mu.Unlock()
-			close(l.running.done)
-			l.result, l.running = next, nil
+			e.mu.Lock()
+			defer e.mu.Unlock()
+			close(e.running.done)
+			e.result, e.running = next, nil
 		}()
 	}
-	return last, l.running
+	return last, e.running
 }
 
 func (s *Set) renew(ctx context.Context, req Request, last result) result {
-	next := result{basis: req.Basis}
+	next := result{digest: req.Basis}
 	var edited tf.Object
 	next.values, next.err = edit(ctx, req.Root, req.Values, func(ctx context.Context, v tf.Object) (err error) {
 		edited = v
-		if next.expires, err = s.For(req.Object)(ctx, req.Object, v); err == nil && passed(next.expires) {
+		if next.expires, err = s.For(req.Object)(ctx, req.Object, v); err == nil && elapsed(next.expires) {
 			return errors.New("its result has already expired")
 		}
 		return err
@@ -146,13 +146,13 @@ func (s *Set) renew(ctx context.Context, req Request, last result) result {
 	case next.err != nil:
 		var secrets redact.Redactor
 		secrets.Add(slices.Concat(req.Secrets, Added(req.Root, req.Values, edited), Added(req.Root, req.Values, last.values))...)
-		next.values, next.err, next.due = nil, errors.New(secrets.String(next.err.Error())), time.Now().Add(retryAfter)
-		if last.serves(req.Basis) {
+		next.values, next.err, next.renewAt = nil, errors.New(secrets.String(next.err.Error())), time.Now().Add(retryAfter)
+		if last.validFor(req.Basis) {
 			next.values, next.expires = last.values, last.expires
 			s.Log.Error(next.err, "The hook for a config failed, so its earlier result serves until it expires", "config", req.ID, "expires", last.expires)
 		}
 	case !next.expires.IsZero():
-		next.due = time.Now().Add(max(time.Until(next.expires)/2, minRenewal))
+		next.renewAt = time.Now().Add(max(time.Until(next.expires)/2, minRenewal))
 	}
 	return next
 }
@@ -169,4 +169,4 @@ func Added(root *descriptor.Type, before, after tf.Object) (added []string) {
 }
 
 // Forget drops what is remembered about a config that is gone.
-func (s *Set) Forget(id string) { s.leases.Delete(id) }
+func (s *Set) Forget(id string) { s.cache.Delete(id) }

@@ -31,8 +31,8 @@ type Set struct {
 	ClusterConfig, TenantConfig Config
 	Log                         logr.Logger
 
-	// leases holds a *lease for each config, by its ID.
-	leases sync.Map
+	// cache holds a *cacheEntry for each config, by its ID.
+	cache sync.Map
 }
 
 // A Type is a Terraform resource or data source.
@@ -117,24 +117,24 @@ func edit(ctx context.Context, root *descriptor.Type, values tf.Object, f func(c
 		return nil, err
 	}
 	values, _ = decoded.(tf.Object)
-	return values, check(root, values)
+	return values, validate(root, values)
 }
 
-// check finds what the runtime would otherwise drop without a word. It quotes no value.
-func check(root *descriptor.Type, values tf.Object) error {
-	errs := unknownMembers(convert.Node{Type: root, Value: values})
+// validate finds what the runtime would otherwise drop silently. It quotes no value.
+func validate(root *descriptor.Type, values tf.Object) error {
+	errs := unknownFields(convert.Node{Type: root, Value: values})
 	convert.Walk(root, values, func(n convert.Node) bool {
-		if !fits(n.Type, n.Value) {
+		if !hasType(n.Type, n.Value) {
 			errs = append(errs, fmt.Errorf("%s must be of the type %s", n.Path, n.Type.Kind))
 			return false
 		}
-		errs = append(errs, unknownMembers(n)...)
+		errs = append(errs, unknownFields(n)...)
 		return n.Type.Kind != descriptor.Dynamic
 	})
 	return errors.Join(errs...)
 }
 
-func unknownMembers(n convert.Node) (errs []error) {
+func unknownFields(n convert.Node) (errs []error) {
 	if n.Type.Kind != descriptor.Object {
 		return nil
 	}
@@ -152,7 +152,7 @@ func unknownMembers(n convert.Node) (errs []error) {
 	return errs
 }
 
-func fits(t *descriptor.Type, v any) bool {
+func hasType(t *descriptor.Type, v any) bool {
 	if t.Kind == descriptor.Dynamic {
 		return true
 	}

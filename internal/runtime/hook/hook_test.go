@@ -137,8 +137,8 @@ func TestAHangingHookHoldsNobodyUp(t *testing.T) {
 				t.Fatalf("got %v, want %v", err, ErrPending)
 			}
 		}
-		if waited := time.Since(start); waited != patience {
-			t.Errorf("the callers waited %v on the fake clock, want %v", waited, patience)
+		if waited := time.Since(start); waited != maxWait {
+			t.Errorf("the callers waited %v on the fake clock, want %v", waited, maxWait)
 		}
 		time.Sleep(timeout)
 		_, err := s.Block(t.Context(), req)

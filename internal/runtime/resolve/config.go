@@ -73,25 +73,25 @@ func (r *Resolver) Config(ctx context.Context, reader *cluster.Reader, key clust
 	if isolated && !r.NamespacedConfigs {
 		return Config{}, problem.New(apis.ReasonNotPermitted, "namespaced ProviderConfigs are turned off in this provider; use a %s", cluster.ClusterProviderConfig)
 	}
-	s := &session{ctx: ctx, cluster: r.Cluster, reader: reader, self: key, root: r.Provider.Root}
-	values, err := s.parameters(c.Spec.Config, "spec.config")
-	errs := []error{err, s.fill(values, c.Spec.ValuesFrom), r.checkDefaults(key, c)}
+	e := &evaluator{ctx: ctx, cluster: r.Cluster, reader: reader, self: key, root: r.Provider.Root}
+	values, err := e.parameters(c.Spec.Config, "spec.config")
+	errs := []error{err, e.applyValuesFrom(values, c.Spec.ValuesFrom), r.validateDefaults(key, c)}
 	var env []string
 	if isolated {
-		errs = append(errs, s.refuseRestricted(values))
+		errs = append(errs, e.refuseRestricted(values))
 	} else {
-		env, err = s.environment(c.Spec.Env)
+		env, err = e.environment(c.Spec.Env)
 		errs = append(errs, err)
 	}
-	store, err := s.store(r.Stores, c.Spec.ConnectionStore)
-	errs = append(errs, err)
-	config := Config{Secrets: s.Secrets, Ignored: s.Ignored}
-	if err := summarize(errors.Join(errs...)); err != nil {
+	store, err := e.store(r.Stores, c.Spec.ConnectionStore)
+	all := errors.Join(append(errs, err)...)
+	config := Config{Secrets: e.Secrets, Ignored: e.Ignored}
+	if err := aggregate(all); err != nil {
 		p, ok := errors.AsType[*problem.Problem](err)
 		switch {
 		case !ok:
 			return config, err
-		case slices.ContainsFunc(leaves(errors.Join(errs...)), forbidden):
+		case slices.ContainsFunc(flatten(all), forbidden):
 			return config, problem.New(apis.ReasonNotPermitted, "%s", p.Message)
 		}
 		return config, problem.New(apis.ReasonProviderConfigInvalid, "%s", p.Message)
@@ -109,9 +109,9 @@ func forbidden(err error) bool {
 }
 
 // refuseRestricted looks at the resolved values, so it does not matter how one was given.
-func (s *session) refuseRestricted(values tf.Object) error {
+func (e *evaluator) refuseRestricted(values tf.Object) error {
 	var errs []error
-	convert.Walk(s.root, values, func(n convert.Node) bool {
+	convert.Walk(e.root, values, func(n convert.Node) bool {
 		var why string
 		if n.Field != nil && n.Field.Restricted {
 			why = "runs programs or reads the provider's files"
@@ -120,7 +120,7 @@ func (s *session) refuseRestricted(values tf.Object) error {
 		} else {
 			return true
 		}
-		errs = append(errs, problem.New(apis.ReasonNotPermitted, "%s: %s, so only a cluster-scoped config may set it", convert.APIPath(s.root, "spec.config", n.Path), why))
+		errs = append(errs, problem.New(apis.ReasonNotPermitted, "%s: %s, so only a cluster-scoped config may set it", convert.APIPath(e.root, "spec.config", n.Path), why))
 		return false
 	})
 	return errors.Join(errs...)
@@ -140,14 +140,14 @@ func namesFile(text string) bool {
 	})
 }
 
-func (s *session) environment(variables []apis.EnvVar) ([]string, error) {
+func (e *evaluator) environment(variables []apis.EnvVar) ([]string, error) {
 	var env []string
 	var errs []error
 	for i, v := range variables {
 		if v.ValueFrom != nil {
 			var err error
-			v.Value, err = s.secretKey(v.ValueFrom.SecretKeyRef, fmt.Sprintf("spec.env[%d].valueFrom.secretKeyRef", i))
-			s.Secrets, errs = append(s.Secrets, v.Value), append(errs, err)
+			v.Value, err = e.secretKey(v.ValueFrom.SecretKeyRef, fmt.Sprintf("spec.env[%d].valueFrom.secretKeyRef", i))
+			e.Secrets, errs = append(e.Secrets, v.Value), append(errs, err)
 		}
 		env = append(env, v.Name+"="+v.Value)
 	}
@@ -168,18 +168,18 @@ func (r *Resolver) Credentials(key cluster.Key, c *cluster.Config) []cluster.Key
 			list.add(cluster.Secret, &v.ValueFrom.SecretKeyRef)
 		}
 	}
-	list.add(cluster.Secret, choose(c.Spec.ConnectionStore).credential)
+	list.add(cluster.Secret, storeRefOf(c.Spec.ConnectionStore).credential)
 	return list.keys
 }
 
 type credentialList struct {
-	plainOnly
+	literalsOnly
 	self cluster.Key
 	keys []cluster.Key
 }
 
-func (l *credentialList) Secret(site convert.Site) (any, error) {
-	ref, _, err := sibling[apis.KeyReference](site, site.Field.SecretRef)
+func (l *credentialList) Secret(input convert.Site) (any, error) {
+	ref, _, err := sibling[apis.KeyReference](input, input.Field.SecretRef)
 	l.add(cluster.Secret, &ref)
 	return nil, err
 }
@@ -188,7 +188,7 @@ func (l *credentialList) add(kind string, ref *apis.KeyReference) {
 	if ref == nil {
 		return
 	}
-	if key, err := locate(l.self, kind, ref.Namespace, ref.Name, ""); err == nil {
+	if key, err := objectKey(l.self, kind, ref.Namespace, ref.Name, ""); err == nil {
 		l.keys = append(l.keys, key)
 	}
 }

@@ -47,34 +47,35 @@ func defaultValue(root *descriptor.Type, name string, v any, at string) (tf.Obje
 	if f := root.APIField(name); f != nil && f.Required {
 		return nil, &convert.FieldError{Path: at + "." + name, Problem: "is required, and only optional fields can have a default"}
 	}
-	return convert.FromAPI(root, tf.Object{name: v}, at, plainOnly{})
+	return convert.FromAPI(root, tf.Object{name: v}, at, literalsOnly{})
 }
 
-// plainOnly refuses the indirect ways to give a value.
-type plainOnly struct{}
+// literalsOnly refuses the indirect ways to give a value.
+type literalsOnly struct{}
 
-func (plainOnly) Secret(site convert.Site) (any, error) {
-	return nil, &convert.FieldError{Path: site.Parent + "." + site.Field.SecretRef, Problem: "cannot have a default"}
+func (literalsOnly) Secret(input convert.Site) (any, error) {
+	return nil, &convert.FieldError{Path: input.Parent + "." + input.Field.SecretRef, Problem: "cannot have a default"}
 }
 
-func (plainOnly) Reference(site convert.Site, _ any) (any, error) {
-	return nil, &convert.FieldError{Path: site.Parent + "." + site.Field.JSON, Problem: "cannot have a reference as its default"}
+func (literalsOnly) Reference(input convert.Site, _ any) (any, error) {
+	return nil, &convert.FieldError{Path: input.Parent + "." + input.Field.JSON, Problem: "cannot have a reference as its default"}
 }
 
-type verdict struct {
+// A validation is the result of validating one generation of a config.
+type validation struct {
 	version string
 	err     error
 }
 
-// checkDefaults makes sure that each default fits some kind. The verdict is
-// kept, since reaching it may decode many descriptors.
-func (r *Resolver) checkDefaults(key cluster.Key, c *cluster.Config) error {
+// validateDefaults makes sure that each default fits some kind. The result is
+// cached, since validating may decode many descriptors.
+func (r *Resolver) validateDefaults(key cluster.Key, c *cluster.Config) error {
 	if len(c.Spec.Defaults) == 0 {
 		return nil
 	}
 	version := fmt.Sprint(c.UID, c.Generation)
-	kept, _ := r.checkedDefaults.Load(key)
-	if v, ok := kept.(verdict); ok && v.version == version {
+	cached, _ := r.validatedDefaults.Load(key)
+	if v, ok := cached.(validation); ok && v.version == version {
 		return v.err
 	}
 	var errs []error
@@ -87,11 +88,11 @@ func (r *Resolver) checkDefaults(key cluster.Key, c *cluster.Config) error {
 		}
 		fields := defaultFields(d)
 		for _, name := range slices.Sorted(maps.Keys(fields)) {
-			errs = append(errs, fitsSome(kinds, d.Kind != "", name, fields[name], at+".forProvider"))
+			errs = append(errs, validateDefault(kinds, d.Kind != "", name, fields[name], at+".forProvider"))
 		}
 	}
 	err := errors.Join(errs...)
-	r.checkedDefaults.Store(key, verdict{version, err})
+	r.validatedDefaults.Store(key, validation{version, err})
 	return err
 }
 
@@ -103,9 +104,10 @@ func (r *Resolver) kindHint(kind string) string {
 	return suggest.Hint(kind, names)
 }
 
-// fitsSome explains a misfit in terms of a kind that the default names, or that has the field.
-func fitsSome(kinds []*cluster.ManagedKind, named bool, name string, v any, at string) error {
-	var misfit error = &convert.FieldError{Path: at + "." + name, Problem: "is not a field of any kind that the default applies to"}
+// validateDefault accepts a field that fits any of the kinds. It explains a mismatch in terms
+// of a kind that the default names, or that has the field.
+func validateDefault(kinds []*cluster.ManagedKind, named bool, name string, v any, at string) error {
+	var mismatch error = &convert.FieldError{Path: at + "." + name, Problem: "is not a field of any kind that the default applies to"}
 	for _, k := range kinds {
 		if !named && !k.MayHaveField(name) {
 			continue
@@ -118,14 +120,14 @@ func fitsSome(kinds []*cluster.ManagedKind, named bool, name string, v any, at s
 			return nil
 		}
 		if named || d.Root.APIField(name) != nil {
-			misfit = err
+			mismatch = err
 		}
 	}
-	return misfit
+	return mismatch
 }
 
 // Forget drops what is remembered about a config that is gone.
 func (r *Resolver) Forget(key cluster.Key) {
-	r.checkedDefaults.Delete(key)
+	r.validatedDefaults.Delete(key)
 	r.Hooks.Forget(key.ID())
 }

@@ -27,10 +27,10 @@ func (r *Resolver) Inputs(ctx context.Context, reader *cluster.Reader, kind *clu
 	if err != nil {
 		return Inputs{}, err
 	}
-	s := &session{ctx: ctx, cluster: r.Cluster, reader: reader, self: kind.KeyOf(m), root: d.Root, kind: kind, managed: m}
-	values, forErr := s.parameters(m.Spec.ForProvider, "spec.forProvider")
-	initial, initErr := s.parameters(m.Spec.InitProvider, "spec.initProvider")
-	errs := []error{forErr, initErr, s.fill(values, m.Spec.ValuesFrom)}
+	e := &evaluator{ctx: ctx, cluster: r.Cluster, reader: reader, self: kind.KeyOf(m), root: d.Root, kind: kind, managed: m}
+	values, forErr := e.parameters(m.Spec.ForProvider, "spec.forProvider")
+	initial, initErr := e.parameters(m.Spec.InitProvider, "spec.initProvider")
+	errs := []error{forErr, initErr, e.applyValuesFrom(values, m.Spec.ValuesFrom)}
 
 	ignore := convert.Merge(d.Root, values, initial)
 	for i, text := range m.Spec.Lifecycle.IgnoreChanges {
@@ -42,8 +42,8 @@ func (r *Resolver) Inputs(ctx context.Context, reader *cluster.Reader, kind *clu
 	applyDefaults(kind, d.Root, values, defaults)
 	for _, name := range d.Root.Ignored {
 		if slices.ContainsFunc(defaults, func(d apis.Default) bool { return appliesTo(d, kind) && defaultFields(d)[name] != nil }) {
-			s.Ignoring("the config's default for " + name)
+			e.Ignoring("the config's default for " + name)
 		}
 	}
-	return Inputs{Found: s.Found, Values: values, Ignore: ignore}, summarize(errors.Join(errs...))
+	return Inputs{Found: e.Found, Values: values, Ignore: ignore}, aggregate(errors.Join(errs...))
 }

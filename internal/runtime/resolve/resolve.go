@@ -35,13 +35,13 @@ type Resolver struct {
 	Stores map[string]connection.Store
 	Hooks  *hook.Set
 
-	// checkedDefaults holds the verdict on each config's defaults, by cluster.Key.
-	checkedDefaults sync.Map
+	// validatedDefaults holds the validation of each config's defaults, by cluster.Key.
+	validatedDefaults sync.Map
 }
 
-// A session resolves one object's spec, once.
-type session struct {
-	ctx     context.Context // A session lasts for one call, and convert's callbacks take none.
+// An evaluator evaluates one object's spec, once.
+type evaluator struct {
+	ctx     context.Context // An evaluator lasts for one call, and convert's callbacks take none.
 	cluster *cluster.Cluster
 	reader  *cluster.Reader
 	// self is the object. Its namespace confines all that is read.
@@ -69,20 +69,20 @@ type Found struct {
 	Ignored []string
 }
 
-// Ignoring makes a session a [convert.Witness].
-func (s *session) Ignoring(at string) { s.Ignored = append(s.Ignored, at) }
+// Ignoring makes an evaluator a [convert.Witness].
+func (e *evaluator) Ignoring(at string) { e.Ignored = append(e.Ignored, at) }
 
 // parameters converts a part of the spec.
-func (s *session) parameters(raw json.RawMessage, at string) (tf.Object, error) {
+func (e *evaluator) parameters(raw json.RawMessage, at string) (tf.Object, error) {
 	spec, err := tf.DecodeJSON(raw)
 	if err != nil {
 		return tf.Object{}, err
 	}
-	return convert.FromAPI(s.root, spec, at, s)
+	return convert.FromAPI(e.root, spec, at, e)
 }
 
-// locate returns the key of a namespaced object that the spec names at a path.
-func locate(self cluster.Key, kind, namespace, name, at string) (cluster.Key, error) {
+// objectKey returns the key of a namespaced object that the spec names at a path.
+func objectKey(self cluster.Key, kind, namespace, name, at string) (cluster.Key, error) {
 	key := cluster.Key{Kind: kind, Namespace: namespace, Name: name}
 	switch {
 	case strings.ContainsAny(name+namespace, "/%") || name == "" || name == "." || name == "..":
@@ -97,30 +97,30 @@ func locate(self cluster.Key, kind, namespace, name, at string) (cluster.Key, er
 	return key, nil
 }
 
-// summarize turns all that went wrong into one error, which names every fault.
-// Its reason is that of the gravest. A failure to reach the API server stays a plain error.
-func summarize(err error) error {
+// aggregate turns all that went wrong into one error, which names every fault.
+// Its reason is that of the most severe. A failure to reach the API server stays a plain error.
+func aggregate(err error) error {
 	if err == nil {
 		return nil
 	}
-	var gravest *problem.Problem
+	var worst *problem.Problem
 	var messages []string
-	for _, leaf := range leaves(err) {
+	for _, leaf := range flatten(err) {
 		p, ok := errors.AsType[*problem.Problem](leaf)
 		if _, invalid := errors.AsType[*convert.FieldError](leaf); invalid {
 			p = &problem.Problem{Reason: apis.ReasonInvalidConfiguration}
 		} else if !ok {
 			return leaf
 		}
-		if gravest == nil || gravity(p) > gravity(gravest) {
-			gravest = p
+		if worst == nil || severity(p) > severity(worst) {
+			worst = p
 		}
 		messages = append(messages, leaf.Error())
 	}
-	return &problem.Problem{Reason: gravest.Reason, Message: strings.Join(messages, "; ")}
+	return &problem.Problem{Reason: worst.Reason, Message: strings.Join(messages, "; ")}
 }
 
-func gravity(p *problem.Problem) int {
+func severity(p *problem.Problem) int {
 	switch {
 	case p.Condition() == apis.TypeAccepted:
 		return 3
@@ -132,14 +132,14 @@ func gravity(p *problem.Problem) int {
 	return 0
 }
 
-func leaves(err error) []error {
+func flatten(err error) []error {
 	joined, ok := err.(interface{ Unwrap() []error })
 	if !ok {
 		return []error{err}
 	}
 	var all []error
 	for _, e := range joined.Unwrap() {
-		all = append(all, leaves(e)...)
+		all = append(all, flatten(e)...)
 	}
 	return all
 }

@@ -11,30 +11,30 @@ import (
 
 const vaultStore = "vault"
 
-// A storeChoice is what the kinds of connection store have in common.
-type storeChoice struct {
+// A storeRef is what the kinds of connection store have in common.
+type storeRef struct {
 	name, at string
 	// credential may be nil. Its field is credentialField, below at.
 	credential      *apis.KeyReference
 	credentialField string
 }
 
-func choose(spec *apis.ConnectionStore) storeChoice {
+func storeRefOf(spec *apis.ConnectionStore) storeRef {
 	switch {
 	case spec != nil && spec.Vault != nil:
-		return storeChoice{vaultStore, "spec.connectionStore.vault", spec.Vault.TokenSecretRef, ".tokenSecretRef"}
+		return storeRef{vaultStore, "spec.connectionStore.vault", spec.Vault.TokenSecretRef, ".tokenSecretRef"}
 	case spec != nil && spec.Custom != nil:
-		return storeChoice{spec.Custom.Name, "spec.connectionStore.custom", spec.Custom.CredentialSecretRef, ".credentialSecretRef"}
+		return storeRef{spec.Custom.Name, "spec.connectionStore.custom", spec.Custom.CredentialSecretRef, ".credentialSecretRef"}
 	}
-	return storeChoice{}
+	return storeRef{}
 }
 
 // store resolves a config's connectionStore. It does not call the store.
-func (s *session) store(stores map[string]connection.Store, spec *apis.ConnectionStore) (*connection.Destination, error) {
+func (e *evaluator) store(stores map[string]connection.Store, spec *apis.ConnectionStore) (*connection.Destination, error) {
 	if spec == nil {
 		return nil, nil
 	}
-	c, tenant := choose(spec), s.self.Namespace != ""
+	c, tenant := storeRefOf(spec), e.self.Namespace != ""
 	switch {
 	case spec.Vault == nil && c.name == vaultStore:
 		return nil, &convert.FieldError{Path: c.at + ".name", Problem: "cannot be vault; use spec.connectionStore.vault"}
@@ -50,7 +50,7 @@ func (s *session) store(stores map[string]connection.Store, spec *apis.Connectio
 	if c.credential == nil {
 		return d, nil
 	}
-	credential, err := s.secretKey(*c.credential, c.at+c.credentialField)
-	d.Entry.Credential, s.Secrets = credential, append(s.Secrets, credential)
+	credential, err := e.secretKey(*c.credential, c.at+c.credentialField)
+	d.Entry.Credential, e.Secrets = credential, append(e.Secrets, credential)
 	return d, err
 }

@@ -21,10 +21,10 @@ import (
 	"github.com/jetway-io/jetway/pkg/apis"
 )
 
-// sibling decodes one of a site's siblings into a shared API type.
-func sibling[T any](site convert.Site, name string) (value T, at string, err error) {
-	at = site.Parent + "." + name
-	data, err := json.Marshal(site.Siblings[name])
+// sibling decodes a sibling of an input field into a shared API type.
+func sibling[T any](input convert.Site, name string) (value T, at string, err error) {
+	at = input.Parent + "." + name
+	data, err := json.Marshal(input.Siblings[name])
 	if err != nil || json.Unmarshal(data, &value) != nil {
 		return value, at, &convert.FieldError{Path: at, Problem: "does not have the form of a reference"}
 	}
@@ -32,23 +32,23 @@ func sibling[T any](site convert.Site, name string) (value T, at string, err err
 }
 
 // Secret reads the value that an xSecretRef names.
-func (s *session) Secret(site convert.Site) (any, error) {
-	ref, at, err := sibling[apis.SecretReference](site, site.Field.SecretRef)
+func (e *evaluator) Secret(input convert.Site) (any, error) {
+	ref, at, err := sibling[apis.SecretReference](input, input.Field.SecretRef)
 	if err != nil {
 		return nil, err
 	}
-	t := site.Field.Type
+	t := input.Field.Type
 	if ref.Key != "" {
-		text, err := s.secretKey(apis.KeyReference(ref), at)
+		text, err := e.secretKey(apis.KeyReference(ref), at)
 		if err != nil {
 			return nil, err
 		}
-		return s.secretValue(t, text, at)
+		return e.secretValue(t, text, at)
 	}
 	if t.Kind != descriptor.Map && t.Kind != descriptor.Dynamic {
 		return nil, &convert.FieldError{Path: at + ".key", Problem: "is required, since only a map can take a whole Secret"}
 	}
-	secret, err := s.secret(ref.Namespace, ref.Name, at)
+	secret, err := e.secret(ref.Namespace, ref.Name, at)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func (s *session) Secret(site convert.Site) (any, error) {
 	}
 	values := tf.Object{}
 	for key, data := range secret.Data {
-		if values[key], err = s.secretValue(elem, string(data), at); err != nil {
+		if values[key], err = e.secretValue(elem, string(data), at); err != nil {
 			return nil, err
 		}
 	}
@@ -66,24 +66,24 @@ func (s *session) Secret(site convert.Site) (any, error) {
 }
 
 // secretValue converts text from a Secret, and notes its parts as secrets too.
-func (s *session) secretValue(t *descriptor.Type, text, at string) (any, error) {
-	s.Secrets = append(s.Secrets, text)
+func (e *evaluator) secretValue(t *descriptor.Type, text, at string) (any, error) {
+	e.Secrets = append(e.Secrets, text)
 	v, err := convert.FromValue(t, text, at)
 	convert.Walk(t, v, func(n convert.Node) bool {
 		if part, ok := n.Value.(string); ok {
-			s.Secrets = append(s.Secrets, part)
+			e.Secrets = append(e.Secrets, part)
 		}
 		return true
 	})
 	return v, err
 }
 
-func (s *session) secret(namespace, name, at string) (*corev1.Secret, error) {
-	key, err := locate(s.self, cluster.Secret, namespace, name, at)
+func (e *evaluator) secret(namespace, name, at string) (*corev1.Secret, error) {
+	key, err := objectKey(e.self, cluster.Secret, namespace, name, at)
 	if err != nil {
 		return nil, err
 	}
-	secret, err := s.cluster.Objects.Secret(s.ctx, s.reader, key)
+	secret, err := e.cluster.Objects.Secret(e.ctx, e.reader, key)
 	switch {
 	case err != nil:
 		return nil, err
@@ -105,8 +105,8 @@ func IsState(name string, secret *corev1.Secret) bool {
 	return strings.HasPrefix(name, state.NamePrefix)
 }
 
-func (s *session) secretKey(ref apis.KeyReference, at string) (string, error) {
-	secret, err := s.secret(ref.Namespace, ref.Name, at)
+func (e *evaluator) secretKey(ref apis.KeyReference, at string) (string, error) {
+	secret, err := e.secret(ref.Namespace, ref.Name, at)
 	if err != nil {
 		return "", err
 	}
@@ -117,12 +117,12 @@ func (s *session) secretKey(ref apis.KeyReference, at string) (string, error) {
 	return string(data), nil
 }
 
-func (s *session) configMapKey(ref apis.KeyReference, at string) (string, error) {
-	key, err := locate(s.self, cluster.ConfigMap, ref.Namespace, ref.Name, at)
+func (e *evaluator) configMapKey(ref apis.KeyReference, at string) (string, error) {
+	key, err := objectKey(e.self, cluster.ConfigMap, ref.Namespace, ref.Name, at)
 	if err != nil {
 		return "", err
 	}
-	configMap, err := s.cluster.Objects.ConfigMap(s.ctx, s.reader, key)
+	configMap, err := e.cluster.Objects.ConfigMap(e.ctx, e.reader, key)
 	if err != nil {
 		return "", err
 	}
@@ -139,19 +139,19 @@ func (s *session) configMapKey(ref apis.KeyReference, at string) (string, error)
 	return text, nil
 }
 
-// fill applies valuesFrom to values. Its entries win over what is there.
-func (s *session) fill(values tf.Object, entries []apis.ValueFrom) error {
+// applyValuesFrom sets the fields that the entries name. The entries win over what is there.
+func (e *evaluator) applyValuesFrom(values tf.Object, entries []apis.ValueFrom) error {
 	var errs []error
 	for i, entry := range entries {
 		at := fmt.Sprintf("spec.valuesFrom[%d]", i)
-		path, t, err := convert.ParsePath(s.root, entry.ToFieldPath, at+".toFieldPath")
+		path, t, err := convert.ParsePath(e.root, entry.ToFieldPath, at+".toFieldPath")
 		if errors.Is(err, convert.ErrIgnored) {
-			s.Ignoring(at)
+			e.Ignoring(at)
 			continue
 		}
 		var v any
 		if err == nil {
-			v, err = s.valueFrom(entry, path, t, at)
+			v, err = e.valueFrom(entry, path, t, at)
 		}
 		if errs = append(errs, err); err == nil {
 			tf.Set(values, path, v)
@@ -160,15 +160,15 @@ func (s *session) fill(values tf.Object, entries []apis.ValueFrom) error {
 	return errors.Join(errs...)
 }
 
-func (s *session) valueFrom(entry apis.ValueFrom, path tf.Path, t *descriptor.Type, at string) (v any, err error) {
+func (e *evaluator) valueFrom(entry apis.ValueFrom, path tf.Path, t *descriptor.Type, at string) (v any, err error) {
 	switch {
 	case entry.SecretKeyRef != nil:
-		s.SecretPatterns = append(s.SecretPatterns, path.Pattern())
-		v, err = s.secretKey(*entry.SecretKeyRef, at+".secretKeyRef")
+		e.SecretPatterns = append(e.SecretPatterns, path.Pattern())
+		v, err = e.secretKey(*entry.SecretKeyRef, at+".secretKeyRef")
 	case entry.ConfigMapKeyRef != nil:
-		v, err = s.configMapKey(*entry.ConfigMapKeyRef, at+".configMapKeyRef")
+		v, err = e.configMapKey(*entry.ConfigMapKeyRef, at+".configMapKeyRef")
 	case entry.ResourceRef != nil:
-		v, err = s.field(*entry.ResourceRef, convert.APIPath(s.root, "", path), at+".resourceRef")
+		v, err = e.field(*entry.ResourceRef, convert.APIPath(e.root, "", path), at+".resourceRef")
 	default:
 		err = &convert.FieldError{Path: at, Problem: "needs a secretKeyRef, a configMapKeyRef or a resourceRef"}
 	}
@@ -184,10 +184,10 @@ func (s *session) valueFrom(entry apis.ValueFrom, path tf.Path, t *descriptor.Ty
 	if entry.SecretKeyRef == nil {
 		return convert.FromValue(t, v, at)
 	}
-	before := len(s.Secrets)
-	s.Secrets = append(s.Secrets, raw)
-	v, err = s.secretValue(t, convert.Display(v), at)
-	s.Unmarked = append(s.Unmarked, s.Secrets[before:]...)
+	before := len(e.Secrets)
+	e.Secrets = append(e.Secrets, raw)
+	v, err = e.secretValue(t, convert.Display(v), at)
+	e.Unmarked = append(e.Unmarked, e.Secrets[before:]...)
 	return v, err
 }
 
@@ -208,9 +208,9 @@ func format(layout, value, at string) (string, error) {
 }
 
 // field reads a field of any object, for the input at the API path to.
-func (s *session) field(ref apis.FieldReference, to, at string) (any, error) {
+func (e *evaluator) field(ref apis.FieldReference, to, at string) (any, error) {
 	kind := schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind)
-	mapping, err := s.cluster.Objects.Mapping(kind)
+	mapping, err := e.cluster.Objects.Mapping(kind)
 	if meta.IsNoMatchError(err) {
 		return nil, problem.New(apis.ReasonRefNotFound, "%s: the cluster has no kind %s in %s", at, ref.Kind, ref.APIVersion)
 	} else if err != nil {
@@ -222,15 +222,15 @@ func (s *session) field(ref apis.FieldReference, to, at string) (any, error) {
 	case resource.Group == "" && resource.Resource == "secrets":
 		return nil, problem.New(apis.ReasonRefNotPermitted, "%s: cannot name a Secret; use secretKeyRef", at)
 	case mapping.Scope.Name() == meta.RESTScopeNameNamespace:
-		if key, err = locate(s.self, "", ref.Namespace, ref.Name, at); err != nil {
+		if key, err = objectKey(e.self, "", ref.Namespace, ref.Name, at); err != nil {
 			return nil, err
 		}
-	case s.self.Namespace != "":
-		return nil, problem.New(apis.ReasonRefNotPermitted, "%s: %s is cluster-scoped, and only namespace %s may be read", at, ref.Kind, s.self.Namespace)
+	case e.self.Namespace != "":
+		return nil, problem.New(apis.ReasonRefNotPermitted, "%s: %s is cluster-scoped, and only namespace %s may be read", at, ref.Kind, e.self.Namespace)
 	}
 	key.Group, key.Kind = resource.Group, mapping.GroupVersionKind.Kind
 
-	obj, err := s.cluster.Objects.Any(s.ctx, s.reader, resource, key)
+	obj, err := e.cluster.Objects.Any(e.ctx, e.reader, resource, key)
 	switch {
 	case apierrors.IsForbidden(err):
 		return nil, problem.New(apis.ReasonRefNotPermitted,
@@ -241,9 +241,9 @@ func (s *session) field(ref apis.FieldReference, to, at string) (any, error) {
 	case obj == nil:
 		return nil, problem.New(apis.ReasonRefNotFound, "%s: %s does not exist", at, key)
 	}
-	ours := s.cluster.ManagedKind(key)
-	if ours != nil && s.managed != nil && key.Namespace == s.self.Namespace {
-		if err := s.use(ours, obj, to, at); err != nil {
+	ours := e.cluster.ManagedKind(key)
+	if ours != nil && e.managed != nil && key.Namespace == e.self.Namespace {
+		if err := e.use(ours, obj, to, at); err != nil {
 			return nil, err
 		}
 	}
@@ -252,7 +252,7 @@ func (s *session) field(ref apis.FieldReference, to, at string) (any, error) {
 		return nil, &convert.FieldError{Path: at + ".fieldPath", Problem: err.Error()}
 	}
 	if value == nil {
-		return nil, s.notReady(key, at, "has no "+ref.FieldPath+" yet")
+		return nil, e.notReady(key, at, "has no "+ref.FieldPath+" yet")
 	}
 	data, err := json.Marshal(value)
 	if err != nil {

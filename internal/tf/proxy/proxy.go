@@ -39,8 +39,7 @@ type Findings struct {
 
 // A Proxy serves one resource type of one plugin.
 type Proxy struct {
-	plugin   *plugin.Lease
-	typ      *plugin.Type
+	plugin   Plugin
 	server   *grpc.Server
 	handlers map[string]handler
 	applies  sync.WaitGroup
@@ -53,31 +52,37 @@ type Proxy struct {
 	dismissed     chan struct{}
 }
 
+// A Plugin is the provider to which calls are forwarded, such as a [plugin.Lease].
+type Plugin interface {
+	Protocol() int
+	Call(ctx context.Context, m protocol.Method, request, response any) error
+}
+
 // A handler answers a request with a protobuf message or a *protocol.Raw.
 type handler func(ctx context.Context, request protocol.Raw) (any, error)
 
 // Serve starts a proxy on a new socket. It must be closed.
-func Serve(ctx context.Context, socket string, lease *plugin.Lease, t *plugin.Type) (*Proxy, error) {
+func Serve(ctx context.Context, socket string, provider Plugin, t *plugin.Type) (*Proxy, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "unix", socket)
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen for the CLI: %w", err)
 	}
-	p := &Proxy{plugin: lease, typ: t, dismissed: make(chan struct{}), handlers: map[string]handler{}}
+	p := &Proxy{plugin: provider, dismissed: make(chan struct{}), handlers: map[string]handler{}}
 	for method, h := range map[protocol.Method]handler{
-		protocol.GetSchema:          answer(t.Schema),
-		protocol.GetIdentitySchemas: answer(t.Identities),
-		protocol.GetFunctions:       answer(&protocol.Empty{}),
-		protocol.ValidateProvider:   answer(&protocol.Empty{}),
-		protocol.Configure:          answer(&protocol.Empty{}),
-		protocol.Stop:               answer(&protocol.Empty{}),
-		protocol.Read:               echoRead,
+		protocol.GetSchema:          respondWith(t.Schema),
+		protocol.GetIdentitySchemas: respondWith(t.Identities),
+		protocol.GetFunctions:       respondWith(&protocol.Empty{}),
+		protocol.ValidateProvider:   respondWith(&protocol.Empty{}),
+		protocol.Configure:          respondWith(&protocol.Empty{}),
+		protocol.Stop:               respondWith(&protocol.Empty{}),
+		protocol.Read:               readPriorState,
 		protocol.ValidateResource:   p.forward(protocol.ValidateResource, &protocol.DiagnosticsResponse{}),
 		protocol.UpgradeState:       p.forward(protocol.UpgradeState, &protocol.UpgradeStateResponse{}),
 		protocol.UpgradeIdentity:    p.forward(protocol.UpgradeIdentity, &protocol.UpgradeIdentityResponse{}),
 		protocol.Plan:               p.forward(protocol.Plan, &protocol.PlanResponse{}),
 		protocol.Apply:              p.detachApply,
 	} {
-		p.handlers[method.Path(lease.Protocol())] = h
+		p.handlers[method.Path(provider.Protocol())] = h
 	}
 	p.server = grpc.NewServer(
 		grpc.ForceServerCodec(protocol.Codec{}),
@@ -105,14 +110,14 @@ func (p *Proxy) handle(_ any, stream grpc.ServerStream) error {
 	return stream.SendMsg(response)
 }
 
-func answer(response proto.Message) handler {
+func respondWith(response proto.Message) handler {
 	return func(context.Context, protocol.Raw) (any, error) { return response, nil }
 }
 
-// echoRead answers a read with the state that the CLI was given, which the
+// readPriorState answers a read with the state that the CLI was given, which the
 // engine has only just read. So a plan is made against exactly the values that
 // become the steady-state baseline, and the outside system is asked once.
-func echoRead(_ context.Context, raw protocol.Raw) (any, error) {
+func readPriorState(_ context.Context, raw protocol.Raw) (any, error) {
 	request := &protocol.ReadRequest{}
 	if err := proto.Unmarshal(raw, request); err != nil {
 		return nil, err
@@ -120,21 +125,21 @@ func echoRead(_ context.Context, raw protocol.Raw) (any, error) {
 	return &protocol.ReadResponse{NewState: request.GetCurrentState(), Private: request.GetPrivate(), NewIdentity: request.GetCurrentIdentity()}, nil
 }
 
-type diagnosed interface {
+type withDiagnostics interface {
 	proto.Message
 	GetDiagnostics() []*protocol.Diagnostic
 }
 
-// forward passes a call on as raw bytes, and notes its errors, whose attribute
+// forward passes a call on as raw bytes, and records its errors, whose attribute
 // paths the CLI's own output lacks.
-func (p *Proxy) forward(m protocol.Method, prototype diagnosed) handler {
+func (p *Proxy) forward(m protocol.Method, prototype withDiagnostics) handler {
 	return func(ctx context.Context, request protocol.Raw) (any, error) {
 		var response protocol.Raw
 		if err := p.plugin.Call(ctx, m, &request, &response); err != nil {
-			p.note(&p.findings.Failed, err)
+			p.record(&p.findings.Failed, err)
 			return nil, err
 		}
-		decoded, _ := proto.Clone(prototype).(diagnosed)
+		decoded, _ := proto.Clone(prototype).(withDiagnostics)
 		if err := proto.Unmarshal(response, decoded); err != nil {
 			return nil, err
 		}
@@ -142,12 +147,12 @@ func (p *Proxy) forward(m protocol.Method, prototype diagnosed) handler {
 		if m == protocol.ValidateResource {
 			finding = &p.findings.Rejected
 		}
-		p.note(finding, protocol.Errors(decoded.GetDiagnostics()))
+		p.record(finding, protocol.Errors(decoded.GetDiagnostics()))
 		return &response, nil
 	}
 }
 
-func (p *Proxy) note(finding *error, err error) {
+func (p *Proxy) record(finding *error, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if *finding == nil {

@@ -27,13 +27,13 @@ const (
 
 	// maxResponse is above Vault's default limit on a request.
 	maxResponse = 40 << 20
-	// loginPause is the least time between two logins, so that a policy which
+	// minLoginInterval is the least time between two logins, so that a policy which
 	// refuses every call does not cost a new token for each.
-	loginPause = 5 * time.Second
+	minLoginInterval = 5 * time.Second
 )
 
-// An identity is all that decides where a client goes, and as whom.
-type identity struct {
+// A clientConfig is all that decides where a client goes, and as whom.
+type clientConfig struct {
 	address, caBundle, token string
 	// kubernetes has no Role if token is to be used.
 	kubernetes apis.VaultKubernetesAuth
@@ -41,49 +41,49 @@ type identity struct {
 
 // A client calls one server as one identity.
 type client struct {
-	identity
+	clientConfig
 	http *http.Client
 
 	mu sync.Mutex
-	// session is the token from the last login, at the time since. It is not
-	// renewed: the next login comes when Vault refuses it.
-	session string
-	since   time.Time
+	// loginToken is from the last login, at loginTime. It is not renewed:
+	// the next login comes when Vault refuses it.
+	loginToken string
+	loginTime  time.Time
 }
 
 func (s store) client(e runtime.ConnectionEntry) (*client, error) {
 	v := e.Settings.Vault
-	id := identity{address: strings.TrimRight(v.Address, "/"), caBundle: v.CABundle, token: strings.TrimSpace(e.Credential)}
+	config := clientConfig{address: strings.TrimRight(v.Address, "/"), caBundle: v.CABundle, token: strings.TrimSpace(e.Credential)}
 	switch {
-	case v.TokenSecretRef != nil && id.token == "":
+	case v.TokenSecretRef != nil && config.token == "":
 		return nil, errors.New("the Secret key that tokenSecretRef names is empty")
 	case v.TokenSecretRef != nil:
 	case e.Tenant:
 		return nil, errors.New("a namespaced config needs a tokenSecretRef")
 	case v.Kubernetes != nil:
-		id.kubernetes = *v.Kubernetes
+		config.kubernetes = *v.Kubernetes
 	default:
-		id.token = os.Getenv("VAULT_TOKEN")
+		config.token = os.Getenv("VAULT_TOKEN")
 	}
-	if kept, _ := s.clients.Get(id); kept != nil {
-		return kept.(*client), nil //nolint:forcetypeassert // Nothing else is added.
+	if cached, _ := s.clients.Get(config); cached != nil {
+		return cached.(*client), nil //nolint:forcetypeassert // Nothing else is added.
 	}
 
 	transport := &http.Transport{
 		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 16, IdleConnTimeout: 90 * time.Second,
 	}
-	if id.caBundle != "" {
+	if config.caBundle != "" {
 		transport.TLSClientConfig = &tls.Config{RootCAs: x509.NewCertPool(), MinVersion: tls.VersionTLS12}
-		if !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM([]byte(id.caBundle)) {
+		if !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM([]byte(config.caBundle)) {
 			return nil, errors.New("caBundle holds no PEM certificate")
 		}
 	}
-	c := &client{identity: id, http: &http.Client{
+	c := &client{clientConfig: config, http: &http.Client{
 		Transport: transport,
 		// A redirect would take the token and the details to another address.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
-	s.clients.Add(id, c)
+	s.clients.Add(config, c)
 	return c, nil
 }
 
@@ -97,7 +97,7 @@ func (c *client) call(ctx context.Context, method, apiPath string, request, resp
 		return err
 	}
 	err = c.send(ctx, token, method, apiPath, request, response)
-	if r, ok := errors.AsType[*refusal](err); !ok || r.status != http.StatusForbidden {
+	if r, ok := errors.AsType[*responseError](err); !ok || r.status != http.StatusForbidden {
 		return err
 	}
 	next, loginErr := c.login(ctx, token)
@@ -107,12 +107,12 @@ func (c *client) call(ctx context.Context, method, apiPath string, request, resp
 	return c.send(ctx, next, method, apiPath, request, response)
 }
 
-// login returns the session's token, or a new one if there is none or it is the refused one.
+// login returns the last login's token, or a new one if there is none or it is the refused one.
 func (c *client) login(ctx context.Context, refused string) (string, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.session != "" && (c.session != refused || time.Since(c.since) < loginPause) {
-		return c.session, nil
+	if c.loginToken != "" && (c.loginToken != refused || time.Since(c.loginTime) < minLoginInterval) {
+		return c.loginToken, nil
 	}
 	// The kubelet replaces the file, so it is read each time.
 	jwt, err := os.ReadFile(cmp.Or(c.kubernetes.TokenPath, serviceAccountToken))
@@ -128,11 +128,11 @@ func (c *client) login(ctx context.Context, refused string) (string, error) {
 	if err := c.send(ctx, "", http.MethodPost, path.Join("auth", cmp.Or(c.kubernetes.Mount, "kubernetes"), "login"), request, &response); err != nil {
 		return "", fmt.Errorf("cannot log in as the role %s: %w", c.kubernetes.Role, err)
 	}
-	c.session, c.since = response.Auth.Token, time.Now()
-	return c.session, nil
+	c.loginToken, c.loginTime = response.Auth.Token, time.Now()
+	return c.loginToken, nil
 }
 
-// send makes one request. It decodes the response even if that is a refusal.
+// send makes one request. It decodes the response even if that is an error.
 func (c *client) send(ctx context.Context, token, method, apiPath string, request, response any) error {
 	var body bytes.Buffer
 	if request != nil {
@@ -161,44 +161,44 @@ func (c *client) send(ctx context.Context, token, method, apiPath string, reques
 		return fmt.Errorf("cannot read Vault's answer: %w", err)
 	}
 
-	understood := true
+	decoded := true
 	if response != nil {
 		decoder := json.NewDecoder(bytes.NewReader(text))
 		decoder.UseNumber()
-		understood = decoder.Decode(response) == nil
+		decoded = decoder.Decode(response) == nil
 	}
 	switch {
 	case resp.StatusCode != http.StatusOK && resp.StatusCode != http.StatusNoContent:
-		return newRefusal(method+" "+apiPath, resp.StatusCode, text)
-	case !understood:
+		return newResponseError(method+" "+apiPath, resp.StatusCode, text)
+	case !decoded:
 		return fmt.Errorf("the answer of %s to %s %s is not that of Vault", c.address, method, apiPath)
 	}
 	return nil
 }
 
-// A refusal is an answer that is not a success. It repeats only what has the
+// A responseError is a response that is not a success. It repeats only what has the
 // form of Vault's errors, so that a config cannot read other servers through it.
-type refusal struct {
-	call       string
-	status     int
-	fromVault  bool
-	complaints []string
+type responseError struct {
+	call      string
+	status    int
+	fromVault bool
+	messages  []string
 }
 
-func newRefusal(call string, status int, body []byte) *refusal {
+func newResponseError(call string, status int, body []byte) *responseError {
 	var answer struct {
 		Errors    []string `json:"errors"`
 		Warnings  []string `json:"warnings"`
 		RequestID string   `json:"request_id"`
 	}
 	err := json.Unmarshal(body, &answer)
-	return &refusal{call, status, err == nil && (answer.Errors != nil || answer.RequestID != ""), append(answer.Errors, answer.Warnings...)}
+	return &responseError{call, status, err == nil && (answer.Errors != nil || answer.RequestID != ""), append(answer.Errors, answer.Warnings...)}
 }
 
-func (r *refusal) Error() string {
+func (r *responseError) Error() string {
 	text := fmt.Sprintf("Vault answered %s with %d %s", r.call, r.status, http.StatusText(r.status))
-	if len(r.complaints) > 0 {
-		text += ": " + strings.Join(strings.Fields(strings.Join(r.complaints, "; ")), " ")
+	if len(r.messages) > 0 {
+		text += ": " + strings.Join(strings.Fields(strings.Join(r.messages, "; ")), " ")
 	}
 	return text
 }

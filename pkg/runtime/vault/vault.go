@@ -42,37 +42,37 @@ func (s store) Put(ctx context.Context, e runtime.ConnectionEntry, details map[s
 	if err != nil {
 		return err
 	}
-	present, err := read(ctx, c, e)
+	current, err := read(ctx, c, e)
 	if err != nil {
 		return err
 	}
-	if present.Metadata.Version > 0 && !present.belongsTo(e.Owner) {
+	if current.Metadata.Version > 0 && !current.belongsTo(e.Owner) {
 		return runtime.ErrEntryTaken
 	}
-	if present.Metadata.Version == 0 {
+	if current.Metadata.Version == 0 {
 		if err := checkEngine(ctx, c, mount(e)); err != nil {
 			return err
 		}
 	}
 	// Keys that others have added stay.
 	data := map[string]any{ownerKey: e.Owner}
-	maps.Copy(data, present.Data)
+	maps.Copy(data, current.Data)
 	maps.DeleteFunc(data, func(key string, _ any) bool { return strings.HasPrefix(key, convert.DetailPrefix) })
 	for key, value := range details {
 		data[key] = strings.ToValidUTF8(string(value), "\uFFFD")
 	}
-	if !reflect.DeepEqual(data, present.Data) {
+	if !reflect.DeepEqual(data, current.Data) {
 		request := writeRequest{Data: data}
-		request.Options.CAS = present.Metadata.Version
+		request.Options.CAS = current.Metadata.Version
 		if err := c.call(ctx, http.MethodPost, location(e, "data"), request, nil); err != nil {
 			return err
 		}
 	}
-	if present.Metadata.Custom[ownerKey] == e.Owner {
+	if current.Metadata.Custom[ownerKey] == e.Owner {
 		return nil
 	}
 	custom := map[string]string{}
-	maps.Copy(custom, present.Metadata.Custom)
+	maps.Copy(custom, current.Metadata.Custom)
 	custom[ownerKey] = e.Owner
 	return c.call(ctx, http.MethodPost, location(e, "metadata"), map[string]map[string]string{"custom_metadata": custom}, nil)
 }
@@ -82,8 +82,8 @@ func (s store) Delete(ctx context.Context, e runtime.ConnectionEntry) error {
 	if err != nil {
 		return err
 	}
-	present, err := read(ctx, c, e)
-	if err != nil || !present.belongsTo(e.Owner) {
+	current, err := read(ctx, c, e)
+	if err != nil || !current.belongsTo(e.Owner) {
 		return err
 	}
 	// Deleting the data would only hide its latest version.
@@ -119,8 +119,8 @@ func read(ctx context.Context, c *client, e runtime.ConnectionEntry) (version, e
 		Data version `json:"data"`
 	}
 	err := c.call(ctx, http.MethodGet, location(e, "data"), nil, &response)
-	// A missing entry comes without a complaint, and a missing engine with one.
-	if r, ok := errors.AsType[*refusal](err); ok && r.status == http.StatusNotFound && r.fromVault && len(r.complaints) == 0 {
+	// A missing entry comes without a message, and a missing engine with one.
+	if r, ok := errors.AsType[*responseError](err); ok && r.status == http.StatusNotFound && r.fromVault && len(r.messages) == 0 {
 		err = nil
 	}
 	return response.Data, err
@@ -146,6 +146,6 @@ func checkEngine(ctx context.Context, c *client, mount string) error {
 func mount(e runtime.ConnectionEntry) string { return cmp.Or(e.Settings.Vault.Mount, "secret") }
 
 // location returns the API path of an entry's data or metadata.
-func location(e runtime.ConnectionEntry, aspect string) string {
-	return path.Join(mount(e), aspect, e.Settings.Vault.Prefix, e.Namespace, e.Name)
+func location(e runtime.ConnectionEntry, endpoint string) string {
+	return path.Join(mount(e), endpoint, e.Settings.Vault.Prefix, e.Namespace, e.Name)
 }
