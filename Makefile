@@ -15,7 +15,7 @@ RACETEST := $(if $(filter 0 false off,$(RACE)),$(GOTEST),CGO_ENABLED=1 $(GOTEST)
 
 export CHECKPOINT_DISABLE := 1
 
-.PHONY: help demo generate test test-dev test-chaos test-corpus test-aws test-upgrade test-crossplane test-all bench check lint vet check-modules check-generated
+.PHONY: help demo generate test-unit test test-dev test-chaos test-corpus test-aws test-upgrade test-crossplane test-all bench check lint vet check-modules check-generated
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -29,6 +29,11 @@ generate: ## Regenerate all generated code and docs
 	go generate ./pkg/... ./internal/...
 	go generate ./...
 	hack/reference.sh
+
+# A test file that needs a server or a program from .tools starts with //go:build !unit.
+# Of the suites in test/, only the generator's has any others.
+test-unit: ## Run the tests that need no server and no program from .tools
+	$(GOTEST) -tags unit $(TESTFLAGS) ./cmd/... ./internal/... ./pkg/... ./test/generator
 
 test: tools-test ## Run the unit, golden and end-to-end tests
 	$(GOTEST) -timeout 40m $(TESTFLAGS) $$(go list -e ./... | grep -vxF "$$(go list -e $(RUNTIME))"); others=$$?; \
