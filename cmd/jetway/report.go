@@ -68,14 +68,15 @@ func printOutcome(w io.Writer, r *project.Report, listed compat.Changes, command
 	if len(r.API) > 0 || r.From != r.Config.Terraform.Version {
 		fmt.Fprintf(w, "%s%s\n", listed.Text(), r.API.Summary())
 	}
-	if r.Refused {
-		printChoices(w, command)
-	} else {
-		printSummary(w, r)
-	}
+	printResult(w, r, command)
 }
 
-func printChoices(w io.Writer, command string) {
+// printResult sums up a run, or gives the choices after a refusal.
+func printResult(w io.Writer, r *project.Report, command string) {
+	if !r.Refused {
+		printSummary(w, r)
+		return
+	}
 	fmt.Fprintf(w, `No file was changed, because this would break the API that jetway.lock records. You can:
 - avoid each break with its override in jetway.yaml, where it has one;
 - or run %s.
@@ -87,11 +88,7 @@ If you have not released this provider yet, that harms nobody. If you have, rele
 // printUpgradeMarkdown starts with a heading that is fit to be a pull request's title.
 func printUpgradeMarkdown(w io.Writer, r *project.Report, command string) {
 	fmt.Fprintf(w, "## Upgrade %s from %s to %s\n\n%s\n\n", r.Config.Terraform.Source, r.From, r.Config.Terraform.Version, r.API.Summary())
-	if r.Refused {
-		printChoices(w, command)
-	} else {
-		printSummary(w, r)
-	}
+	printResult(w, r, command)
 	fmt.Fprintf(w, "\n%s", r.API.Markdown())
 }
 

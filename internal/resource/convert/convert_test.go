@@ -122,6 +122,8 @@ func TestPathsAreReadAndSpelledAsTheAPIDoes(t *testing.T) {
 		"users[1].userName":      {"users.1.user_name", "users[1].userName"},
 		"tags.team":              {"tags.team", "tags[team]"},
 		"tags[example.org/team]": {"tags.example.org/team", "tags[example.org/team]"},
+		"tags[007]":              {"tags.007", "tags[007]"},
+		"tags[a[b]":              {"tags.a[b", "tags[a[b]"},
 		`tags["0"]`:              {"tags.0", "tags[0]"},
 	} {
 		p, _, err := convert.ParsePath(server, in, "at")

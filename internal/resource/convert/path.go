@@ -2,6 +2,7 @@ package convert
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -118,29 +119,22 @@ type pathPart struct {
 	bracketed bool
 }
 
+var firstPart = regexp.MustCompile(`^(?:\.([^.\[]+)|\[([^\]]*)\])`)
+
+// splitPath does not use Crossplane's fieldpath.Parse, which would read the map key
+// in tags[007] as the number 7, and refuses a key that holds a bracket.
 func splitPath(text string) (parts []pathPart, ok bool) {
-	for rest := text; rest != ""; {
-		var part pathPart
-		if inside, found := strings.CutPrefix(rest, "["); found {
-			if part.text, rest, found = strings.Cut(inside, "]"); !found {
-				return nil, false
-			}
-			part.text, part.bracketed = strings.Trim(part.text, `"'`), true
-		} else {
-			if len(parts) > 0 {
-				if rest, found = strings.CutPrefix(rest, "."); !found {
-					return nil, false
-				}
-			}
-			end := strings.IndexAny(rest+".", ".[")
-			part.text, rest = rest[:end], rest[end:]
-		}
-		if part.text == "" {
+	if !strings.HasPrefix(text, "[") {
+		text = "." + text
+	}
+	for text != "" {
+		match := firstPart.FindStringSubmatch(text)
+		if match == nil {
 			return nil, false
 		}
-		parts = append(parts, part)
+		parts, text = append(parts, pathPart{match[1] + strings.Trim(match[2], `"'`), match[1] == ""}), text[len(match[0]):]
 	}
-	return parts, len(parts) > 0
+	return parts, !slices.ContainsFunc(parts, func(p pathPart) bool { return p.text == "" })
 }
 
 // PatternPath turns a dotted Terraform path without indexes into a path,

@@ -1,11 +1,10 @@
 package testbed
 
 import (
-	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/fieldpath"
@@ -17,11 +16,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/json"
-	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
 	"github.com/jetway-io/jetway/internal/testing/check"
+	"github.com/jetway-io/jetway/internal/tool/manifest"
 )
 
 // An Object names an object in a cluster. Its methods go to the API server each time.
@@ -50,24 +49,13 @@ func (c *Cluster) Apply(t T, namespace, manifest string) *Object {
 }
 
 // TryApply is like Apply, but returns every object, or the API server's refusal.
-func (c *Cluster) TryApply(t T, namespace, manifest string) ([]*Object, error) {
-	var objects []*Object
-	documents := utilyaml.NewYAMLReader(bufio.NewReader(strings.NewReader(manifest)))
-	for {
-		document, err := documents.Read()
-		if errors.Is(err, io.EOF) && len(objects) > 0 {
-			return objects, nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		u := &unstructured.Unstructured{}
-		if err := utilyaml.UnmarshalStrict(document, &u.Object); err != nil {
-			return nil, err
-		}
-		if len(u.Object) == 0 {
-			continue
-		}
+func (c *Cluster) TryApply(t T, namespace, text string) (objects []*Object, _ error) {
+	documents, readErr := manifest.Read("the manifest", strings.NewReader(text), int64(len(text)))
+	parsed, err := manifest.Objects(documents)
+	if len(parsed) == 0 {
+		return nil, cmp.Or(readErr, err, errors.New("the manifest holds no object"))
+	}
+	for _, u := range parsed {
 		namespaced, err := c.Client.IsObjectNamespaced(u)
 		if err != nil {
 			return nil, err
@@ -80,6 +68,7 @@ func (c *Cluster) TryApply(t T, namespace, manifest string) ([]*Object, error) {
 		}
 		objects = append(objects, c.Object(t, u.GetAPIVersion(), u.GetKind(), u.GetNamespace(), u.GetName()))
 	}
+	return objects, nil
 }
 
 // String returns the kind, namespace and name.

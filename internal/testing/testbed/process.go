@@ -6,10 +6,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -24,16 +23,8 @@ type Process struct {
 	name    string
 	log     string
 	command func() *exec.Cmd
-
-	mu  sync.Mutex
-	run *run
-}
-
-// A run is one life of a Process.
-type run struct {
-	pid  int
-	done chan struct{}
-	err  error // Set before done is closed.
+	// current is its latest life.
+	current atomic.Pointer[process.Process]
 }
 
 // StartProcess starts the command that the function returns, and calls it again
@@ -49,63 +40,26 @@ func StartProcess(t T, name string, command func() *exec.Cmd) *Process {
 // Start starts a stopped process again.
 func (p *Process) Start() {
 	p.t.Helper()
-	log, err := os.OpenFile(p.log, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	check.Must(p.t, err)
-	defer log.Close()
-
 	cmd := p.command()
-	cmd.Stdout, cmd.Stderr = log, log
 	tieToParent(cmd)
-	r := &run{done: make(chan struct{})}
-	started := make(chan error)
-	go func() {
-		// The kernel kills the child when the thread that started it ends.
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		err := cmd.Start()
-		started <- err
-		if err == nil {
-			r.err = cmd.Wait()
-			close(r.done)
-		}
-	}()
-	if err := <-started; err != nil {
-		p.t.Fatalf("cannot start %s: %v", p.name, err)
+	started, err := process.StartUnguarded(cmd, p.log)
+	if err != nil {
+		p.t.Fatalf("%s: %v", p.name, err)
 	}
-	r.pid = cmd.Process.Pid
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.run = r
-}
-
-func (p *Process) current() *run {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.run
+	p.current.Store(started)
 }
 
 // PID returns the process ID of the current life.
-func (p *Process) PID() int { return p.current().pid }
+func (p *Process) PID() int { return p.current.Load().PID() }
 
 // Running reports whether the process has yet to exit.
-func (p *Process) Running() bool {
-	select {
-	case <-p.current().done:
-		return false
-	default:
-		return true
-	}
-}
+func (p *Process) Running() bool { return p.current.Load().Running() }
 
 // Signal sends a signal to the process alone, if it is running.
-func (p *Process) Signal(sig syscall.Signal) {
-	if p.Running() {
-		_ = syscall.Kill(p.current().pid, sig) // It fails only if the process has just exited.
-	}
-}
+func (p *Process) Signal(sig syscall.Signal) { p.current.Load().Signal(sig) }
 
 // PressCtrlC sends SIGINT to the process's whole group, as a terminal does.
-func (p *Process) PressCtrlC() { check.Must(p.t, syscall.Kill(-p.current().pid, syscall.SIGINT)) }
+func (p *Process) PressCtrlC() { check.Must(p.t, syscall.Kill(-p.PID(), syscall.SIGINT)) }
 
 // AwaitLog waits until the log holds a text for the nth time.
 func (p *Process) AwaitLog(text string, n int) {
@@ -121,13 +75,13 @@ func (p *Process) AwaitLog(text string, n int) {
 // Wait waits for the process to exit, and returns nil if its status was 0.
 func (p *Process) Wait() error {
 	p.t.Helper()
-	r := p.current()
+	life := p.current.Load()
 	select {
-	case <-r.done:
+	case <-life.Done():
 	case <-time.After(Patience()):
 		p.t.Fatalf("%s did not exit\n%s", p.name, p.Tail())
 	}
-	return r.err
+	return life.Wait()
 }
 
 // Terminate sends SIGTERM and waits, as Wait does.
@@ -140,8 +94,7 @@ func (p *Process) Terminate() error {
 // Kill ends the process and all that it started with SIGKILL, as the end of a
 // container does.
 func (p *Process) Kill() {
-	p.Signal(syscall.SIGKILL)
-	<-p.current().done
+	p.current.Load().Kill()
 	for children := p.Children(); len(children) > 0; children = p.Children() {
 		for _, c := range children {
 			c.Kill()
@@ -164,7 +117,7 @@ func (c Child) Kill() {
 // Children lists the other live members of the process's session. That includes
 // any that have outlived it.
 func (p *Process) Children() []Child {
-	leader := p.current().pid
+	leader := p.PID()
 	entries, _ := os.ReadDir("/proc")
 	var children []Child
 	for _, e := range entries {
@@ -218,7 +171,7 @@ func (p *Process) AwaitReady(check func() error) {
 		return check()
 	})
 	if err == nil && !p.Running() {
-		err = fmt.Errorf("it exited (%w)", p.current().err)
+		err = fmt.Errorf("it exited (%w)", p.current.Load().Wait())
 	}
 	if err != nil {
 		p.t.Fatalf("%s did not become ready: %v\n%s", p.name, err, p.Tail())
@@ -234,5 +187,3 @@ func FreeAddress(t T) string {
 }
 
 func portOf(address string) string { return address[strings.LastIndexByte(address, ':')+1:] }
-
-func lockFile(f *os.File) error { return syscall.Flock(int(f.Fd()), syscall.LOCK_EX) }

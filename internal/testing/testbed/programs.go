@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/gofrs/flock"
+
 	"github.com/jetway-io/jetway/internal/testing/check"
 )
 
@@ -79,10 +81,9 @@ func Compile(t T, dir, binary string, args ...string) {
 func Lock(t T, name string) (unlock func()) {
 	t.Helper()
 	check.Must(t, os.MkdirAll(Root("_build", "locks"), 0o755))
-	f, err := os.Create(Root("_build", "locks", name))
-	check.Must(t, err)
-	check.Must(t, lockFile(f))
-	return func() { _ = f.Close() }
+	lock := flock.New(Root("_build", "locks", name))
+	check.Must(t, lock.Lock())
+	return func() { _ = lock.Close() }
 }
 
 // Run runs a program to its end in dir, and returns all that it printed.

@@ -20,6 +20,7 @@ import (
 
 	"k8s.io/client-go/discovery"
 
+	"github.com/jetway-io/jetway/internal/tool/atomicfile"
 	"github.com/jetway-io/jetway/internal/tool/process"
 )
 
@@ -105,7 +106,7 @@ func (c *ControlPlane) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return WritePrivate(c.Kubeconfig, kubeconfig)
+	return atomicfile.WritePrivate(c.Kubeconfig, kubeconfig)
 }
 
 // startEtcd returns the flags with which the API server reaches it.

@@ -21,6 +21,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/jetway-io/jetway/internal/tool/atomicfile"
 	"github.com/jetway-io/jetway/internal/tool/process"
 )
 
@@ -72,7 +73,7 @@ func loadIdentity(dir string) (id *Identity, moved bool, err error) {
 	if err != nil {
 		return nil, false, err
 	}
-	return id, moved, WritePrivate(file, encoded)
+	return id, moved, atomicfile.WritePrivate(file, encoded)
 }
 
 // newKeyPair makes a certificate for 127.0.0.1 that is its own authority, and
@@ -99,7 +100,7 @@ func newKeyPair(name string) (keyPair, error) {
 
 func (k keyPair) write(dir, name string) (certificate, key string, err error) {
 	certificate, key = filepath.Join(dir, name+".crt"), filepath.Join(dir, name+".key")
-	return certificate, key, errors.Join(WritePrivate(certificate, k.Certificate), WritePrivate(key, k.Key))
+	return certificate, key, errors.Join(atomicfile.WritePrivate(certificate, k.Certificate), atomicfile.WritePrivate(key, k.Key))
 }
 
 // Config returns the administrator's access.
@@ -134,19 +135,5 @@ func (id *Identity) APIServerFlags(dir string) ([]string, error) {
 		"--service-account-key-file=" + accountKey, "--service-account-signing-key-file=" + accountKey,
 		"--service-cluster-ip-range=10.0.0.0/24", "--endpoint-reconciler-type=none",
 		"--disable-admission-plugins=ServiceAccount", "--enable-priority-and-fairness=false",
-	}, errors.Join(servingErr, accountsErr, WritePrivate(tokens, []byte(id.Token+",admin,admin,system:masters\n")))
-}
-
-// WritePrivate replaces a file in one step, with one that only its owner can read.
-func WritePrivate(path string, content []byte) error {
-	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(content)
-	if err := errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	}, errors.Join(servingErr, accountsErr, atomicfile.WritePrivate(tokens, []byte(id.Token+",admin,admin,system:masters\n")))
 }

@@ -41,7 +41,7 @@ type Step struct {
 	resourceVersion string
 }
 
-// A Problem is harm that a change would do.
+// A Problem is a reason to refuse a change.
 type Problem struct {
 	// Object is NAMESPACE/NAME or NAME. It is empty for a problem of the CRD itself.
 	Object  string `json:"object,omitempty"`
@@ -75,7 +75,7 @@ func (c *Cluster) Plan(ctx context.Context, source *Source) (Plan, error) {
 		groups[crd.Spec.Group] = append(groups[crd.Spec.Group], crd)
 	}
 	plan := make(Plan, len(wanted))
-	if err := each(ctx, len(wanted), func(ctx context.Context, i int) error {
+	if err := each(ctx, parallelCalls, len(wanted), func(ctx context.Context, i int) error {
 		plan[i] = Step{Name: wanted[i].Name, wanted: wanted[i], Problems: nameClashes(wanted[i], groups[wanted[i].Spec.Group])}
 		return c.check(ctx, &plan[i], live[wanted[i].Name])
 	}); err != nil {
@@ -150,8 +150,8 @@ func (c *Cluster) check(ctx context.Context, s *Step, live *compat.CRD) error {
 	case live == nil:
 		return nil
 	}
-	harm, err := c.harm(ctx, live, result)
-	s.Problems = append(s.Problems, harm...)
+	problems, err := c.checkObjects(ctx, live, result)
+	s.Problems = append(s.Problems, problems...)
 	return err
 }
 
@@ -211,7 +211,7 @@ func upToDate(live, wanted *compat.CRD) bool {
 // Apply carries out a plan that is not refused, and waits until its CRDs are served.
 func (c *Cluster) Apply(ctx context.Context, plan Plan) error {
 	steps := slices.DeleteFunc(slices.Clone(plan), func(s Step) bool { return s.Action != Create && s.Action != Update })
-	if err := each(ctx, len(steps), func(ctx context.Context, i int) error {
+	if err := each(ctx, parallelCalls, len(steps), func(ctx context.Context, i int) error {
 		if _, err := c.apply(ctx, steps[i].wanted, steps[i].resourceVersion, false); err != nil {
 			return fmt.Errorf("cannot apply the CRD %s; others may have been applied, and it is safe to run again: %w", steps[i].Name, err)
 		}
@@ -219,7 +219,7 @@ func (c *Cluster) Apply(ctx context.Context, plan Plan) error {
 	}); err != nil {
 		return err
 	}
-	return each(ctx, len(steps), func(ctx context.Context, i int) error {
+	return each(ctx, parallelCalls, len(steps), func(ctx context.Context, i int) error {
 		if err := c.awaitEstablished(ctx, steps[i].Name); err != nil {
 			return fmt.Errorf("the CRD %s is applied, but is not served: %w", steps[i].Name, err)
 		}

@@ -61,10 +61,10 @@ func Connect(access Access) (*Cluster, error) {
 	return c, err
 }
 
-// each calls do for 0 to n-1, a few at a time, and stops at the first error.
-func each(ctx context.Context, n int, do func(ctx context.Context, i int) error) error {
+// each calls do for 0 to n-1, up to limit at a time, and stops at the first error.
+func each(ctx context.Context, limit, n int, do func(ctx context.Context, i int) error) error {
 	g, ctx := errgroup.WithContext(ctx)
-	g.SetLimit(parallelCalls)
+	g.SetLimit(limit)
 	for i := range n {
 		g.Go(func() error { return do(ctx, i) })
 	}
@@ -84,7 +84,7 @@ func (c *Cluster) definitions(ctx context.Context, wanted func(name string) bool
 		}
 	}
 	all := make([]*compat.CRD, len(names))
-	err = each(ctx, len(names), func(ctx context.Context, i int) (err error) {
+	err = each(ctx, parallelCalls, len(names), func(ctx context.Context, i int) (err error) {
 		all[i], err = c.definition(ctx, names[i])
 		return err
 	})

@@ -11,6 +11,7 @@ import (
 
 	"github.com/jetway-io/jetway/internal/generator/compat"
 	"github.com/jetway-io/jetway/internal/generator/lock"
+	"github.com/jetway-io/jetway/internal/tool/manifest"
 )
 
 // clusterWord stands for the CRDs that a cluster has.
@@ -89,12 +90,12 @@ func compare(ctx context.Context, old, now *Source) (compat.Changes, error) {
 	return changes, nil
 }
 
-func without(documents, others []document) []document {
+func without(documents, others []manifest.Document) []manifest.Document {
 	known := make(map[[sha256.Size]byte]bool, len(others))
 	for _, d := range others {
-		known[sha256.Sum256(d.text)] = true
+		known[sha256.Sum256(d.Body())] = true
 	}
-	return slices.DeleteFunc(slices.Clone(documents), func(d document) bool { return known[sha256.Sum256(d.text)] })
+	return slices.DeleteFunc(slices.Clone(documents), func(d manifest.Document) bool { return known[sha256.Sum256(d.Body())] })
 }
 
 // withCluster returns the CRDs that arg names, and the cluster's of the same provider.

@@ -17,8 +17,8 @@ import (
 	"github.com/jetway-io/jetway/internal/tool/admit"
 )
 
-// harm returns what would happen to the cluster's objects if next replaced live.
-func (c *Cluster) harm(ctx context.Context, live, next *compat.CRD) ([]Problem, error) {
+// checkObjects returns what would happen to the cluster's objects if next replaced live.
+func (c *Cluster) checkObjects(ctx context.Context, live, next *compat.CRD) ([]Problem, error) {
 	served := slices.DeleteFunc(slices.Clone(live.Spec.Versions), func(v extv1.CustomResourceDefinitionVersion) bool { return !v.Served })
 	if len(served) == 0 {
 		return []Problem{{Message: "the cluster serves no version of it, so its objects cannot be checked"}}, nil
@@ -47,12 +47,12 @@ func (c *Cluster) harm(ctx context.Context, live, next *compat.CRD) ([]Problem, 
 		if same && (current.Storage || !version.Storage) || !version.Served && !version.Storage {
 			continue
 		}
-		before, after := sync.OnceValues(newJudge(view.Schema)), sync.OnceValues(newJudge(version.Schema))
-		var judgeErr error
+		before, after := compileLater(view.Schema), compileLater(version.Schema)
+		var compileErr error
 		err := c.eachObject(ctx, live, view.Name, func(object *unstructured.Unstructured) {
 			var faults []string
-			if judgeErr == nil {
-				faults, judgeErr = newFaults(ctx, object, before, after)
+			if compileErr == nil {
+				faults, compileErr = newFaults(ctx, object, before, after)
 			}
 			for _, fault := range faults {
 				problems = append(problems, Problem{Object: strings.TrimPrefix(object.GetNamespace()+"/"+object.GetName(), "/"), Message: fault})
@@ -61,8 +61,8 @@ func (c *Cluster) harm(ctx context.Context, live, next *compat.CRD) ([]Problem, 
 		if err != nil {
 			return nil, err
 		}
-		if judgeErr != nil {
-			return nil, fmt.Errorf("cannot check objects against %s of %s: %w", version.Name, live.Name, judgeErr)
+		if compileErr != nil {
+			return nil, fmt.Errorf("cannot check objects against %s of %s: %w", version.Name, live.Name, compileErr)
 		}
 	}
 	slices.SortFunc(problems, func(a, b Problem) int { return strings.Compare(a.Object+" "+a.Message, b.Object+" "+b.Message) })
@@ -70,12 +70,12 @@ func (c *Cluster) harm(ctx context.Context, live, next *compat.CRD) ([]Problem, 
 }
 
 // newFaults leaves out what is wrong with the object already.
-func newFaults(ctx context.Context, object *unstructured.Unstructured, before, after func() (*judge, error)) ([]string, error) {
+func newFaults(ctx context.Context, object *unstructured.Unstructured, before, after func() (*admit.Schema, error)) ([]string, error) {
 	next, err := after()
 	if err != nil {
 		return nil, err
 	}
-	faults := next.faults(ctx, object)
+	faults := faultsIn(ctx, next, object)
 	if len(faults) == 0 {
 		return nil, nil
 	}
@@ -83,35 +83,29 @@ func newFaults(ctx context.Context, object *unstructured.Unstructured, before, a
 	if err != nil {
 		return nil, err
 	}
-	for known := range current.faults(ctx, object) {
+	for known := range faultsIn(ctx, current, object) {
 		delete(faults, known)
 	}
 	return slices.Collect(maps.Keys(faults)), nil
 }
 
-// A judge treats objects as the API server does.
-type judge struct{ schema *admit.Schema }
-
-// newJudge puts off the work, since compiling CEL is slow and most kinds have no object.
-func newJudge(v *extv1.CustomResourceValidation) func() (*judge, error) {
-	return func() (*judge, error) {
-		schema, err := admit.Compile(v)
-		return &judge{schema}, err
-	}
+// compileLater puts off the work, since compiling CEL is slow and most kinds have no object.
+func compileLater(v *extv1.CustomResourceValidation) func() (*admit.Schema, error) {
+	return sync.OnceValues(func() (*admit.Schema, error) { return admit.Compile(v) })
 }
 
-// faults returns what the object would lose, and why it would be invalid. It quotes no value.
-func (j *judge) faults(ctx context.Context, u *unstructured.Unstructured) map[string]bool {
+// faultsIn returns what the object would lose, and why it would be invalid. It quotes no value.
+func faultsIn(ctx context.Context, schema *admit.Schema, u *unstructured.Unstructured) map[string]bool {
 	object := u.DeepCopy().Object
 	// The provider writes this anew from its state. To guard it would bar nearly
 	// every rollback, since most releases add an attribute.
 	unstructured.RemoveNestedField(object, "status", "atProvider")
 
 	faults := map[string]bool{}
-	for _, path := range j.schema.Decode(object) {
+	for _, path := range schema.Decode(object) {
 		faults["would lose "+path] = true
 	}
-	for _, e := range j.schema.Validate(ctx, object) {
+	for _, e := range schema.Validate(ctx, object) {
 		if e.BadValue = (field.OmitValueType{}); e.Type == field.ErrorTypeTypeInvalid {
 			e.Detail, _, _ = strings.Cut(e.Detail, `: "`) // A wrong format is followed by the value.
 		}

@@ -1,7 +1,7 @@
 package crds
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,11 +12,11 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 
 	"github.com/jetway-io/jetway/internal/generator/compat"
+	"github.com/jetway-io/jetway/internal/tool/manifest"
 )
 
 const definitionKind = "CustomResourceDefinition"
@@ -26,28 +26,22 @@ func (s *Source) CRDs(ctx context.Context) ([]*compat.CRD, error) {
 	return s.parse(ctx, s.documents, true)
 }
 
-// parse reads some of the source's documents, and passes over objects of other
+// parse reads some of the source's documents, and skips objects of other
 // kinds. If strict is set, it refuses a key that would be dropped.
-func (s *Source) parse(ctx context.Context, documents []document, strict bool) ([]*compat.CRD, error) {
+func (s *Source) parse(ctx context.Context, documents []manifest.Document, strict bool) ([]*compat.CRD, error) {
 	parsed := make([][]*compat.CRD, len(documents))
-	g, ctx := errgroup.WithContext(ctx)
-	g.SetLimit(runtime.GOMAXPROCS(0))
-	for i, d := range documents {
-		g.Go(func() error {
-			if ctx.Err() != nil {
-				return context.Cause(ctx)
-			}
-			object, err := d.json()
-			if err == nil {
-				parsed[i], err = parseObject(object, strict)
-			}
-			if err != nil {
-				return fmt.Errorf("%s: %w", d.place, err)
-			}
+	if err := each(ctx, runtime.GOMAXPROCS(0), len(documents), func(ctx context.Context, i int) (err error) {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		d := documents[i]
+		if parsed[i], err = parseDocument(d, strict); err == nil {
 			return nil
-		})
-	}
-	if err := g.Wait(); err != nil {
+		} else if d.Number > 1 { // The error counts its lines from there.
+			return fmt.Errorf("%s, document %d: %w", d.File, d.Number, err)
+		}
+		return fmt.Errorf("%s: %w", d.File, err)
+	}); err != nil {
 		return nil, err
 	}
 	all := slices.Concat(parsed...)
@@ -63,46 +57,33 @@ func (s *Source) parse(ctx context.Context, documents []document, strict bool) (
 	return all, nil
 }
 
-// json spares JSON the YAML parser, which is slower and lacks some of its escapes.
-func (d document) json() ([]byte, error) {
-	if json.Valid(d.text) {
-		return bytes.TrimSpace(d.text), nil
-	}
-	return yaml.YAMLToJSONStrict(d.text)
-}
-
-// parseObject takes one CRD, or a list such as kubectl get prints.
-func parseObject(object []byte, strict bool) (found []*compat.CRD, err error) {
-	var head struct {
-		Kind  string            `json:"kind"`
-		Items []json.RawMessage `json:"items"`
-	}
-	switch object[0] {
-	case '[':
-		head.Kind, err = "List", json.Unmarshal(object, &head.Items)
-	case '{':
-		err = kjson.Unmarshal(object, &head)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if head.Kind == definitionKind {
-		crd, err := parseCRD(object, strict)
-		return []*compat.CRD{crd}, err
-	}
-	for _, item := range head.Items {
-		more, err := parseObject(item, strict)
-		if err != nil {
+func parseDocument(d manifest.Document, strict bool) (found []*compat.CRD, err error) {
+	text := d.Body()
+	if !d.IsJSON { // The YAML parser is slower, and lacks some of JSON's escapes.
+		if text, err = yaml.YAMLToJSONStrict(text); err != nil {
 			return nil, err
 		}
-		found = append(found, more...)
+	}
+	var content any
+	if err := kjson.Unmarshal(text, &content); err != nil {
+		return nil, err
+	}
+	for _, item := range manifest.Items(content) {
+		if item.Object["kind"] == definitionKind {
+			crd, err := parseCRD(item.Object, strict)
+			if err != nil {
+				return nil, err
+			}
+			found = append(found, crd)
+		}
 	}
 	return found, nil
 }
 
-func parseCRD(object []byte, strict bool) (*compat.CRD, error) {
+func parseCRD(written map[string]any, strict bool) (*compat.CRD, error) {
 	crd := &compat.CRD{}
-	switch err := kjson.Unmarshal(object, crd); {
+	text, err := json.Marshal(written)
+	switch err := cmp.Or(err, kjson.Unmarshal(text, crd)); {
 	case err != nil:
 		return nil, err
 	case crd.APIVersion != "apiextensions.k8s.io/v1":
@@ -113,9 +94,9 @@ func parseCRD(object []byte, strict bool) (*compat.CRD, error) {
 		return crd, nil
 	}
 	// The decoder's own strictness ends at a schema's items, which decode themselves.
-	var written, understood map[string]any
+	var understood map[string]any
 	again, err := json.Marshal(crd)
-	if err := errors.Join(err, json.Unmarshal(object, &written), json.Unmarshal(again, &understood)); err != nil {
+	if err := errors.Join(err, json.Unmarshal(again, &understood)); err != nil {
 		return nil, err
 	}
 	if path := dropped(written["spec"], understood["spec"]); path != "" {

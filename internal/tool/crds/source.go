@@ -1,24 +1,18 @@
 // Package crds reads CustomResourceDefinitions from files, git and clusters, and
-// installs them without harm to the objects that a cluster holds.
+// installs them without breaking the objects that a cluster holds.
 package crds
 
 import (
-	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/jetway-io/jetway/internal/generator/config"
-	"github.com/jetway-io/jetway/internal/text/textfile"
+	"github.com/jetway-io/jetway/internal/tool/manifest"
 )
 
 // maxFileBytes leaves room for all the CRDs of the largest providers in one file.
@@ -27,17 +21,11 @@ const maxFileBytes = 1 << 30
 // A Source is the CRDs of a project, a folder or a file, not yet parsed.
 type Source struct {
 	name      string
-	documents []document
+	documents []manifest.Document
 	// lock is the content of a project's jetway.lock, or nil.
 	lock []byte
 	// oneFile is set if the source may be only a part of a provider.
 	oneFile bool
-}
-
-type document struct {
-	// place names the file, and the document within it, from which an error counts its lines.
-	place string
-	text  []byte
 }
 
 // A tree is the files on disk, or those of a git revision.
@@ -65,6 +53,12 @@ func (disk) read(path string) ([]byte, error) { return os.ReadFile(path) }
 
 // Open reads a project, a folder of CRDs or a file of them.
 func Open(path string) (*Source, error) { return open(disk{}, path, path) }
+
+// OpenFiles reads some files of CRDs, which errors call by one name.
+func OpenFiles(name string, files []string) (*Source, error) {
+	s := &Source{name: name}
+	return s, s.add(disk{}, files...)
+}
 
 func open(t tree, path, name string) (*Source, error) {
 	s := &Source{name: name}
@@ -94,65 +88,34 @@ func open(t tree, path, name string) (*Source, error) {
 			break
 		}
 	}
+	var files []string
 	for _, name := range names {
-		if slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))) {
-			if err := s.add(t, filepath.Join(path, name)); err != nil {
-				return nil, err
-			}
+		if manifest.HasExtension(name) {
+			files = append(files, filepath.Join(path, name))
 		}
 	}
-	return s, s.requireSome()
-}
-
-func (s *Source) requireSome() error {
-	if len(s.documents) == 0 {
-		return s.errEmpty()
-	}
-	return nil
+	return s, s.add(t, files...)
 }
 
 func (s *Source) errEmpty() error { return fmt.Errorf("%s holds no %s", s.name, definitionKind) }
 
-func (s *Source) add(t tree, file string) error {
-	text, err := t.read(file)
-	if err != nil {
-		return err
-	}
-	if text, err = textfile.Read(bytes.NewReader(text), maxFileBytes); err != nil {
-		return fmt.Errorf("%s: %w", file, err)
-	}
-	reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text)))
-	for place, number := file, 2; ; place, number = fmt.Sprintf("%s, document %d", file, number), number+1 {
-		part, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return fmt.Errorf("%s: %w", file, err)
+// add reads files, of which one at least must mention a CRD.
+func (s *Source) add(t tree, files ...string) error {
+	for _, file := range files {
+		text, err := t.read(file)
+		if err != nil {
+			return err
 		}
-		for _, object := range splitJSON(part) {
-			if bytes.Contains(object, []byte(definitionKind)) {
-				s.documents = append(s.documents, document{place, object})
-			}
+		documents, err := manifest.Read(file, bytes.NewReader(text), maxFileBytes)
+		if err != nil {
+			return err
 		}
+		s.documents = append(s.documents, slices.DeleteFunc(documents, func(d manifest.Document) bool {
+			return !bytes.Contains(d.Text, []byte(definitionKind))
+		})...)
 	}
-	if s.oneFile {
-		return s.requireSome()
+	if len(s.documents) == 0 {
+		return s.errEmpty()
 	}
 	return nil
-}
-
-// splitJSON takes apart JSON objects that follow each other, of which a YAML parser
-// would see only the first. Any other text is returned whole.
-func splitJSON(text []byte) (objects [][]byte) {
-	for decoder := json.NewDecoder(bytes.NewReader(text)); ; {
-		var object json.RawMessage
-		if err := decoder.Decode(&object); errors.Is(err, io.EOF) {
-			return objects
-		} else if err != nil && len(objects) == 0 {
-			return [][]byte{text}
-		} else if err != nil {
-			return append(objects, text[decoder.InputOffset():])
-		}
-		objects = append(objects, object)
-	}
 }

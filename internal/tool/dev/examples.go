@@ -1,11 +1,8 @@
 package dev
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,11 +10,9 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
-	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
-	"github.com/jetway-io/jetway/internal/text/textfile"
 	"github.com/jetway-io/jetway/internal/tf"
+	"github.com/jetway-io/jetway/internal/tool/manifest"
 )
 
 const maxExampleBytes = 16 << 20
@@ -44,11 +39,11 @@ func (a *API) WrittenExamples() ([]Example, error) {
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	files, err := manifestsIn(dir)
+	files, err := manifest.Find(dir)
 	if err != nil {
 		return nil, err
 	}
-	return readFiles(slices.DeleteFunc(files, a.IsGenerated))
+	return readFiles(slices.DeleteFunc(files, a.IsGenerated)...)
 }
 
 // IsGenerated reports whether a file is among the generated examples.
@@ -67,7 +62,7 @@ func (a *API) defaultConfigs() ([]Example, error) {
 	return readFiles(slices.DeleteFunc(files, func(file string) bool {
 		_, err := os.Stat(file)
 		return errors.Is(err, fs.ErrNotExist)
-	}))
+	})...)
 }
 
 // firstExample returns the generated example of a resource that asks least of a
@@ -77,7 +72,7 @@ func (a *API) firstExample() (Example, error) {
 	if _, err := os.Stat(dir); err != nil {
 		dir = a.GeneratedExamples()
 	}
-	files, err := manifestsIn(dir)
+	files, err := manifest.Find(dir)
 	if err != nil {
 		return Example{}, err
 	}
@@ -89,7 +84,7 @@ func (a *API) firstExample() (Example, error) {
 	}
 	slices.SortStableFunc(files, func(a, b string) int { return cmp.Compare(sizes[a], sizes[b]) })
 	for _, file := range files {
-		examples, err := readFile(file)
+		examples, err := readFiles(file)
 		if err != nil {
 			return Example{}, err
 		}
@@ -104,84 +99,25 @@ func (a *API) firstExample() (Example, error) {
 func ReadExamples(paths ...string) ([]Example, error) {
 	var files []string
 	for _, path := range paths {
-		found, err := manifestsIn(path)
+		found, err := manifest.Find(path)
 		if err != nil {
 			return nil, err
 		}
 		files = append(files, found...)
 	}
-	return readFiles(files)
+	return readFiles(files...)
 }
 
-func manifestsIn(path string) (files []string, err error) {
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return []string{path}, err
-	}
-	// The separator makes the walk follow a link to a folder.
-	root := path + string(filepath.Separator)
-	err = filepath.WalkDir(root, func(file string, entry fs.DirEntry, err error) error {
-		switch hidden := err == nil && file != root && strings.HasPrefix(entry.Name(), "."); {
-		case err != nil:
-			return err
-		case hidden && entry.IsDir():
-			return fs.SkipDir
-		case !hidden && !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(file))):
-			files = append(files, file)
-		}
-		return nil
-	})
-	return files, err
-}
-
-func readFiles(files []string) (all []Example, _ error) {
+func readFiles(files ...string) (examples []Example, _ error) {
 	for _, file := range files {
-		examples, err := readFile(file)
-		if err != nil {
+		documents, readErr := manifest.ReadFile(file, maxExampleBytes)
+		objects, err := manifest.Objects(documents)
+		if err := cmp.Or(readErr, err); err != nil {
 			return nil, err
 		}
-		all = append(all, examples...)
-	}
-	return all, nil
-}
-
-func readFile(name string) (examples []Example, _ error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	text, err := textfile.Read(file, maxExampleBytes)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	// YAML lets a line end in CR alone. The reader would then miss the separators, and all documents but the first.
-	documents := utilyaml.NewYAMLReader(bufio.NewReader(strings.NewReader(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))))
-	for n := 1; ; n++ {
-		document, err := documents.Read()
-		if errors.Is(err, io.EOF) {
-			return examples, nil
-		}
-		u := &unstructured.Unstructured{}
-		if err == nil {
-			err = utilyaml.UnmarshalStrict(document, &u.Object)
-		}
-		add := func(object runtime.Object) error {
-			e := Example{object.(*unstructured.Unstructured), name}
-			if e.GetAPIVersion() == "" || e.GetKind() == "" {
-				return errors.New("it has no apiVersion or no kind")
-			}
-			examples = append(examples, e)
-			return nil
-		}
-		switch {
-		case err != nil, len(u.Object) == 0:
-		case u.IsList():
-			err = u.EachListItem(add)
-		default:
-			err = add(u)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s, document %d: %w", name, n, err)
+		for _, object := range objects {
+			examples = append(examples, Example{object, file})
 		}
 	}
+	return examples, nil
 }

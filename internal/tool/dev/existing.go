@@ -15,7 +15,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/jetway-io/jetway/internal/tool/controlplane"
+	"github.com/jetway-io/jetway/internal/tool/atomicfile"
 	"github.com/jetway-io/jetway/pkg/apis"
 )
 
@@ -40,7 +40,7 @@ func pinContext(from, to string) error {
 	if err != nil {
 		return err
 	}
-	return controlplane.WritePrivate(to, content)
+	return atomicfile.WritePrivate(to, content)
 }
 
 // checkAlone refuses an existing cluster whose resources belong to another

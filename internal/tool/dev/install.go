@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"io/fs"
 	"path/filepath"
 	"strings"
 
@@ -20,7 +20,7 @@ import (
 )
 
 // ErrRefused is the cause of the error for a change that would break the
-// published API, or harm objects in the cluster.
+// published API, or objects in the cluster.
 var ErrRefused = errors.New("refused")
 
 // Installed returns the provider's kinds that the cluster serves, and the names of
@@ -66,22 +66,14 @@ func (s *Site) planCRDs(ctx context.Context, api *API, wanted []Kind) (crds.Plan
 		}
 	}
 
-	links := s.path("crds")
-	defer os.RemoveAll(links)
-	from, err := filepath.Abs(api.crdDir())
-	if err := errors.Join(err, os.RemoveAll(links), os.Mkdir(links, 0o700)); err != nil {
-		return nil, err
-	}
+	var files []string
 	for kind := range chosen {
-		file := filepath.Join(from, kind.crdFile())
-		if _, err := os.Stat(file); err != nil {
-			return nil, fmt.Errorf("a CRD is missing; run `jetway generate`: %w", err)
-		}
-		if err := os.Symlink(file, filepath.Join(links, kind.crdFile())); err != nil {
-			return nil, err
-		}
+		files = append(files, filepath.Join(api.crdDir(), kind.crdFile()))
 	}
-	source, err := crds.Open(links)
+	source, err := crds.OpenFiles(api.crdDir(), files)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("a CRD is missing; run `jetway generate`: %w", err)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -160,16 +160,11 @@ func (s *Site) StopProvider() error {
 // ProviderFailure returns an error, once, if the provider has exited by itself.
 func (s *Site) ProviderFailure() error {
 	p := s.provider
-	if p == nil {
+	if p == nil || p.Running() {
 		return nil
 	}
-	select {
-	case <-p.Done():
-		s.provider = nil
-		return p.Failure()
-	default:
-		return nil
-	}
+	s.provider = nil
+	return p.Failure()
 }
 
 // ClusterFailure returns an error, once, if the site's etcd or API server has exited.

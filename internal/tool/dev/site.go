@@ -9,9 +9,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"sync"
 
 	"github.com/gofrs/flock"
+	"go.uber.org/zap/zapcore"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
@@ -70,7 +70,7 @@ func OpenSite(ctx context.Context, command string, opts SiteOptions) (_ *Site, e
 			return nil, err // Make no folder in what is not a project.
 		}
 	}
-	opts.Progress = &lockedWriter{w: opts.Progress}
+	opts.Progress = zapcore.Lock(zapcore.AddSync(opts.Progress)) // The provider's log shares it.
 	s := &Site{opts: opts}
 	if s.dir, err = filepath.Abs(filepath.Join(opts.Dir, dataFolder, command)); err != nil {
 		return nil, err
@@ -140,12 +140,10 @@ func (s *Site) StartCluster(ctx context.Context) (err error) {
 	} else {
 		s.Sayf("Starting etcd and the API server.")
 		s.plane, err = controlplane.Start(ctx, controlplane.Options{Data: s.DataDir(), Logs: s.dir, Programs: s.programs, Progress: s.opts.Progress})
-		if err == nil {
-			s.kubeconfig = s.plane.Kubeconfig
+		if err != nil {
+			return err
 		}
-	}
-	if err != nil {
-		return err
+		s.kubeconfig = s.plane.Kubeconfig
 	}
 	access, err := clientcmd.BuildConfigFromFlags("", s.kubeconfig)
 	if err != nil {
@@ -185,16 +183,4 @@ func (s *Site) Stop() error {
 		s.plane = nil
 	}
 	return errors.Join(err, os.RemoveAll(s.path(pinnedKubeconfig)))
-}
-
-// A lockedWriter lets the provider's log and the site's own lines share a writer.
-type lockedWriter struct {
-	mu sync.Mutex
-	w  io.Writer
-}
-
-func (l *lockedWriter) Write(p []byte) (int, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.w.Write(p)
 }

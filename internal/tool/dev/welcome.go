@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/jetway-io/jetway/internal/tool/atomicfile"
 	"github.com/jetway-io/jetway/internal/tool/controlplane"
 )
 
@@ -48,7 +49,7 @@ func copyKubeconfig(from, to string) error {
 	if target, err := filepath.EvalSymlinks(to); err == nil {
 		to = target
 	}
-	return controlplane.WritePrivate(to, content)
+	return atomicfile.WritePrivate(to, content)
 }
 
 // welcome says that all is ready, and what to try. Its paths are absolute, since

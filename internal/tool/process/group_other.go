@@ -7,10 +7,6 @@ import (
 	"os/exec"
 )
 
-type group struct{}
-
-func startInGroup(*exec.Cmd) (*group, error) {
+func newGroup(*exec.Cmd) (kill func(), _ error) {
 	return nil, errors.New("this command needs Linux or macOS; on Windows, use WSL")
 }
-
-func (*group) kill() {}

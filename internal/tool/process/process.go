@@ -1,4 +1,4 @@
-// Package process runs the long-lived children of the command line.
+// Package process runs the long-lived children of the command line and the tests.
 //
 // Each child has a process group of its own. So Ctrl-C, which a terminal sends to
 // a whole group, reaches only the parent, and that can stop its children in order.
@@ -6,6 +6,7 @@
 package process
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -27,7 +29,6 @@ const (
 type Process struct {
 	name, log string
 	cmd       *exec.Cmd
-	group     *group
 	done      chan struct{}
 	err       error // Set before done is closed.
 }
@@ -35,8 +36,23 @@ type Process struct {
 // Start starts cmd, and writes all that it prints to a new file at log. If
 // cmd.Stderr is set, that gets a copy.
 func Start(cmd *exec.Cmd, log string) (*Process, error) {
-	file, err := os.OpenFile(log, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	killGroup, err := newGroup(cmd)
 	if err != nil {
+		return nil, fmt.Errorf("cannot start %s: %w", filepath.Base(cmd.Path), err)
+	}
+	return start(cmd, log, os.O_TRUNC, killGroup)
+}
+
+// StartUnguarded is [Start] for a caller that sets cmd.SysProcAttr itself, and
+// wants to see what outlives the child. It adds to the file at log.
+func StartUnguarded(cmd *exec.Cmd, log string) (*Process, error) {
+	return start(cmd, log, os.O_APPEND, func() {})
+}
+
+func start(cmd *exec.Cmd, log string, logFlag int, killGroup func()) (*Process, error) {
+	file, err := os.OpenFile(log, os.O_WRONLY|os.O_CREATE|logFlag, 0o600)
+	if err != nil {
+		killGroup()
 		return nil, err
 	}
 	var out io.Writer = file
@@ -47,17 +63,23 @@ func Start(cmd *exec.Cmd, log string) (*Process, error) {
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = out, out, time.Second
 
 	p := &Process{name: filepath.Base(cmd.Path), log: log, cmd: cmd, done: make(chan struct{})}
-	if p.group, err = startInGroup(cmd); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot start %s: %w", p.name, err), file.Close())
-	}
+	started := make(chan error)
 	go func() {
+		// Linux sends a parent-death signal when the thread that started the child ends.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		started <- cmd.Start()
 		if p.err = cmd.Wait(); errors.Is(p.err, exec.ErrWaitDelay) {
 			p.err = nil
 		}
-		p.group.kill()
-		p.err = errors.Join(p.err, file.Close())
+		killGroup()
+		p.err = cmp.Or(p.err, file.Close())
 		close(p.done)
 	}()
+	if err := <-started; err != nil {
+		<-p.done
+		return nil, fmt.Errorf("cannot start %s: %w", p.name, err)
+	}
 	return p, nil
 }
 
@@ -72,11 +94,39 @@ func Run(ctx context.Context, cmd *exec.Cmd, log string) error {
 		p.Kill()
 		return context.Cause(ctx)
 	case <-p.done:
+		return p.outcome()
 	}
+}
+
+func (p *Process) outcome() error {
 	if p.err != nil {
 		return p.Failure()
 	}
 	return nil
+}
+
+// PID returns the child's process ID.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
+// Running reports whether [Process.Done] is still open.
+func (p *Process) Running() bool {
+	select {
+	case <-p.done:
+		return false
+	default:
+		return true
+	}
+}
+
+// Wait waits for the child to exit, and returns nil if its status was 0.
+func (p *Process) Wait() error {
+	<-p.done
+	return p.err
+}
+
+// Signal sends a signal to the child alone.
+func (p *Process) Signal(sig os.Signal) {
+	_ = p.cmd.Process.Signal(sig) // It fails only if the child has exited.
 }
 
 // Done is closed once the child has exited, and its group is gone.
@@ -116,20 +166,17 @@ func (p *Process) Await(ctx context.Context, ready func(context.Context) error) 
 // Stop sends SIGTERM, and kills a child that outlasts the grace. It returns an
 // error unless the child exited with status 0.
 func (p *Process) Stop(grace time.Duration) error {
-	_ = p.cmd.Process.Signal(syscall.SIGTERM) // It fails only if the child has exited.
+	p.Signal(syscall.SIGTERM)
 	select {
 	case <-p.done:
 	case <-time.After(grace):
 		p.Kill()
 	}
-	if p.err != nil {
-		return p.Failure()
-	}
-	return nil
+	return p.outcome()
 }
 
 // Kill ends the child and its group at once.
 func (p *Process) Kill() {
-	_ = p.cmd.Process.Kill() // It fails only if the child has exited.
+	p.Signal(os.Kill)
 	<-p.done
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jetway-io/jetway/internal/generator/config"
 	"github.com/jetway-io/jetway/internal/generator/lock"
+	"github.com/jetway-io/jetway/internal/tool/atomicfile"
 )
 
 // Checksums returns what the lock pins for the release that jetway.yaml names.
@@ -25,7 +26,7 @@ func (p *Project) Pin(checksums lock.Checksums) error {
 		return fmt.Errorf("%s changed while this command ran; run it again", path)
 	}
 	p.config.Lock = lock.WithChecksums(p.config.Lock, checksums)
-	return replaceFile(path, p.config.Lock)
+	return atomicfile.Write(path, p.config.Lock)
 }
 
 // carryChecksums gives the new lock the checksums of the old, unless the release

@@ -15,6 +15,7 @@ import (
 	"github.com/jetway-io/jetway/internal/generator/lock"
 	"github.com/jetway-io/jetway/internal/tf/install"
 	"github.com/jetway-io/jetway/internal/tf/schema"
+	"github.com/jetway-io/jetway/internal/tool/atomicfile"
 	"github.com/jetway-io/jetway/internal/tool/controlplane"
 )
 
@@ -222,7 +223,7 @@ func (in *initializer) generate(ctx context.Context) (*Report, error) {
 	if err != nil || report.Refused {
 		return report, err
 	}
-	if err := replaceFile(filepath.Join(in.opts.Dir, snapshotName), snapshot); err != nil {
+	if err := atomicfile.Write(filepath.Join(in.opts.Dir, snapshotName), snapshot); err != nil {
 		return nil, err
 	}
 	if modChanged {

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/jetway-io/jetway"
+	"github.com/jetway-io/jetway/internal/tool/atomicfile"
 )
 
 const jetwayModule = "github.com/jetway-io/jetway"
@@ -177,5 +178,5 @@ func (m *module) save() error {
 			goSum = append(goSum, line...)
 		}
 	}
-	return errors.Join(replaceFile(filepath.Join(m.dir, "go.sum"), goSum), replaceFile(filepath.Join(m.dir, "go.mod"), goMod))
+	return errors.Join(atomicfile.Write(filepath.Join(m.dir, "go.sum"), goSum), atomicfile.Write(filepath.Join(m.dir, "go.mod"), goMod))
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/jetway-io/jetway/internal/generator/config"
 	"github.com/jetway-io/jetway/internal/generator/lock"
 	"github.com/jetway-io/jetway/internal/tf/schema"
+	"github.com/jetway-io/jetway/internal/tool/atomicfile"
 )
 
 // Project is a jetway.yaml with its schema.
@@ -219,7 +220,7 @@ func (r *Report) update(path string, content []byte) error {
 	if differs, err := r.compare(path, content); !differs {
 		return err
 	}
-	return replaceFile(path, content)
+	return atomicfile.Write(path, content)
 }
 
 func (r *Report) add(dir string, changes generator.Changes) {

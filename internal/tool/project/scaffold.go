@@ -14,6 +14,7 @@ import (
 	"text/template"
 
 	"github.com/jetway-io/jetway/internal/generator/config"
+	"github.com/jetway-io/jetway/internal/tool/atomicfile"
 	"github.com/jetway-io/jetway/templates/scaffold"
 )
 
@@ -122,7 +123,7 @@ func (in *initializer) writeStarters(files map[string][]byte, report *Report) er
 		case err == nil && in.existing == nil:
 			in.notef("Kept your %s.", path)
 		case errors.Is(err, fs.ErrNotExist):
-			if err := replaceFile(path, files[path]); err != nil {
+			if err := atomicfile.Write(path, files[path]); err != nil {
 				return err
 			}
 			report.Changes.Added = append(report.Changes.Added, path)

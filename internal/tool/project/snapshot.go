@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 
 	"github.com/jetway-io/jetway/internal/generator/config"
@@ -40,25 +39,4 @@ func encodeSnapshot(provider *schema.Provider) ([]byte, error) {
 		return nil, err
 	}
 	return out.Bytes(), nil
-}
-
-// replaceFile writes a file in one step, so that a crash leaves the old or the new.
-// A link to it stays a link.
-func replaceFile(path string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	mode := fs.FileMode(0o644)
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
-	}
-	staged := fmt.Sprintf("%s.%d.tmp", path, os.Getpid())
-	defer os.Remove(staged)
-	if err := os.WriteFile(staged, content, mode); err != nil {
-		return err
-	}
-	return os.Rename(staged, path)
 }

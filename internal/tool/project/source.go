@@ -13,6 +13,7 @@ import (
 
 	"github.com/jetway-io/jetway"
 	"github.com/jetway-io/jetway/internal/generator"
+	"github.com/jetway-io/jetway/internal/tool/atomicfile"
 )
 
 const (
@@ -110,7 +111,7 @@ func (u *sourceUpdate) apply() error {
 		}
 	}
 	for _, name := range slices.Concat(u.changes.Added, u.changes.Changed) {
-		if err := replaceFile(u.path(name), u.files[name]); err != nil {
+		if err := atomicfile.Write(u.path(name), u.files[name]); err != nil {
 			return err
 		}
 	}

@@ -3,13 +3,9 @@ package validate
 import (
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
-	"github.com/jetway-io/jetway/internal/text/textfile"
+	"github.com/jetway-io/jetway/internal/tool/manifest"
 )
 
 const (
@@ -22,13 +18,14 @@ func expand(paths []string) ([]string, error) {
 	var files []string
 	seen := map[string]bool{}
 	for _, path := range paths {
-		found := []string{path}
-		if info, err := os.Stat(path); path != stdinPath && err != nil {
+		found, err := []string{path}, error(nil)
+		if path != stdinPath {
+			found, err = manifest.Find(path)
+		}
+		if err != nil {
 			return nil, err
-		} else if path != stdinPath && info.IsDir() {
-			if found, err = manifestsIn(path); err != nil {
-				return nil, err
-			}
+		} else if len(found) == 0 {
+			return nil, fmt.Errorf("%s holds no .yaml, .yml or .json file", path)
 		}
 		for _, file := range found {
 			if clean := filepath.Clean(file); !seen[clean] {
@@ -39,39 +36,9 @@ func expand(paths []string) ([]string, error) {
 	return files, nil
 }
 
-// manifestsIn passes over what is hidden, such as .git and an editor's files.
-func manifestsIn(dir string) (files []string, err error) {
-	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		hidden := name != "." && strings.HasPrefix(filepath.Base(name), ".")
-		switch {
-		case err != nil:
-			return fmt.Errorf("%s: %w", dir, err)
-		case entry.IsDir() && hidden:
-			return fs.SkipDir
-		case !entry.IsDir() && !hidden && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))):
-			files = append(files, filepath.Join(dir, name))
-		}
-		return nil
-	})
-	if err == nil && len(files) == 0 {
-		err = fmt.Errorf("%s holds no .yaml, .yml or .json file", dir)
+func read(path string, stdin io.Reader) ([]manifest.Document, error) {
+	if path == stdinPath {
+		return manifest.Read("<stdin>", stdin, maxFileBytes)
 	}
-	return files, err
-}
-
-// read returns a file's text, and the name that findings give it.
-func read(path string, stdin io.Reader) (name string, text []byte, err error) {
-	name, source := "<stdin>", stdin
-	if path != stdinPath {
-		file, err := os.Open(path)
-		if err != nil {
-			return "", nil, err
-		}
-		defer file.Close()
-		name, source = path, file
-	}
-	if text, err = textfile.Read(source, maxFileBytes); err != nil {
-		return "", nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return name, text, nil
+	return manifest.ReadFile(path, maxFileBytes)
 }

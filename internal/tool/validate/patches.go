@@ -2,7 +2,6 @@ package validate
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -143,10 +142,10 @@ func standIn(s *structural.Structural) any {
 	return "patched"
 }
 
-var brackets = regexp.MustCompile(`\[([^\]]*)\]`)
-
 // steps splits a path at dots and brackets alike, since paths come in both spellings.
-func steps(path string) []string { return strings.Split(brackets.ReplaceAllString(path, ".$1"), ".") }
+func steps(path string) []string {
+	return strings.FieldsFunc(path, func(r rune) bool { return strings.ContainsRune(".[]", r) })
+}
 
 // within reports whether path is one of the places or lies beneath one.
 func within(path string, places []fieldpath.Segments) bool {

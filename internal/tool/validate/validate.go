@@ -83,23 +83,23 @@ func Paths(ctx context.Context, o Options, paths ...string) (*Report, error) {
 	}
 	c := &checker{kinds: newCatalog(o.API), plugin: o.Plugin, report: Report{Findings: []Finding{}}}
 	for _, file := range files {
-		name, text, err := read(file, o.Stdin)
+		documents, err := read(file, o.Stdin)
 		if err != nil {
 			return nil, err
 		}
 		first := len(c.report.Findings)
-		objects, faults := parse(name, text)
+		objects, faults := parse(documents)
 		c.report.Findings = append(c.report.Findings, faults...)
 		for _, object := range objects {
 			if err := cmp.Or(ctx.Err(), c.check(ctx, object)); err != nil {
-				return nil, fmt.Errorf("%s:%d: %w", name, object.finding("", "", "").Line, err)
+				return nil, fmt.Errorf("%s:%d: %w", object.file, object.finding("", "", "").Line, err)
 			}
 		}
 		slices.SortFunc(c.report.Findings[first:], func(a, b Finding) int {
 			return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column), strings.Compare(a.String(), b.String()))
 		})
 	}
-	// A command that failed earlier in a pipe must not pass for a valid manifest.
+	// A command that failed earlier in a pipe must not be taken for a valid manifest.
 	if c.report.Checked+c.report.Foreign+len(c.report.Findings) == 0 {
 		return nil, errors.New("the input holds no object")
 	}

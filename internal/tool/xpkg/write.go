@@ -17,6 +17,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/partial"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 	"github.com/google/go-containerregistry/pkg/v1/types"
+
+	"github.com/jetway-io/jetway/internal/tool/atomicfile"
 )
 
 // An artifact is an image or an index.
@@ -135,13 +137,8 @@ func (a *archiveWriter) file(name string, content []byte) error {
 	return file{path: "/" + name, mode: 0o644, content: content}.write(a.tar)
 }
 
-// A staged file takes its name only once it is whole.
-type staged struct {
-	*os.File
-	final string
-}
-
-func createStaged(name string) (*staged, error) {
+// createOutput refuses to replace what is not a package.
+func createOutput(name string) (*atomicfile.File, error) {
 	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("--file names %s, which is not a regular file", name)
 	} else if err == nil && info.Size() > 0 && filepath.Ext(name) != ".xpkg" {
@@ -152,20 +149,5 @@ func createStaged(name string) (*staged, error) {
 	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
 		return nil, err
 	}
-	f, err := os.OpenFile(fmt.Sprintf("%s.%d.tmp", name, os.Getpid()), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o644)
-	return &staged{f, name}, err
-}
-
-func (s *staged) commit() (size int64, err error) {
-	size, err = s.Seek(0, io.SeekCurrent)
-	if err := errors.Join(err, s.Close()); err != nil {
-		return 0, err
-	}
-	return size, os.Rename(s.Name(), s.final)
-}
-
-// discard does nothing after commit.
-func (s *staged) discard() {
-	_ = s.Close()
-	_ = os.Remove(s.Name())
+	return atomicfile.Create(name, 0o644)
 }

@@ -15,6 +15,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -89,11 +90,11 @@ func Build(ctx context.Context, opts Options) (*Result, error) {
 	}
 	b := &builder{Options: opts, config: cfg, checksums: p.Checksums()}
 	b.result = Result{File: cmp.Or(opts.File, "provider-"+cfg.Name+".xpkg"), Notes: []string{}, Warnings: []string{}}
-	out, err := createStaged(b.result.File)
+	out, err := createOutput(b.result.File)
 	if err != nil {
 		return nil, err
 	}
-	defer out.discard()
+	defer out.Discard()
 	if b.work, err = os.MkdirTemp("", "jetway-package-"); err != nil {
 		return nil, err
 	}
@@ -114,8 +115,10 @@ func Build(ctx context.Context, opts Options) (*Result, error) {
 		}
 	}
 	b.result.Digest = digest.String()
-	b.result.Bytes, err = out.commit()
-	return &b.result, err
+	if b.result.Bytes, err = out.Seek(0, io.SeekCurrent); err != nil {
+		return nil, err
+	}
+	return &b.result, out.Commit()
 }
 
 // images checks the parts for every platform before it compiles for the first,

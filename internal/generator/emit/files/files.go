@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -79,18 +80,12 @@ func checkPaths(jobs []Job) error {
 
 // each calls do for 0 to n-1 on all processors, and stops at the first error.
 func each(ctx context.Context, n int, do func(i int) error) error {
-	var (
-		mu   sync.Mutex
-		next int
-	)
+	var next atomic.Int64
 	g, ctx := errgroup.WithContext(ctx)
 	for range runtime.GOMAXPROCS(0) {
 		g.Go(func() error {
 			for ctx.Err() == nil {
-				mu.Lock()
-				i := next
-				next++
-				mu.Unlock()
+				i := int(next.Add(1)) - 1
 				if i >= n {
 					return nil
 				}
