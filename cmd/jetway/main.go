@@ -40,7 +40,7 @@ func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// The first signal lets the command clean up. A later one ends it at once, but
-	// not an echo: `go tool` forwards the Ctrl-C that the terminal has already sent.
+	// not a copy: `go tool` forwards the Ctrl-C that the terminal has already sent.
 	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 
 	err := newRootCommand().ExecuteContext(ctx)

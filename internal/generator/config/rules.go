@@ -11,11 +11,11 @@ import (
 	"github.com/jetway-io/jetway/internal/resource/convert"
 )
 
-// subject is what a rule is for, which decides the keys that it may have.
-type subject int
+// ruleTarget is what a rule is for, which decides the keys that it may have.
+type ruleTarget int
 
 const (
-	forResource subject = iota
+	forResource ruleTarget = iota
 	forDataSource
 	forProvider
 )
@@ -52,7 +52,7 @@ func globsFirst(a, b Pattern) int {
 	}
 }
 
-func (d *decoder) rules(key string, n *yaml.Node, s subject) []Rule {
+func (d *decoder) rules(key string, n *yaml.Node, s ruleTarget) []Rule {
 	var rules []Rule
 	for _, e := range d.entries(key, n) {
 		r := Rule{Pattern: d.pattern(key, e.key)}
@@ -126,7 +126,7 @@ func (d *decoder) connectionDetails(key string, n *yaml.Node) []ConnectionDetail
 	return details
 }
 
-func (d *decoder) fieldRules(key string, n *yaml.Node, s subject) FieldRules {
+func (d *decoder) fieldRules(key string, n *yaml.Node, s ruleTarget) FieldRules {
 	var rules FieldRules
 	for _, e := range d.entries(key, n) {
 		r := FieldRule{Path: d.pattern(key, e.key)}

@@ -211,10 +211,10 @@ func (d *decoder) object(t *descriptor.Type, in tf.Object, p tf.Path, at string)
 		}
 		if !d.foreign {
 			var err error
-			site := func() Site { return Site{Field: f, Path: p.Member(f.Name), Parent: at, Siblings: in} }
+			indirect := func() Site { return Site{Field: f, Path: p.Member(f.Name), Parent: at, Siblings: in} }
 			if ref := f.Reference; ref != nil {
 				if byName, bySelector := present(ref.Ref), present(ref.Selector); byName || bySelector {
-					v, err = d.resolver.Reference(site(), v)
+					v, err = d.resolver.Reference(indirect(), v)
 					d.errs = append(d.errs, err)
 				}
 			}
@@ -222,7 +222,7 @@ func (d *decoder) object(t *descriptor.Type, in tf.Object, p tf.Path, at string)
 				if v != nil {
 					d.fail(joinMember(at, f.SecretRef), "cannot be set together with %s", f.JSON)
 				}
-				v, err = d.resolver.Secret(site())
+				v, err = d.resolver.Secret(indirect())
 				d.errs = append(d.errs, err)
 			}
 		}

@@ -26,7 +26,7 @@ func atRest(generation int64) func(history) bool {
 
 func gone(h history) bool { return h.gone }
 
-// await ends all the waits. An error may pass by itself, or when another resource
+// await ends all the waits. An error may clear by itself, or when another resource
 // is done, so it gives up early only once all that are left have been stuck for a while.
 func (r *run) await(ctx context.Context, waits []wait) {
 	began, moving := time.Now(), time.Now()
@@ -50,9 +50,9 @@ func (r *run) await(ctx context.Context, waits []wait) {
 		case failure != nil:
 			explain = func(history) error { return failure }
 		case time.Since(moving) > r.Patience:
-			explain = func(h history) error { return errors.New(h.latest.trouble()) }
+			explain = func(h history) error { return errors.New(h.latest.explanation()) }
 		case time.Since(began) > r.Timeout:
-			explain = func(h history) error { return fmt.Errorf("not done after %s: %s", r.Timeout, h.latest.trouble()) }
+			explain = func(h history) error { return fmt.Errorf("not done after %s: %s", r.Timeout, h.latest.explanation()) }
 		default:
 			time.Sleep(100 * time.Millisecond)
 			continue
@@ -69,14 +69,14 @@ func (r *run) await(ctx context.Context, waits []wait) {
 // has exited, for the sake of the clean-up.
 func (r *run) failure(ctx context.Context) error {
 	if r.lost == nil {
-		if r.lost = r.site.ClusterFailure(); r.lost != nil {
+		if r.lost = r.env.ClusterFailure(); r.lost != nil {
 			r.abort(r.lost)
 		}
 	}
 	if ctx.Err() != nil || r.lost != nil {
 		return errInterrupted
 	}
-	err := r.site.ProviderFailure()
+	err := r.env.ProviderFailure()
 	if err != nil {
 		return errors.Join(err, r.startProvider(ctx))
 	}
@@ -87,7 +87,7 @@ func (r *run) failure(ctx context.Context) error {
 func (r *run) startProvider(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), r.Timeout)
 	defer cancel()
-	err := r.site.StartProvider(ctx)
+	err := r.env.StartProvider(ctx)
 	if err != nil {
 		r.lost = err
 		r.abort(err)

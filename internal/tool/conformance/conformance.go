@@ -43,7 +43,7 @@ type Options struct {
 
 type run struct {
 	Options
-	site     *dev.Site
+	env      *dev.Environment
 	api      *dev.API
 	examples *examples
 	tracker  *tracker
@@ -63,36 +63,36 @@ func Run(ctx context.Context, opts Options) (_ *Report, err error) {
 	if err := r.read(ctx); err != nil {
 		return nil, err
 	}
-	r.site, err = dev.OpenSite(ctx, "test", dev.SiteOptions{
+	r.env, err = dev.OpenEnvironment(ctx, "test", dev.EnvironmentOptions{
 		Dir: opts.Dir, TerraformBinary: opts.TerraformBinary, PluginDir: opts.PluginDir, Progress: opts.Progress,
 	})
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, r.site.Close()) }()
+	defer func() { err = errors.Join(err, r.env.Close()) }()
 
-	r.site.Sayf("This test creates, changes and deletes real resources, with the credentials in the examples or in your environment.")
-	if err := r.site.Build(ctx, r.api); err != nil {
+	r.env.Logf("This test creates, changes and deletes real resources, with the credentials in the examples or in your environment.")
+	if err := r.env.Build(ctx, r.api); err != nil {
 		return nil, err
 	}
 	report := &Report{Provider: r.api.Name, Results: []Result{}, Leftovers: []string{}}
 	// The state of an earlier run gets a session to itself, so that its configs play no part in this test.
-	if _, err := os.Stat(r.site.DataDir()); err == nil {
-		r.site.Sayf("An earlier run did not finish its clean-up, so that comes first, with the provider configs of that run.")
-		report.State = r.site.DataDir()
+	if _, err := os.Stat(r.env.DataDir()); err == nil {
+		r.env.Logf("An earlier run did not finish its clean-up, so that comes first, with the provider configs of that run.")
+		report.State = r.env.DataDir()
 		if err := r.session(ctx, report, r.renewSupport, func(context.Context) {}); err != nil || report.State != "" {
 			return report, err
 		}
 	}
 	err = r.session(ctx, report, r.applySupport, func(lasting context.Context) {
-		report.State = r.site.DataDir()
+		report.State = r.env.DataDir()
 		r.live(ctx)
 		if ctx.Err() != nil {
-			r.site.Sayf("Deleting what was created. A second Ctrl-C leaves that to the next run.")
+			r.env.Logf("Deleting what was created. A second Ctrl-C leaves that to the next run.")
 		}
 		r.delete(lasting, ctx)
 		r.checkConditions()
-		report.add(r.examples.subjects)
+		report.add(r.examples.cases)
 	})
 	if len(report.Results) == 0 {
 		return nil, err
@@ -121,10 +121,10 @@ func (r *run) session(ctx context.Context, report *Report, prepare func(context.
 	}
 	stopWatches()
 	report.Interrupted = ctx.Err() != nil
-	if err = errors.Join(cmp.Or(err, context.Cause(ctx)), r.site.Stop()); report.State != "" {
+	if err = errors.Join(cmp.Or(err, context.Cause(ctx)), r.env.Stop()); report.State != "" {
 		return err
 	}
-	return errors.Join(err, os.RemoveAll(r.site.DataDir()))
+	return errors.Join(err, os.RemoveAll(r.env.DataDir()))
 }
 
 // read finds the mistakes in the project and the examples before anything starts.
@@ -148,24 +148,24 @@ func (r *run) read(ctx context.Context) error {
 }
 
 func (r *run) setUp(ctx, lasting context.Context) error {
-	if err := r.site.StartCluster(ctx); err != nil {
+	if err := r.env.StartCluster(ctx); err != nil {
 		return err
 	}
-	if err := r.site.Deploy(ctx, r.api, r.examples.kinds()); err != nil {
+	if err := r.env.Deploy(ctx, r.api, r.examples.kinds()); err != nil {
 		return err
 	}
 	// An earlier run may have left resources of other kinds.
-	kinds, dropped, err := r.site.Installed(ctx, r.api)
+	kinds, dropped, err := r.env.Installed(ctx, r.api)
 	if err != nil {
 		return err
 	}
-	if r.tracker, err = startTracker(lasting, r.site.Objects, kinds, dropped); err != nil {
+	if r.tracker, err = startTracker(lasting, r.env.Objects, kinds, dropped); err != nil {
 		return err
 	}
 	if !cache.WaitForCacheSync(ctx.Done(), r.tracker.synced...) {
 		return context.Cause(ctx)
 	}
-	r.site.Sayf("To look on: kubectl --kubeconfig %q get managed --all-namespaces", r.site.Kubeconfig())
+	r.env.Logf("To look on: kubectl --kubeconfig %q get managed --all-namespaces", r.env.Kubeconfig())
 	return nil
 }
 
@@ -173,24 +173,24 @@ func (r *run) setUp(ctx, lasting context.Context) error {
 func (r *run) live(ctx context.Context) {
 	for _, step := range []struct {
 		name Step
-		take func(context.Context, []*subject)
+		take func(context.Context, []*testCase)
 	}{
 		{Create, r.create}, {Poll, r.poll}, {Update, r.update}, {Restart, r.restart}, {Import, r.adopt},
 	} {
-		var subjects []*subject
-		for _, s := range r.examples.subjects {
-			switch s.begin(step.name); {
-			case s.halted != "":
-				s.skip(s.halted)
+		var cases []*testCase
+		for _, c := range r.examples.cases {
+			switch c.begin(step.name); {
+			case c.halted != "":
+				c.skip(c.halted)
 			case ctx.Err() != nil:
-				s.skip(interrupted)
+				c.skip(interrupted)
 			default:
-				subjects = append(subjects, s)
+				cases = append(cases, c)
 			}
 		}
-		if len(subjects) > 0 {
-			r.site.Sayf("Step: %s", step.name)
-			step.take(ctx, subjects)
+		if len(cases) > 0 {
+			r.env.Logf("Step: %s", step.name)
+			step.take(ctx, cases)
 		}
 	}
 }

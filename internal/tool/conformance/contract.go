@@ -32,7 +32,7 @@ var contract = map[xpv2.ConditionType]struct{ ifTrue, ifFalse reasons }{
 	}},
 	apis.TypeDrifted: {reasons{apis.ReasonDriftDetected}, reasons{apis.ReasonNoDrift}},
 
-	apis.TypeReconciling: {ifTrue: slices.Concat(passing, reasons{
+	apis.TypeReconciling: {ifTrue: slices.Concat(transient, reasons{
 		xpv2.ReasonReconcileError, apis.ReasonApplyFailed, apis.ReasonImportFailed, apis.ReasonStateLost,
 		apis.ReasonRefNotFound, apis.ReasonProviderConfigNotFound, apis.ReasonProviderConfigInvalid,
 	})},
@@ -42,8 +42,8 @@ var contract = map[xpv2.ConditionType]struct{ ifTrue, ifFalse reasons }{
 var (
 	// stages are the conditions that say how far a resource has got.
 	stages = []xpv2.ConditionType{apis.TypeAccepted, apis.TypeResolvedRefs, apis.TypeApplied}
-	// passing are the reasons for which a stage is False, and needs no person.
-	passing = reasons{apis.ReasonInProgress, apis.ReasonRefNotReady, apis.ReasonInUse}
+	// transient are the reasons for which a stage is False, and needs no person.
+	transient = reasons{apis.ReasonInProgress, apis.ReasonRefNotReady, apis.ReasonInUse}
 	// stalling are those for which trying again is of no use.
 	stalling = reasons{
 		apis.ReasonInvalidConfiguration, apis.ReasonNotPermitted, apis.ReasonRefNotPermitted, apis.ReasonRefCycle,
@@ -52,8 +52,8 @@ var (
 	}
 )
 
-// breaches lists what is wrong with a status that the provider wrote.
-func breaches(o object) (found []string) {
+// violations lists what is wrong with a status that the provider wrote.
+func violations(o object) (found []string) {
 	require := func(ok bool, format string, args ...any) {
 		if !ok {
 			found = append(found, fmt.Sprintf(format, args...))
@@ -80,15 +80,15 @@ func breaches(o object) (found []string) {
 		require(o.is(t) || !o.atRest(), "%s is not True, though the resource is at rest", t)
 		if c.Status == corev1.ConditionFalse {
 			require(c.Message != "", "%s is False (%s) with no message", t, c.Reason)
-			require(slices.Contains(passing, c.Reason) || !o.is(xpv2.TypeSynced), "Synced is True, though %s is False (%s)", t, c.Reason)
+			require(slices.Contains(transient, c.Reason) || !o.is(xpv2.TypeSynced), "Synced is True, though %s is False (%s)", t, c.Reason)
 		}
 	}
-	return append(found, misreadings(o)...)
+	return append(found, kstatusErrors(o)...)
 }
 
-// misreadings says how kstatus gets an object wrong, even one that the provider has not seen.
-func misreadings(o object) []string {
-	// Synced holds the message of the stage that stopped the last pass.
+// kstatusErrors says how kstatus gets an object wrong, even one that the provider has not seen.
+func kstatusErrors(o object) []string {
+	// Synced holds the message of the stage that stopped the last reconcile.
 	stalled := slices.ContainsFunc(stages, func(t xpv2.ConditionType) bool {
 		c := o.condition(t)
 		return slices.Contains(stalling, c.Reason) && c.Message == o.condition(xpv2.TypeSynced).Message
@@ -113,15 +113,15 @@ func misreadings(o object) []string {
 
 // checkConditions reports on all that the watch saw.
 func (r *run) checkConditions() {
-	for _, s := range r.examples.subjects {
-		s.begin(Conditions)
-		switch h := r.tracker.history(s.uid); {
-		case len(h.breaches) > 0:
-			s.finish("", errors.New(strings.Join(h.breaches, "; ")))
+	for _, c := range r.examples.cases {
+		c.begin(Conditions)
+		switch h := r.tracker.history(c.uid); {
+		case len(h.violations) > 0:
+			c.finish("", errors.New(strings.Join(h.violations, "; ")))
 		case h.statuses == 0:
-			s.skip("the provider wrote no status")
+			c.skip("the provider wrote no status")
 		default:
-			s.finish("", nil)
+			c.finish("", nil)
 		}
 	}
 }

@@ -56,7 +56,7 @@ func TestBreaches(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := strings.Join(breaches(o), "; "); !strings.Contains(got, c.want) || c.want == "" && got != "" {
+		if got := strings.Join(violations(o), "; "); !strings.Contains(got, c.want) || c.want == "" && got != "" {
 			t.Errorf("with %q for %q: got %q, want %q", c.replacement, c.old, got, c.want)
 		}
 	}

@@ -30,21 +30,21 @@ func (r *run) remove(ctx context.Context, m manifest) error {
 	return nil
 }
 
-// delete deletes all the subjects at once, so their references have to bring the
+// delete deletes all the test cases at once, so their references have to bring the
 // order. That goes on under lasting; the checks that follow end with ctx.
 func (r *run) delete(lasting, ctx context.Context) {
-	r.site.Sayf("Step: %s", Delete)
+	r.env.Logf("Step: %s", Delete)
 	var waits []wait
-	var deleted []*subject
-	for _, s := range r.examples.subjects {
-		if s.begin(Delete); s.uid == "" {
-			s.skip(cmp.Or(s.halted, interrupted))
-		} else if err := r.remove(lasting, s.manifest); err != nil {
-			s.finish("", err)
+	var deleted []*testCase
+	for _, c := range r.examples.cases {
+		if c.begin(Delete); c.uid == "" {
+			c.skip(cmp.Or(c.halted, interrupted))
+		} else if err := r.remove(lasting, c.manifest); err != nil {
+			c.finish("", err)
 		} else {
-			waits = append(waits, wait{uid: s.uid, reached: gone, then: func(_ history, err error) {
-				if s.finish("", cmp.Or(err, r.remains(lasting, s))); s.results[Delete].Outcome == Passed {
-					deleted = append(deleted, s)
+			waits = append(waits, wait{uid: c.uid, reached: gone, then: func(_ history, err error) {
+				if c.finish("", cmp.Or(err, r.remains(lasting, c))); c.results[Delete].Outcome == Passed {
+					deleted = append(deleted, c)
 				}
 			}})
 		}
@@ -54,17 +54,17 @@ func (r *run) delete(lasting, ctx context.Context) {
 }
 
 // remains returns an error if a Secret has outlived its resource.
-func (r *run) remains(ctx context.Context, s *subject) error {
-	if connection, err := r.connection(ctx, s); err != nil {
+func (r *run) remains(ctx context.Context, c *testCase) error {
+	if connection, err := r.connection(ctx, c); err != nil {
 		return err
 	} else if connection != nil {
 		return errors.New("the object is gone, but its connection Secret is not")
 	}
-	states, err := r.site.Objects.Resource(secrets).Namespace(dev.Namespace).List(ctx, metav1.ListOptions{LabelSelector: apis.LabelState})
+	states, err := r.env.Objects.Resource(secrets).Namespace(dev.Namespace).List(ctx, metav1.ListOptions{LabelSelector: apis.LabelState})
 	if err != nil {
 		return err
 	}
-	owner := s.GroupVersionKind().GroupKind().String() + "/" + s.GetNamespace() + "/" + s.GetName()
+	owner := c.GroupVersionKind().GroupKind().String() + "/" + c.GetNamespace() + "/" + c.GetName()
 	if slices.ContainsFunc(states.Items, func(state unstructured.Unstructured) bool {
 		return state.GetAnnotations()[apis.AnnotationStateOf] == owner
 	}) {
@@ -74,22 +74,22 @@ func (r *run) remains(ctx context.Context, s *subject) error {
 }
 
 // confirmAbsence repeats each import that worked, which must now find nothing.
-func (r *run) confirmAbsence(ctx context.Context, subjects []*subject) {
+func (r *run) confirmAbsence(ctx context.Context, cases []*testCase) {
 	var waits []wait
-	for _, s := range subjects {
-		last := r.tracker.history(s.uid).latest
+	for _, c := range cases {
+		last := r.tracker.history(c.uid).latest
 		switch {
-		case s.readOnly:
-			s.finish("it only read, so only the object was deleted", nil)
+		case c.readOnly:
+			c.finish("it only read, so only the object was deleted", nil)
 			continue
-		case !s.imports || !r.api.HasSettings || ctx.Err() != nil:
+		case !c.imports || !r.api.HasSettings || ctx.Err() != nil:
 			// A provider without settings makes its resources up, and so imports any ID.
-			s.finish(unconfirmed, nil)
+			c.finish(unconfirmed, nil)
 			continue
 		}
-		_, uid, err := r.observe(ctx, s, last, withoutReferences(specOf(last)))
+		_, uid, err := r.observe(ctx, c, last, withoutReferences(specOf(last)))
 		if err != nil {
-			s.finish("", err)
+			c.finish("", err)
 			continue
 		}
 		waits = append(waits, wait{
@@ -99,7 +99,7 @@ func (r *run) confirmAbsence(ctx context.Context, subjects []*subject) {
 				if h.latest.atRest() && !errors.Is(err, errInterrupted) {
 					err = fmt.Errorf("the Terraform provider reported success, but an import still finds %q; delete it yourself", meta.GetExternalName(last))
 				}
-				s.finish(evidence(h.latest), err)
+				c.finish(evidence(h.latest), err)
 			},
 		})
 	}
@@ -121,21 +121,21 @@ func (r *run) sweep(ctx context.Context) (leftovers []string, _ error) {
 	}
 	var waits []wait
 	for _, kind := range r.tracker.kinds {
-		list, err := r.site.Objects.Resource(kind.Resource).List(ctx, metav1.ListOptions{})
+		list, err := r.env.Objects.Resource(kind.Resource).List(ctx, metav1.ListOptions{})
 		if err != nil {
 			return nil, err
 		}
 		for _, u := range list.Items {
 			note := func(h history) {
-				leftovers = append(leftovers, fmt.Sprintf("%s (external name %q): %s", describe(&u), meta.GetExternalName(&u), h.latest.trouble()))
+				leftovers = append(leftovers, fmt.Sprintf("%s (external name %q): %s", describe(&u), meta.GetExternalName(&u), h.latest.explanation()))
 			}
-			if slices.ContainsFunc(r.examples.subjects, func(s *subject) bool { return s.uid == u.GetUID() }) {
+			if slices.ContainsFunc(r.examples.cases, func(c *testCase) bool { return c.uid == u.GetUID() }) {
 				note(r.tracker.history(u.GetUID())) // It has had its time.
 				continue
 			}
 			m := manifest{dev.Example{Unstructured: &u}, kind}
 			if !strings.HasPrefix(u.GetName(), observerPrefix) {
-				r.site.Sayf("Deleting %s, which an earlier run left.", describe(m))
+				r.env.Logf("Deleting %s, which an earlier run left.", describe(m))
 			}
 			if _, err := r.replan(ctx, m); err != nil && !apierrors.IsNotFound(err) { // That ends its back-off.
 				return nil, err

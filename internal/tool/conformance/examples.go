@@ -51,14 +51,14 @@ type manifest struct {
 }
 
 type examples struct {
-	// support is what the subjects need: provider configs, Secrets and the like.
-	support  []manifest
-	subjects []*subject
+	// support is what the test cases need: provider configs, Secrets and the like.
+	support []manifest
+	cases   []*testCase
 }
 
 func (e *examples) kinds() (kinds []dev.Kind) {
-	for _, s := range e.subjects {
-		kinds = append(kinds, s.kind)
+	for _, c := range e.cases {
+		kinds = append(kinds, c.kind)
 	}
 	return kinds
 }
@@ -118,9 +118,9 @@ func loadExamples(api *dev.API, opts Options) (*examples, error) {
 			err = fmt.Errorf("%s has another object of that name, and all examples run together", twin.File)
 		case repeated:
 		case kind.Mode == tf.Managed || kind.Mode == tf.Data:
-			var s *subject
-			s, err = newSubject(m, api.IsGenerated(e.File))
-			all.subjects = append(all.subjects, s)
+			var c *testCase
+			c, err = newTestCase(m, api.IsGenerated(e.File))
+			all.cases = append(all.cases, c)
 		default:
 			all.support = append(all.support, m)
 		}
@@ -128,12 +128,12 @@ func loadExamples(api *dev.API, opts Options) (*examples, error) {
 			errs = append(errs, fmt.Errorf("%s: %s: %w", e.File, describe(e), err))
 		}
 	}
-	if len(errs) > 0 || slices.ContainsFunc(all.subjects, func(s *subject) bool { return s.halted == "" }) {
+	if len(errs) > 0 || slices.ContainsFunc(all.cases, func(c *testCase) bool { return c.halted == "" }) {
 		return all, errors.Join(errs...)
 	}
 	errs = append(errs, errors.New("the examples hold no resource of this provider that can be tested"))
-	for _, s := range all.subjects {
-		errs = append(errs, fmt.Errorf("%s: %s: %s", s.File, describe(s), s.halted))
+	for _, c := range all.cases {
+		errs = append(errs, fmt.Errorf("%s: %s: %s", c.File, describe(c), c.halted))
 	}
 	return nil, errors.Join(errs...)
 }
@@ -146,8 +146,8 @@ func describe(o interface {
 	return o.GetKind() + " " + strings.TrimPrefix(o.GetNamespace()+"/"+o.GetName(), "/")
 }
 
-func newSubject(m manifest, generated bool) (*subject, error) {
-	s := &subject{manifest: m, generated: generated, results: map[Step]Result{}}
+func newTestCase(m manifest, generated bool) (*testCase, error) {
+	c := &testCase{manifest: m, generated: generated, results: map[Step]Result{}}
 	annotations, _, err := unstructured.NestedNullCoercingStringMap(m.Object, "metadata", "annotations")
 	if err != nil {
 		return nil, errors.New("the value of an annotation is not a string; put it in quotes")
@@ -155,15 +155,15 @@ func newSubject(m manifest, generated bool) (*subject, error) {
 	for _, key := range slices.Sorted(maps.Keys(annotations)) {
 		switch value := annotations[key]; {
 		case key == annotationUpdate:
-			if err := utilyaml.UnmarshalStrict([]byte(value), &s.update); err != nil || len(s.update) == 0 {
+			if err := utilyaml.UnmarshalStrict([]byte(value), &c.update); err != nil || len(c.update) == 0 {
 				return nil, fmt.Errorf("%s must hold fields of spec.forProvider, such as '{size: 2}', and holds %q", key, value)
 			}
 		case key == annotationSkipImport:
-			if s.skipImport = strings.TrimSpace(value); s.skipImport == "" {
+			if c.skipImport = strings.TrimSpace(value); c.skipImport == "" {
 				return nil, fmt.Errorf("%s must give the reason", key)
 			}
 		case key == annotationImportIgnore:
-			s.importIgnore = strings.Fields(strings.ReplaceAll(value, ",", " "))
+			c.importIgnore = strings.Fields(strings.ReplaceAll(value, ",", " "))
 		case strings.HasPrefix(key, annotationPrefix):
 			return nil, fmt.Errorf("%s is none of %s, %s and %s", key, annotationUpdate, annotationSkipImport, annotationImportIgnore)
 		}
@@ -174,17 +174,17 @@ func newSubject(m manifest, generated bool) (*subject, error) {
 	may := func(action xpv2.ManagementAction) bool {
 		return !given || slices.Contains(policies, string(xpv2.ManagementActionAll)) || slices.Contains(policies, string(action))
 	}
-	s.readOnly = m.kind.Mode == tf.Data || !may(xpv2.ManagementActionCreate) && !may(xpv2.ManagementActionUpdate) && !may(xpv2.ManagementActionDelete)
+	c.readOnly = m.kind.Mode == tf.Data || !may(xpv2.ManagementActionCreate) && !may(xpv2.ManagementActionUpdate) && !may(xpv2.ManagementActionDelete)
 	switch {
 	case meta.IsPaused(m) || given && len(policies) == 0:
-		s.halted = "it is paused"
-	case s.readOnly && s.update != nil:
+		c.halted = "it is paused"
+	case c.readOnly && c.update != nil:
 		return nil, fmt.Errorf("it only reads, so it cannot take the update in %s", annotationUpdate)
-	case s.readOnly:
+	case c.readOnly:
 	case meta.GetExternalName(m) != "" || annotations[apis.AnnotationStateID] != "" || !may(xpv2.ManagementActionCreate):
-		s.halted = "it would take over a resource that exists, and the suite changes only what it has created"
+		c.halted = "it would take over a resource that exists, and the suite changes only what it has created"
 	case !may(xpv2.ManagementActionDelete) || deletionPolicy == string(xpv2.DeletionOrphan):
-		s.halted = "its policies would leave the resource behind"
+		c.halted = "its policies would leave the resource behind"
 	}
-	return s, nil
+	return c, nil
 }

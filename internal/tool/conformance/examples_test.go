@@ -69,7 +69,7 @@ func TestLoadExamples(t *testing.T) {
 			switch {
 			case c.wantErr != "" && (err == nil || !strings.Contains(err.Error(), c.wantErr)):
 				t.Errorf("got the error %v, want %q", err, c.wantErr)
-			case c.wantErr == "" && (err != nil || len(got.subjects) != 1 || describe(got.subjects[0]) != "Pet default/a"):
+			case c.wantErr == "" && (err != nil || len(got.cases) != 1 || describe(got.cases[0]) != "Pet default/a"):
 				t.Errorf("got %v and the error %v, want one pet", got, err)
 			case c.wantErr == "" && slices.ContainsFunc(got.support, func(m manifest) bool { return m.GetKind() == "Secret" }):
 				t.Error("a state Secret would be applied")

@@ -29,16 +29,16 @@ const observerPrefix = "conformance-observer-"
 // hidden is how a plan shows a secret, which few outside systems give back.
 const hidden = convert.Masked
 
-// observe creates a second object that looks for a subject's resource by its
-// external name. It only observes, so the subject's own state stays the one
+// observe creates a second object that looks for a test case's resource by its
+// external name. It only observes, so the test case's own state stays the one
 // that deletes the resource, whatever happens here.
-func (r *run) observe(ctx context.Context, s *subject, of object, spec map[string]any) (manifest, types.UID, error) {
+func (r *run) observe(ctx context.Context, c *testCase, of object, spec map[string]any) (manifest, types.UID, error) {
 	spec["managementPolicies"] = []any{string(xpv2.ManagementActionObserve)}
 	delete(spec, "writeConnectionSecretToRef")
-	m := s.manifest
+	m := c.manifest
 	m.Unstructured = &unstructured.Unstructured{Object: map[string]any{"spec": spec}}
-	m.SetGroupVersionKind(s.GroupVersionKind())
-	m.SetNamespace(s.GetNamespace())
+	m.SetGroupVersionKind(c.GroupVersionKind())
+	m.SetNamespace(c.GetNamespace())
 	m.SetName(observerPrefix + strings.ToLower(rand.Text()[:8]))
 	meta.SetExternalName(m, meta.GetExternalName(of))
 	created, err := r.write(ctx, m, types.ApplyPatchType, m.Object)
@@ -58,34 +58,34 @@ func importFailed(h history) bool {
 }
 
 // adopt imports each resource, which must then match its spec.
-func (r *run) adopt(ctx context.Context, subjects []*subject) {
+func (r *run) adopt(ctx context.Context, cases []*testCase) {
 	var waits, removals []wait
-	for _, s := range subjects {
-		original := r.tracker.history(s.uid).latest
+	for _, c := range cases {
+		original := r.tracker.history(c.uid).latest
 		switch {
-		case s.readOnly:
-			s.skip("it only reads")
+		case c.readOnly:
+			c.skip("it only reads")
 			continue
-		case s.skipImport != "":
-			s.skip(s.skipImport)
+		case c.skipImport != "":
+			c.skip(c.skipImport)
 			continue
 		case meta.GetExternalName(original) == "":
-			s.skip("it has no external name; externalName in jetway.yaml declares one")
+			c.skip("it has no external name; externalName in jetway.yaml declares one")
 			continue
 		}
-		observer, uid, err := r.observe(ctx, s, original, specOf(original))
+		observer, uid, err := r.observe(ctx, c, original, specOf(original))
 		if err != nil {
-			s.finish("", err)
+			c.finish("", err)
 			continue
 		}
 		waits = append(waits, wait{
 			uid: uid,
 			reached: func(h history) bool {
 				// A placeholder's import is not worth the wait for a retry.
-				return h.latest.atRest() || importFailed(h) && (s.generated || unimportable.MatchString(h.latest.trouble()))
+				return h.latest.atRest() || importFailed(h) && (c.generated || unimportable.MatchString(h.latest.explanation()))
 			},
 			then: func(h history, err error) {
-				s.judgeImport(original, h.latest, err)
+				c.checkImport(original, h.latest, err)
 				if r.remove(ctx, observer) == nil { // The last sweep reports one that stays.
 					removals = append(removals, wait{uid: uid, reached: gone, then: func(history, error) {}})
 				}
@@ -96,41 +96,41 @@ func (r *run) adopt(ctx context.Context, subjects []*subject) {
 	r.await(ctx, removals)
 }
 
-func (s *subject) judgeImport(original, imported object, err error) {
+func (c *testCase) checkImport(original, imported object, err error) {
 	switch {
 	case errors.Is(err, errInterrupted):
-		s.finish("", err)
+		c.finish("", err)
 		return
-	case unimportable.MatchString(imported.trouble()):
-		s.skip("the Terraform provider cannot import this type")
+	case unimportable.MatchString(imported.explanation()):
+		c.skip("the Terraform provider cannot import this type")
 		return
 	case err == nil && !imported.atRest():
-		err = errors.New(imported.trouble())
+		err = errors.New(imported.explanation())
 	case err == nil && imported.id() != original.id():
 		err = fmt.Errorf("the external name %q imports the resource %q, not %q", meta.GetExternalName(original), imported.id(), original.id())
 	}
 	if err != nil {
 		err = fmt.Errorf("%w (if its import ID is not its id, declare externalName in jetway.yaml)", err)
-	} else if s.imports = true; imported.status.Plan != nil {
-		if differences := slices.DeleteFunc(slices.Clone(imported.status.Plan.Changes), s.ignores); len(differences) > 0 {
+	} else if c.imports = true; imported.status.Plan != nil {
+		if differences := slices.DeleteFunc(slices.Clone(imported.status.Plan.Changes), c.ignores); len(differences) > 0 {
 			err = fmt.Errorf("once imported, it differs from its spec in %s (list what an import cannot know in %s)", paths(differences), annotationImportIgnore)
 		} else if omitted := imported.status.Plan.Omitted; omitted > 0 {
-			s.skip(fmt.Sprintf("it was found, but beside the ignored differences it has %d more, which its plan has no room to list", omitted))
+			c.skip(fmt.Sprintf("it was found, but beside the ignored differences it has %d more, which its plan has no room to list", omitted))
 			return
 		}
 	}
-	if err != nil && s.generated {
-		s.skip("a generated example cannot say how its type is imported: " + err.Error())
+	if err != nil && c.generated {
+		c.skip("a generated example cannot say how its type is imported: " + err.Error())
 		return
 	}
-	s.finish("", err)
+	c.finish("", err)
 }
 
-func (s *subject) ignores(change apis.Change) bool {
+func (c *testCase) ignores(change apis.Change) bool {
 	if change.After != nil && *change.After == hidden {
 		return true
 	}
-	return slices.ContainsFunc(s.importIgnore, func(path string) bool {
+	return slices.ContainsFunc(c.importIgnore, func(path string) bool {
 		return change.Path == path || strings.HasPrefix(change.Path, path+".") || strings.HasPrefix(change.Path, path+"[")
 	})
 }

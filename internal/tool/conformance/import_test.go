@@ -35,9 +35,9 @@ func TestJudgeImport(t *testing.T) {
 		"more than the plan can list": {resting("a", &apis.Plan{Changes: ignored, Omitted: 3}), Skipped, "3 more"},
 	} {
 		original := resting("a", nil)
-		s := &subject{manifest: manifest{Example: dev.Example{Unstructured: original.Unstructured}}, importIgnore: []string{"tags"}, results: map[Step]Result{}}
+		s := &testCase{manifest: manifest{Example: dev.Example{Unstructured: original.Unstructured}}, importIgnore: []string{"tags"}, results: map[Step]Result{}}
 		s.begin(Import)
-		s.judgeImport(original, c.imported, nil)
+		s.checkImport(original, c.imported, nil)
 		if got := s.results[Import]; got.Outcome != c.want || !strings.Contains(got.Message, c.message) {
 			t.Errorf("%s: got %s (%s), want %s (%s)", name, got.Outcome, got.Message, c.want, c.message)
 		}

@@ -55,8 +55,8 @@ func (o object) stuck() bool {
 		o.condition(apis.TypeResolvedRefs).Reason == apis.ReasonRefNotReady || o.condition(apis.TypeApplied).Reason == apis.ReasonInUse
 }
 
-// trouble gives the condition that best explains why the object is not at rest.
-func (o object) trouble() string {
+// explanation gives the condition that best explains why the object is not at rest.
+func (o object) explanation() string {
 	for _, t := range []xpv2.ConditionType{apis.TypeAccepted, apis.TypeResolvedRefs, apis.TypeApplied, xpv2.TypeSynced, xpv2.TypeReady} {
 		if c := o.condition(t); c.Status == corev1.ConditionFalse {
 			return strings.TrimSuffix(fmt.Sprintf("%s is False (%s): %s", c.Type, c.Reason, c.Message), ": ")

@@ -60,10 +60,10 @@ type Report struct {
 	State string `json:"state,omitempty"`
 }
 
-func (r *Report) add(subjects []*subject) {
-	for _, s := range subjects {
+func (r *Report) add(cases []*testCase) {
+	for _, c := range cases {
 		for _, step := range steps {
-			r.Results = append(r.Results, s.results[step])
+			r.Results = append(r.Results, c.results[step])
 		}
 	}
 }

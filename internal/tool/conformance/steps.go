@@ -22,7 +22,7 @@ import (
 const fieldManager = "jetway-test"
 
 func (r *run) client(m manifest) dynamic.ResourceInterface {
-	return r.site.Objects.Resource(m.kind.Resource).Namespace(m.GetNamespace())
+	return r.env.Objects.Resource(m.kind.Resource).Namespace(m.GetNamespace())
 }
 
 // write makes a request that Ctrl-C does not cut off, so that its outcome is known.
@@ -31,7 +31,7 @@ func (r *run) write(ctx context.Context, m manifest, patchType types.PatchType, 
 	options := metav1.PatchOptions{FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict}
 	if patchType == types.ApplyPatchType {
 		options.Force = new(true)
-		if err := r.site.EnsureNamespace(ctx, cmp.Or(m.GetNamespace(), metav1.NamespaceDefault)); err != nil {
+		if err := r.env.EnsureNamespace(ctx, cmp.Or(m.GetNamespace(), metav1.NamespaceDefault)); err != nil {
 			return nil, err
 		}
 	}
@@ -46,25 +46,25 @@ func (r *run) write(ctx context.Context, m manifest, patchType types.PatchType, 
 	return written, nil
 }
 
-func (r *run) create(ctx context.Context, subjects []*subject) {
+func (r *run) create(ctx context.Context, cases []*testCase) {
 	var waits []wait
-	for _, s := range subjects {
+	for _, c := range cases {
 		// Running the suite is the approval.
-		unstructured.RemoveNestedField(s.Object, "spec", "lifecycle", "approval")
-		created, err := r.write(ctx, s.manifest, types.ApplyPatchType, s.Object)
+		unstructured.RemoveNestedField(c.Object, "spec", "lifecycle", "approval")
+		created, err := r.write(ctx, c.manifest, types.ApplyPatchType, c.Object)
 		if err != nil {
-			s.finish("", err)
+			c.finish("", err)
 			continue
 		}
-		s.uid = created.GetUID()
-		waits = append(waits, wait{uid: s.uid, reached: atRest(1), then: func(h history, err error) {
+		c.uid = created.GetUID()
+		waits = append(waits, wait{uid: c.uid, reached: atRest(1), then: func(h history, err error) {
 			if err == nil && h.latest.GetGeneration() != created.GetGeneration() {
 				err = errors.New("the provider wrote to the spec")
 			}
-			if s.readOnly {
-				s.finish("it was read, and nothing was created", err)
+			if c.readOnly {
+				c.finish("it was read, and nothing was created", err)
 			} else {
-				s.finish("", err)
+				c.finish("", err)
 			}
 		}})
 	}
@@ -72,52 +72,52 @@ func (r *run) create(ctx context.Context, subjects []*subject) {
 }
 
 // poll has each resource read and planned. That must find nothing to do.
-func (r *run) poll(ctx context.Context, subjects []*subject) {
-	r.expectNoChange(ctx, subjects, func() error { return nil })
+func (r *run) poll(ctx context.Context, cases []*testCase) {
+	r.expectNoChange(ctx, cases, func() error { return nil })
 }
 
 // restart is the same, with a new process that has only the stored state to go by.
-func (r *run) restart(ctx context.Context, subjects []*subject) {
-	r.expectNoChange(ctx, subjects, func() error { return errors.Join(r.site.StopProvider(), r.startProvider(ctx)) })
+func (r *run) restart(ctx context.Context, cases []*testCase) {
+	r.expectNoChange(ctx, cases, func() error { return errors.Join(r.env.StopProvider(), r.startProvider(ctx)) })
 }
 
-func (r *run) expectNoChange(ctx context.Context, subjects []*subject, disturb func() error) {
+func (r *run) expectNoChange(ctx context.Context, cases []*testCase, disturb func() error) {
 	type snapshot struct {
 		history
 		connection map[string]string
 		err        error
 	}
-	snapshots := map[*subject]snapshot{}
-	for _, s := range subjects {
-		connection, err := r.connection(ctx, s)
-		snapshots[s] = snapshot{r.tracker.history(s.uid), connection, err}
+	snapshots := map[*testCase]snapshot{}
+	for _, c := range cases {
+		connection, err := r.connection(ctx, c)
+		snapshots[c] = snapshot{r.tracker.history(c.uid), connection, err}
 	}
 	disturbErr := disturb()
 
 	var waits []wait
-	for _, s := range subjects {
-		before := snapshots[s]
-		replanned, err := r.replan(ctx, s.manifest)
+	for _, c := range cases {
+		before := snapshots[c]
+		replanned, err := r.replan(ctx, c.manifest)
 		if err := cmp.Or(disturbErr, before.err, err); err != nil {
-			s.finish("", err)
+			c.finish("", err)
 			continue
 		}
 		waits = append(waits, wait{
-			uid:     s.uid,
+			uid:     c.uid,
 			reached: func(h history) bool { return h.changes > before.changes || replanned(h) },
 			then: func(h history, err error) {
-				connection, readErr := r.connection(ctx, s)
-				if err = cmp.Or(err, readErr, unchanged(s, before.history, h)); err == nil && !s.readOnly && !reflect.DeepEqual(connection, before.connection) {
+				connection, readErr := r.connection(ctx, c)
+				if err = cmp.Or(err, readErr, unchanged(c, before.history, h)); err == nil && !c.readOnly && !reflect.DeepEqual(connection, before.connection) {
 					err = errors.New("the connection Secret changed")
 				}
-				s.finish("", err)
+				c.finish("", err)
 			},
 		})
 	}
 	r.await(ctx, waits)
 }
 
-func unchanged(s *subject, before, after history) error {
+func unchanged(c *testCase, before, after history) error {
 	was, is := before.latest, after.latest
 	switch {
 	case after.changes > before.changes && after.lastPlan != nil:
@@ -126,7 +126,7 @@ func unchanged(s *subject, before, after history) error {
 		return errors.New("the provider did not find the resource, and set about creating another")
 	case is.GetGeneration() != was.GetGeneration():
 		return errors.New("the provider wrote to the spec")
-	case s.readOnly:
+	case c.readOnly:
 		return nil // What it reads is another's, and free to change.
 	case is.is(apis.TypeDrifted):
 		return errors.New(is.condition(apis.TypeDrifted).Message)
@@ -136,13 +136,13 @@ func unchanged(s *subject, before, after history) error {
 	return nil
 }
 
-// connection returns the data of a subject's connection Secret, or nil if there is none.
-func (r *run) connection(ctx context.Context, s *subject) (map[string]string, error) {
-	ref, _, _ := unstructured.NestedStringMap(s.Object, "spec", "writeConnectionSecretToRef")
+// connection returns the data of a test case's connection Secret, or nil if there is none.
+func (r *run) connection(ctx context.Context, c *testCase) (map[string]string, error) {
+	ref, _, _ := unstructured.NestedStringMap(c.Object, "spec", "writeConnectionSecretToRef")
 	if ref["name"] == "" {
 		return nil, nil
 	}
-	secret, err := r.site.Objects.Resource(secrets).Namespace(cmp.Or(ref["namespace"], s.GetNamespace())).
+	secret, err := r.env.Objects.Resource(secrets).Namespace(cmp.Or(ref["namespace"], c.GetNamespace())).
 		Get(context.WithoutCancel(ctx), ref["name"], metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
 		return nil, nil
@@ -156,63 +156,63 @@ func (r *run) connection(ctx context.Context, s *subject) (map[string]string, er
 	return data, err
 }
 
-func (r *run) update(ctx context.Context, subjects []*subject) {
+func (r *run) update(ctx context.Context, cases []*testCase) {
 	var waits []wait
-	for _, s := range subjects {
-		if s.readOnly {
-			s.skip("it only reads")
+	for _, c := range cases {
+		if c.readOnly {
+			c.skip("it only reads")
 			continue
-		} else if s.update == nil {
-			s.skip("the example has no annotation " + annotationUpdate)
+		} else if c.update == nil {
+			c.skip("the example has no annotation " + annotationUpdate)
 			continue
 		}
-		before := r.tracker.history(s.uid)
-		patched, err := r.write(ctx, s.manifest, types.MergePatchType, map[string]any{"spec": map[string]any{"forProvider": s.update}})
+		before := r.tracker.history(c.uid)
+		patched, err := r.write(ctx, c.manifest, types.MergePatchType, map[string]any{"spec": map[string]any{"forProvider": c.update}})
 		if err != nil {
-			s.finish("", err)
+			c.finish("", err)
 			continue
 		}
-		waits = append(waits, wait{uid: s.uid, reached: atRest(patched.GetGeneration()), then: func(h history, err error) {
+		waits = append(waits, wait{uid: c.uid, reached: atRest(patched.GetGeneration()), then: func(h history, err error) {
 			switch {
 			case err != nil:
-				s.finish("", err)
+				c.finish("", err)
 			case h.latest.is(apis.TypeDrifted):
-				s.finish("", errors.New(h.latest.condition(apis.TypeDrifted).Message))
+				c.finish("", errors.New(h.latest.condition(apis.TypeDrifted).Message))
 			case h.changes == before.changes:
-				s.finish("", fmt.Errorf("the update in %s changed nothing outside", annotationUpdate))
+				c.finish("", fmt.Errorf("the update in %s changed nothing outside", annotationUpdate))
 			case h.lastPlan == nil || h.lastPlan.Action != apis.PlanUpdate:
-				s.finish("by a replacement", nil)
+				c.finish("by a replacement", nil)
 			default:
-				s.finish("in place", nil)
+				c.finish("in place", nil)
 			}
 		}})
 	}
 	if len(waits) > 0 {
 		r.await(ctx, waits)
-		r.settle(ctx, subjects)
+		r.settle(ctx, cases)
 	}
 }
 
 // settle lets an update reach the resources that refer to the updated ones, so
 // that the next step does not take those changes for its own. Each round carries
 // it one reference further.
-func (r *run) settle(ctx context.Context, subjects []*subject) {
-	for round, moved := 0, true; moved && round < len(subjects); round++ {
+func (r *run) settle(ctx context.Context, cases []*testCase) {
+	for round, moved := 0, true; moved && round < len(cases); round++ {
 		moved = false
 		var waits []wait
-		for _, s := range subjects {
-			if s.halted != "" || len(r.tracker.history(s.uid).latest.status.References) == 0 {
+		for _, c := range cases {
+			if c.halted != "" || len(r.tracker.history(c.uid).latest.status.References) == 0 {
 				continue
 			}
-			before := r.tracker.history(s.uid)
-			replanned, err := r.replan(ctx, s.manifest)
+			before := r.tracker.history(c.uid)
+			replanned, err := r.replan(ctx, c.manifest)
 			if err != nil {
-				s.finish("", err)
+				c.finish("", err)
 				continue
 			}
-			waits = append(waits, wait{uid: s.uid, reached: replanned, then: func(h history, err error) {
+			waits = append(waits, wait{uid: c.uid, reached: replanned, then: func(h history, err error) {
 				if moved = moved || h.changes > before.changes || !before.latest.atRest(); err != nil {
-					s.finish("", fmt.Errorf("after the update of what it refers to: %w", err))
+					c.finish("", fmt.Errorf("after the update of what it refers to: %w", err))
 				}
 			}})
 		}

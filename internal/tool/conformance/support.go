@@ -16,14 +16,14 @@ import (
 // annotationSource records the file that a supporting object came from.
 const annotationSource = annotationPrefix + "source"
 
-// applySupport applies what the subjects need.
+// applySupport applies what the test cases need.
 func (r *run) applySupport(ctx context.Context) error {
 	for _, m := range r.examples.support {
 		if err := r.applyOne(ctx, m); err != nil {
 			return err
 		}
 	}
-	return r.site.EnsureDefaultConfigs(ctx, r.api)
+	return r.env.EnsureDefaultConfigs(ctx, r.api)
 }
 
 // renewSupport prepares the clean-up of an earlier run, which has to reach the

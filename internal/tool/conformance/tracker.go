@@ -24,9 +24,9 @@ import (
 type history struct {
 	latest object
 	gone   bool
-	// statuses counts the versions that had a status, and breaches lists what was wrong with them.
-	statuses int
-	breaches []string
+	// statuses counts the versions that had a status, and violations lists what was wrong with them.
+	statuses   int
+	violations []string
 	// changes counts the versions that announced a change of the external resource,
 	// which the provider does before it makes one. lastPlan is that of the last.
 	changes  int
@@ -91,13 +91,13 @@ func (t *tracker) see(event any, gone bool) {
 		found = []string{"the status cannot be read: " + err.Error()}
 	case len(o.status.Conditions) > 0:
 		h.statuses++
-		found = breaches(o)
+		found = violations(o)
 	default:
-		found = misreadings(o)
+		found = kstatusErrors(o)
 	}
-	for _, breach := range found {
-		if !slices.Contains(h.breaches, breach) {
-			h.breaches = append(h.breaches, breach)
+	for _, violation := range found {
+		if !slices.Contains(h.violations, violation) {
+			h.violations = append(h.violations, violation)
 		}
 	}
 	if o.changing() {

@@ -1,8 +1,8 @@
 // Package dev runs a project's provider on the author's machine.
 //
-// A [Site] is the machinery: a private folder in the project, a cluster, and the
-// provider's process. [Run] is `jetway dev`, which keeps a site in step with
-// jetway.yaml. The conformance suite has a site of its own.
+// An [Environment] is the machinery: a private folder in the project, a cluster, and the
+// provider's process. [Run] is `jetway dev`, which keeps an environment in step with
+// jetway.yaml. The conformance suite has an environment of its own.
 package dev
 
 import (
@@ -27,13 +27,13 @@ const (
 
 // Options configure [Run].
 type Options struct {
-	SiteOptions
+	EnvironmentOptions
 	// KubeconfigOut, if set, receives a copy of the kubeconfig once all is ready.
 	KubeconfigOut string
 }
 
 type session struct {
-	*Site
+	*Environment
 	api     *API
 	first   Example
 	watcher watcher
@@ -44,17 +44,17 @@ func Run(ctx context.Context, opts Options) error {
 	if err := checkKubeconfigOut(opts.KubeconfigOut); err != nil {
 		return err
 	}
-	site, err := OpenSite(ctx, "dev", opts.SiteOptions)
+	env, err := OpenEnvironment(ctx, "dev", opts.EnvironmentOptions)
 	if err != nil {
 		return err
 	}
-	site.echo = &logPrinter{out: site.opts.Progress}
-	s := &session{Site: site, watcher: watcher{dir: opts.Dir}}
+	env.logCopy = &logPrinter{out: env.opts.Progress}
+	s := &session{Environment: env, watcher: watcher{dir: opts.Dir}}
 	if err := s.start(ctx, opts.KubeconfigOut); err != nil {
 		return errors.Join(err, s.Close())
 	}
 	err = s.follow(ctx)
-	s.Sayf("Stopping, once the running changes have ended. A second Ctrl-C cuts them off.")
+	s.Logf("Stopping, once the running changes have ended. A second Ctrl-C cuts them off.")
 	kept := "the cluster"
 	if s.plane != nil {
 		kept = s.DataDir()
@@ -62,7 +62,7 @@ func Run(ctx context.Context, opts Options) error {
 	if err := errors.Join(err, s.Close()); err != nil {
 		return err
 	}
-	s.Sayf("Stopped. Any external resources still exist, and %s keeps their state.", kept)
+	s.Logf("Stopped. Any external resources still exist, and %s keeps their state.", kept)
 	return nil
 }
 
@@ -85,10 +85,10 @@ func (s *session) start(ctx context.Context, kubeconfigOut string) error {
 		if found, err := s.plane.StartControllers(); err != nil {
 			return err
 		} else if !found {
-			s.Sayf("Owner references will do nothing, and a deleted namespace will stay Terminating: %s", controlplane.HowToGet(controlplane.ControllerManager))
+			s.Logf("Owner references will do nothing, and a deleted namespace will stay Terminating: %s", controlplane.HowToGet(controlplane.ControllerManager))
 		}
 	}
-	return s.welcome(ctx, kubeconfigOut)
+	return s.printInstructions(ctx, kubeconfigOut)
 }
 
 // generate brings the generated code up to date, unless that would break the API.
@@ -108,7 +108,7 @@ func (s *session) generate(ctx context.Context) error {
 			"Undo it, or accept it with `jetway generate %s --accept-breaking`", ErrRefused, report.API.Of(compat.Breaking).Text(), quote(s.opts.Dir))
 	}
 	if c := report.Changes; len(c.Stale()) > 0 {
-		s.Sayf("Generated files: %d added, %d changed, %d removed.", len(c.Added), len(c.Changed), len(c.Removed))
+		s.Logf("Generated files: %d added, %d changed, %d removed.", len(c.Added), len(c.Changed), len(c.Removed))
 	}
 	if s.api, err = ReadAPI(ctx, s.opts.Dir, p); err != nil {
 		return err
@@ -125,7 +125,7 @@ func (s *session) deploy(ctx context.Context) error {
 	if len(wanted) > maxEagerKinds {
 		examples, err := s.api.WrittenExamples()
 		if err != nil {
-			s.Sayf("Cannot tell which kinds the examples use: %v", err)
+			s.Logf("Cannot tell which kinds the examples use: %v", err)
 		}
 		if s.first.Unstructured != nil {
 			examples = slices.Concat(examples, []Example{s.first})
@@ -158,14 +158,14 @@ func (s *session) follow(ctx context.Context) error {
 			err = s.StartProvider(ctx)
 		}
 		if err != nil && ctx.Err() == nil {
-			s.Sayf("%v\nIt starts again in %s.", err, restartDelay)
+			s.Logf("%v\nIt starts again in %s.", err, restartDelay)
 			restartAt = time.Now().Add(restartDelay)
 		}
 	}
 }
 
 func (s *session) reload(ctx context.Context, file string) {
-	s.Sayf("%s has changed.", file)
+	s.Logf("%s has changed.", file)
 	err := s.generate(ctx)
 	if err == nil {
 		err = s.deploy(ctx)
@@ -173,10 +173,10 @@ func (s *session) reload(ctx context.Context, file string) {
 	switch {
 	case ctx.Err() != nil:
 	case err == nil:
-		s.Sayf("Ready, with the change.")
+		s.Logf("Ready, with the change.")
 	case s.provider != nil:
-		s.Sayf("%v\nThe provider keeps running as it was.", err)
+		s.Logf("%v\nThe provider keeps running as it was.", err)
 	default:
-		s.Sayf("%v", err)
+		s.Logf("%v", err)
 	}
 }

@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	// pinnedKubeconfig is the site's copy of an existing cluster's kubeconfig.
+	// pinnedKubeconfig is the environment's copy of an existing cluster's kubeconfig.
 	pinnedKubeconfig = "kubeconfig"
 	// leaseLife is far more than a lease's own duration, since clocks need not agree.
 	leaseLife = 2 * time.Minute
@@ -45,11 +45,11 @@ func pinContext(from, to string) error {
 
 // checkAlone refuses an existing cluster whose resources belong to another
 // installation of the provider. This one would manage them with this machine's credentials.
-func (s *Site) checkAlone(ctx context.Context, api *API) error {
-	if _, _, err := s.Installed(ctx, api); err != nil || s.plane != nil {
+func (env *Environment) checkAlone(ctx context.Context, api *API) error {
+	if _, _, err := env.Installed(ctx, api); err != nil || env.plane != nil {
 		return err
 	}
-	leases, err := s.Objects.Resource(coordinationv1.SchemeGroupVersion.WithResource("leases")).List(ctx, metav1.ListOptions{})
+	leases, err := env.Objects.Resource(coordinationv1.SchemeGroupVersion.WithResource("leases")).List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return fmt.Errorf("cannot tell if the provider already runs in the cluster: %w", err)
 	}
@@ -65,7 +65,7 @@ func (s *Site) checkAlone(ctx context.Context, api *API) error {
 				"and a second one would manage the same resources; use another cluster", *holder, lease.Namespace, lease.Name)
 		}
 	}
-	states, err := s.metadata.Resource(corev1.SchemeGroupVersion.WithResource("secrets")).
+	states, err := env.metadata.Resource(corev1.SchemeGroupVersion.WithResource("secrets")).
 		List(ctx, metav1.ListOptions{LabelSelector: apis.LabelState, FieldSelector: "metadata.namespace!=" + Namespace})
 	if err != nil {
 		return fmt.Errorf("cannot tell if the provider has state in the cluster: %w", err)

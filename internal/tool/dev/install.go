@@ -25,8 +25,8 @@ var ErrRefused = errors.New("refused")
 
 // Installed returns the provider's kinds that the cluster serves, and the names of
 // the CRDs in its groups that it no longer has.
-func (s *Site) Installed(ctx context.Context, api *API) (kinds []Kind, dropped []string, err error) {
-	list, err := s.metadata.Resource(extv1.SchemeGroupVersion.WithResource("customresourcedefinitions")).List(ctx, metav1.ListOptions{})
+func (env *Environment) Installed(ctx context.Context, api *API) (kinds []Kind, dropped []string, err error) {
+	list, err := env.metadata.Resource(extv1.SchemeGroupVersion.WithResource("customresourcedefinitions")).List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot list the cluster's CRDs: %w", err)
 	}
@@ -51,13 +51,13 @@ func (s *Site) Installed(ctx context.Context, api *API) (kinds []Kind, dropped [
 }
 
 // planCRDs covers the wanted kinds, the provider configs, and all that is installed already.
-func (s *Site) planCRDs(ctx context.Context, api *API, wanted []Kind) (crds.Plan, error) {
-	installed, dropped, err := s.Installed(ctx, api)
+func (env *Environment) planCRDs(ctx context.Context, api *API, wanted []Kind) (crds.Plan, error) {
+	installed, dropped, err := env.Installed(ctx, api)
 	if err != nil {
 		return nil, err
 	}
 	for _, name := range dropped {
-		s.Sayf("The provider no longer has %s. That CRD and its objects are kept, and nothing reconciles them.", name)
+		env.Logf("The provider no longer has %s. That CRD and its objects are kept, and nothing reconciles them.", name)
 	}
 	chosen := sets.New(wanted...).Insert(installed...)
 	for _, kind := range api.Kinds {
@@ -77,7 +77,7 @@ func (s *Site) planCRDs(ctx context.Context, api *API, wanted []Kind) (crds.Plan
 	if err != nil {
 		return nil, err
 	}
-	plan, err := s.crds.Plan(ctx, source)
+	plan, err := env.crds.Plan(ctx, source)
 	if err != nil || !plan.Refused() {
 		return plan, err
 	}
@@ -90,18 +90,18 @@ func (s *Site) planCRDs(ctx context.Context, api *API, wanted []Kind) (crds.Plan
 	return nil, fmt.Errorf("the new CRDs were %w, and none was changed:%s", ErrRefused, &problems)
 }
 
-func (s *Site) applyCRDs(ctx context.Context, plan crds.Plan) error {
+func (env *Environment) applyCRDs(ctx context.Context, plan crds.Plan) error {
 	counts := map[crds.Action]int{}
 	for _, step := range plan {
 		counts[step.Action]++
 	}
-	s.Sayf("Installing CRDs: %d new, %d changed, %d unchanged.", counts[crds.Create], counts[crds.Update], counts[crds.Unchanged])
-	return s.crds.Apply(ctx, plan)
+	env.Logf("Installing CRDs: %d new, %d changed, %d unchanged.", counts[crds.Create], counts[crds.Update], counts[crds.Unchanged])
+	return env.crds.Apply(ctx, plan)
 }
 
 // EnsureNamespace creates a namespace, unless it exists.
-func (s *Site) EnsureNamespace(ctx context.Context, name string) error {
-	namespaces := s.Objects.Resource(corev1.SchemeGroupVersion.WithResource("namespaces"))
+func (env *Environment) EnsureNamespace(ctx context.Context, name string) error {
+	namespaces := env.Objects.Resource(corev1.SchemeGroupVersion.WithResource("namespaces"))
 	if _, err := namespaces.Get(ctx, name, metav1.GetOptions{}); !apierrors.IsNotFound(err) {
 		return err
 	}
@@ -116,7 +116,7 @@ func (s *Site) EnsureNamespace(ctx context.Context, name string) error {
 
 // EnsureDefaultConfigs gives each scope an empty provider config named default,
 // if it has none and the provider requires no argument.
-func (s *Site) EnsureDefaultConfigs(ctx context.Context, api *API) error {
+func (env *Environment) EnsureDefaultConfigs(ctx context.Context, api *API) error {
 	configs, err := api.defaultConfigs()
 	if err != nil {
 		return err
@@ -132,7 +132,7 @@ func (s *Site) EnsureDefaultConfigs(ctx context.Context, api *API) error {
 		}
 		c.SetAnnotations(map[string]string{corev1.LastAppliedConfigAnnotation: string(applied)})
 		resource := api.Kinds[c.GroupVersionKind().GroupKind()].Resource
-		if _, err := s.Objects.Resource(resource).Create(ctx, c.Unstructured, metav1.CreateOptions{}); err != nil && !apierrors.IsAlreadyExists(err) {
+		if _, err := env.Objects.Resource(resource).Create(ctx, c.Unstructured, metav1.CreateOptions{}); err != nil && !apierrors.IsAlreadyExists(err) {
 			return fmt.Errorf("cannot create the %s default: %w", c.GetKind(), err)
 		}
 	}

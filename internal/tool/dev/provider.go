@@ -21,7 +21,7 @@ const (
 	// drainTimeout is how long the provider lets running changes go on once it is told to stop.
 	drainTimeout = 10 * time.Minute
 
-	// The site's binaries: the one that was built last, the one that runs, and the one before it.
+	// The environment's binaries: the one that was built last, the one that runs, and the one before it.
 	builtBinary   = "built"
 	currentBinary = "provider"
 	formerBinary  = "former"
@@ -31,90 +31,90 @@ const (
 var untidy = regexp.MustCompile(`missing go\.sum entry|updates to go\.(mod|sum) needed|go mod (tidy|download)`)
 
 // Build compiles the provider. One that is running is not disturbed.
-func (s *Site) Build(ctx context.Context, api *API) error {
+func (env *Environment) Build(ctx context.Context, api *API) error {
 	main := filepath.Join(api.output, "cmd", "provider")
 	if _, err := os.Stat(main); err != nil {
-		return fmt.Errorf("the provider has no main package; `jetway init %s` adds it: %w", s.opts.Dir, err)
+		return fmt.Errorf("the provider has no main package; `jetway init %s` adds it: %w", env.opts.Dir, err)
 	}
 	build := func(flags ...string) error {
-		cmd := exec.Command("go", append(append([]string{"build", "-buildvcs=false", "-ldflags=-w", "-o", s.path(builtBinary)}, flags...), ".")...)
+		cmd := exec.Command("go", append(append([]string{"build", "-buildvcs=false", "-ldflags=-w", "-o", env.path(builtBinary)}, flags...), ".")...)
 		cmd.Dir = main
-		return process.Run(ctx, cmd, s.path("build.log"))
+		return process.Run(ctx, cmd, env.path("build.log"))
 	}
-	if _, err := os.Stat(s.path(builtBinary)); err == nil {
-		s.Sayf("Building the provider.")
+	if _, err := os.Stat(env.path(builtBinary)); err == nil {
+		env.Logf("Building the provider.")
 	} else {
-		s.Sayf("Building the provider. With an empty Go cache, that takes some minutes.")
+		env.Logf("Building the provider. With an empty Go cache, that takes some minutes.")
 	}
 	err := build()
 	if err != nil && untidy.MatchString(err.Error()) {
-		s.Sayf("Adding what go.mod and go.sum lack.")
+		env.Logf("Adding what go.mod and go.sum lack.")
 		err = build("-mod=mod")
 	}
 	if err != nil {
 		return fmt.Errorf("cannot build the provider: %w", err)
 	}
-	return os.Chmod(s.path(builtBinary), 0o700)
+	return os.Chmod(env.path(builtBinary), 0o700)
 }
 
 // Deploy installs the CRDs of the wanted kinds, and runs the provider that was
 // built last. After an error, the provider that ran before is still running.
-func (s *Site) Deploy(ctx context.Context, api *API, wanted []Kind) error {
-	plan, err := s.planCRDs(ctx, api, wanted)
+func (env *Environment) Deploy(ctx context.Context, api *API, wanted []Kind) error {
+	plan, err := env.planCRDs(ctx, api, wanted)
 	if err != nil {
 		return err
 	}
-	if err := s.EnsureNamespace(ctx, Namespace); err != nil {
+	if err := env.EnsureNamespace(ctx, Namespace); err != nil {
 		return err
 	}
-	replacing := s.provider != nil
+	replacing := env.provider != nil
 	if replacing {
-		s.Sayf("Restarting the provider, once its running changes have ended.")
-		if err := s.StopProvider(); err != nil {
-			s.Sayf("%v", err)
+		env.Logf("Restarting the provider, once its running changes have ended.")
+		if err := env.StopProvider(); err != nil {
+			env.Logf("%v", err)
 		}
-		if err := os.Rename(s.path(currentBinary), s.path(formerBinary)); err != nil {
+		if err := os.Rename(env.path(currentBinary), env.path(formerBinary)); err != nil {
 			return err
 		}
-		defer os.Remove(s.path(formerBinary))
+		defer os.Remove(env.path(formerBinary))
 	}
-	if err = s.applyCRDs(ctx, plan); err == nil {
-		err = s.promote()
+	if err = env.applyCRDs(ctx, plan); err == nil {
+		err = env.promote()
 	}
 	if err == nil {
-		err = s.StartProvider(ctx)
+		err = env.StartProvider(ctx)
 	}
 	if err != nil && replacing && ctx.Err() == nil {
-		return errors.Join(err, os.Rename(s.path(formerBinary), s.path(currentBinary)), s.StartProvider(ctx))
+		return errors.Join(err, os.Rename(env.path(formerBinary), env.path(currentBinary)), env.StartProvider(ctx))
 	}
 	return err
 }
 
 // promote leaves the built binary in place, so that an unchanged one is not linked again.
 // The go command replaces that file, and never writes into it.
-func (s *Site) promote() error {
-	if err := os.RemoveAll(s.path(currentBinary)); err != nil {
+func (env *Environment) promote() error {
+	if err := os.RemoveAll(env.path(currentBinary)); err != nil {
 		return err
 	}
-	if os.Link(s.path(builtBinary), s.path(currentBinary)) == nil {
+	if os.Link(env.path(builtBinary), env.path(currentBinary)) == nil {
 		return nil
 	}
-	return os.Rename(s.path(builtBinary), s.path(currentBinary)) // The file system has no hard links.
+	return os.Rename(env.path(builtBinary), env.path(currentBinary)) // The file system has no hard links.
 }
 
 // StartProvider starts a deployed provider that has stopped, and waits until it is ready.
-func (s *Site) StartProvider(ctx context.Context) error {
+func (env *Environment) StartProvider(ctx context.Context) error {
 	port, err := process.FreePort()
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command(s.path(currentBinary), "--kubeconfig="+s.kubeconfig, "--namespace="+Namespace,
-		"--terraform-binary="+s.programs[controlplane.OpenTofu], "--plugin-dir="+s.opts.PluginDir,
+	cmd := exec.Command(env.path(currentBinary), "--kubeconfig="+env.kubeconfig, "--namespace="+Namespace,
+		"--terraform-binary="+env.programs[controlplane.OpenTofu], "--plugin-dir="+env.opts.PluginDir,
 		"--poll="+poll.String(), "--drain-timeout="+drainTimeout.String(),
 		"--leader-election=false", "--metrics-bind-address=0", "--health-probe-bind-address="+process.Loopback(port))
-	cmd.Dir, cmd.Stderr = s.opts.Dir, s.echo
+	cmd.Dir, cmd.Stderr = env.opts.Dir, env.logCopy
 	cmd.Env = append(cmd.Environ(), "CHECKPOINT_DISABLE=1")
-	p, err := process.Start(cmd, s.ProviderLog())
+	p, err := process.Start(cmd, env.ProviderLog())
 	if err != nil {
 		return err
 	}
@@ -123,12 +123,12 @@ func (s *Site) StartProvider(ctx context.Context) error {
 		_ = p.Stop(drainTimeout + time.Minute) // The first error says more.
 		return err
 	}
-	s.provider = p
+	env.provider = p
 	return nil
 }
 
 // ProviderLog returns the path of the log of the provider's latest run.
-func (s *Site) ProviderLog() string { return s.path("provider.log") }
+func (env *Environment) ProviderLog() string { return env.path("provider.log") }
 
 func probe(ctx context.Context, url string) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
@@ -149,35 +149,35 @@ func probe(ctx context.Context, url string) error {
 }
 
 // StopProvider returns once the provider has finished its running changes, and exited.
-func (s *Site) StopProvider() error {
-	p := s.provider
-	if s.provider = nil; p == nil {
+func (env *Environment) StopProvider() error {
+	p := env.provider
+	if env.provider = nil; p == nil {
 		return nil
 	}
 	return p.Stop(drainTimeout + time.Minute)
 }
 
 // ProviderFailure returns an error, once, if the provider has exited by itself.
-func (s *Site) ProviderFailure() error {
-	p := s.provider
+func (env *Environment) ProviderFailure() error {
+	p := env.provider
 	if p == nil || p.Running() {
 		return nil
 	}
-	s.provider = nil
+	env.provider = nil
 	return p.Failure()
 }
 
-// ClusterFailure returns an error, once, if the site's etcd or API server has exited.
-func (s *Site) ClusterFailure() error {
-	if s.plane == nil {
+// ClusterFailure returns an error, once, if the environment's etcd or API server has exited.
+func (env *Environment) ClusterFailure() error {
+	if env.plane == nil {
 		return nil
 	}
 	select {
-	case err := <-s.plane.Failed():
+	case err := <-env.plane.Failed():
 		// With nowhere to store an outcome, a drain would only wait out its time.
-		if s.provider != nil {
-			s.provider.Kill()
-			s.provider = nil
+		if env.provider != nil {
+			env.provider.Kill()
+			env.provider = nil
 		}
 		return err
 	default:

@@ -88,8 +88,8 @@ func holdsObjects(t *descriptor.Type) bool {
 }
 
 const (
-	// minEcho is the length from which text that contains a secret is no coincidence.
-	minEcho = 8
+	// minSecretLength is the length from which text that contains a secret is no coincidence.
+	minSecretLength = 8
 	// maxMarks is half of the entries that valuesFrom takes. Beyond it, whole arguments are secret.
 	maxMarks = 32
 )
@@ -105,7 +105,7 @@ func (r *resource) markSecrets() {
 	var secrets []string
 	secrecy := convert.Secrecy{Patterns: r.secretPatterns()}
 	convert.Walk(root, r.values, func(n convert.Node) bool {
-		if text, _ := n.Value.(string); secrecy.Covers(n) && len(text) >= minEcho {
+		if text, _ := n.Value.(string); secrecy.Covers(n) && len(text) >= minSecretLength {
 			secrets = append(secrets, text)
 		}
 		return !secrecy.Covers(n)

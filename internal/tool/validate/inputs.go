@@ -73,7 +73,7 @@ func (c *checker) resolve(o *object, k *kind, r *descriptor.Resource) (*inputs, 
 		}
 	}
 	for _, e := range fieldErrors(errors.Join(in.errs...)) {
-		if !o.embedding.excuses(e.Path, e.Problem == isRequired) {
+		if !o.embedding.suppresses(e.Path, e.Problem == isRequired) {
 			c.add(o, StageRuntime, e.Path, e.Problem)
 		}
 	}
@@ -170,10 +170,10 @@ func (in *inputs) supply(r *descriptor.Resource, o *object) {
 // unknowns is a [convert.Resolver] that has no cluster to ask.
 type unknowns struct{}
 
-func (unknowns) Secret(site convert.Site) (any, error) {
-	ref, _ := site.Siblings[site.Field.SecretRef].(tf.Object)
-	if t := site.Field.Type; ref["key"] == nil && t.Kind != descriptor.Map && t.Kind != descriptor.Dynamic {
-		return protocol.Unknown{}, fault(site.Parent+"."+site.Field.SecretRef+".key", isRequired)
+func (unknowns) Secret(at convert.Site) (any, error) {
+	ref, _ := at.Siblings[at.Field.SecretRef].(tf.Object)
+	if t := at.Field.Type; ref["key"] == nil && t.Kind != descriptor.Map && t.Kind != descriptor.Dynamic {
+		return protocol.Unknown{}, fault(at.Parent+"."+at.Field.SecretRef+".key", isRequired)
 	}
 	return protocol.Unknown{}, nil
 }

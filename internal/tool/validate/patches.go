@@ -14,12 +14,12 @@ import (
 // An embedding is what a Composition does to the base of one resource. Its
 // methods that only ask take nil for an object that stands alone.
 //
-// The base gets a stand-in for each value that a patch adds, so that the API
-// server's rules find the field set. Whatever they then say of a stand-in is excused.
+// The base gets a placeholder for each value that a patch adds, so that the API
+// server's rules find the field set. Whatever they then say of a placeholder is suppressed.
 type embedding struct {
 	name string
-	// patched are the paths that patches write, and standIns those that the base lacked.
-	patched, standIns []fieldpath.Segments
+	// patched are the paths that patches write, and placeholders those that the base lacked.
+	patched, placeholders []fieldpath.Segments
 }
 
 // maxPatchIndex is the highest index to which Crossplane grows a list.
@@ -88,8 +88,8 @@ func (e *embedding) fill(v any, s *structural.Structural, done, rest fieldpath.S
 		if v != nil {
 			return v
 		}
-		e.standIns = append(e.standIns, done)
-		return standIn(s)
+		e.placeholders = append(e.placeholders, done)
+		return placeholder(s)
 	}
 	segment := rest[0]
 	next, _ := inner(s, segment)
@@ -108,9 +108,9 @@ func (e *embedding) fill(v any, s *structural.Structural, done, rest fieldpath.S
 		}
 	case segment.Type == fieldpath.SegmentIndex && (isList || v == nil) && (s == nil || s.AdditionalProperties == nil):
 		for len(list) <= index {
-			list = append(list, standIn(next))
+			list = append(list, placeholder(next))
 			if len(list) <= index || len(rest) == 1 {
-				e.standIns = append(e.standIns, append(slices.Clip(done), fieldpath.Segment{Type: fieldpath.SegmentIndex, Index: uint(len(list) - 1)}))
+				e.placeholders = append(e.placeholders, append(slices.Clip(done), fieldpath.Segment{Type: fieldpath.SegmentIndex, Index: uint(len(list) - 1)}))
 			} else {
 				list[index] = nil
 			}
@@ -127,7 +127,7 @@ func (e *embedding) fill(v any, s *structural.Structural, done, rest fieldpath.S
 	return v
 }
 
-func standIn(s *structural.Structural) any {
+func placeholder(s *structural.Structural) any {
 	switch {
 	case s == nil:
 	case s.Type == "object":
@@ -156,10 +156,10 @@ func within(path string, places []fieldpath.Segments) bool {
 	})
 }
 
-// excuses reports whether a fault at a path may be gone once the patches are
+// suppresses reports whether a fault at a path may be gone once the patches are
 // applied. absent is set if the fault is that the field is missing.
-func (e *embedding) excuses(path string, absent bool) bool {
-	return e != nil && (within(path, e.standIns) || absent && within(path, e.patched))
+func (e *embedding) suppresses(path string, absent bool) bool {
+	return e != nil && (within(path, e.placeholders) || absent && within(path, e.patched))
 }
 
 // replaces reports whether a patch writes all of what is at a path.

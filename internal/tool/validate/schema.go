@@ -26,7 +26,7 @@ func (c *checker) admit(ctx context.Context, o *object, k *kind) {
 	}
 	delete(o.value, "status") // A create ignores it.
 	for _, e := range k.schema.Validate(ctx, o.value) {
-		if path, message := explain(e); !o.embedding.excuses(path, e.Type == field.ErrorTypeRequired || message == isRequired) {
+		if path, message := explain(e); !o.embedding.suppresses(path, e.Type == field.ErrorTypeRequired || message == isRequired) {
 			c.add(o, StageSchema, path, message)
 		}
 	}

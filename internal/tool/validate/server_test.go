@@ -53,7 +53,7 @@ func mutations(v any) []any {
 		}
 		with(func(m map[string]any) { m["stray"] = "a" })
 		for _, key := range slices.Sorted(maps.Keys(c)) {
-			// These choose the URL, and so are for the client to judge.
+			// These choose the URL, and so are for the client to check.
 			if key == "apiVersion" || key == "namespace" || key == "kind" && c["apiVersion"] != nil {
 				continue
 			}

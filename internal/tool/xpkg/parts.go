@@ -72,7 +72,7 @@ func (b *builder) gather(ctx context.Context, arch string) (*target, error) {
 }
 
 // findCLI returns the first of the CLIs that is built for the architecture. It
-// runs none of them, so it judges those for other machines just as well.
+// runs none of them, so it checks those for other machines just as well.
 func (b *builder) findCLI(arch string) (*program, error) {
 	names := b.CLIs
 	if len(names) == 0 {

@@ -17,7 +17,7 @@ import (
 type Owner struct {
 	// Folders are searched for such files. They may hold other people's too.
 	Folders []string
-	// Wrote judges a file by its path and its first bytes.
+	// Wrote recognises a file by its path and its first bytes.
 	Wrote func(path string, head []byte) bool
 }
 

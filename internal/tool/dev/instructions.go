@@ -52,9 +52,9 @@ func copyKubeconfig(from, to string) error {
 	return atomicfile.WritePrivate(to, content)
 }
 
-// welcome says that all is ready, and what to try. Its paths are absolute, since
+// printInstructions says that all is ready, and what to try. Its paths are absolute, since
 // the commands are for another terminal.
-func (s *session) welcome(ctx context.Context, kubeconfigOut string) (err error) {
+func (s *session) printInstructions(ctx context.Context, kubeconfigOut string) (err error) {
 	var b strings.Builder
 	kubectl := s.kubectl(ctx)
 	kubeconfig := cmp.Or(kubeconfigOut, s.opts.Kubeconfig, s.kubeconfig)
@@ -89,7 +89,7 @@ func (s *session) welcome(ctx context.Context, kubeconfigOut string) (err error)
 			return err
 		}
 	}
-	s.Sayf("%s\nWatching jetway.yaml. Ctrl-C stops everything, and keeps the data.", &b)
+	s.Logf("%s\nWatching jetway.yaml. Ctrl-C stops everything, and keeps the data.", &b)
 	return nil
 }
 
@@ -108,7 +108,7 @@ func (s *session) kubectl(ctx context.Context) string {
 	}
 	paths, err := controlplane.Require(ctx, s.opts.Progress, controlplane.Kubectl)
 	if err != nil {
-		s.Sayf("You will need kubectl: %v", err)
+		s.Logf("You will need kubectl: %v", err)
 		return "kubectl"
 	}
 	return quotePath(paths[controlplane.Kubectl])

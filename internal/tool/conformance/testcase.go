@@ -12,8 +12,8 @@ const interrupted = "the run was interrupted"
 
 var errInterrupted = errors.New(interrupted)
 
-// A subject is a resource under test.
-type subject struct {
+// A testCase is a resource under test.
+type testCase struct {
 	manifest
 	// generated is set for an example that no person has written or vouched for.
 	generated bool
@@ -36,26 +36,26 @@ type subject struct {
 	results map[Step]Result
 }
 
-func (s *subject) begin(step Step) { s.step, s.began = step, time.Now() }
+func (c *testCase) begin(step Step) { c.step, c.began = step, time.Now() }
 
-func (s *subject) record(outcome Outcome, message string) {
-	s.results[s.step] = Result{
-		APIVersion: s.GetAPIVersion(), Resource: describe(s), File: s.File,
-		Step: s.step, Outcome: outcome, Message: message, Seconds: time.Since(s.began).Round(time.Millisecond).Seconds(),
+func (c *testCase) record(outcome Outcome, message string) {
+	c.results[c.step] = Result{
+		APIVersion: c.GetAPIVersion(), Resource: describe(c), File: c.File,
+		Step: c.step, Outcome: outcome, Message: message, Seconds: time.Since(c.began).Round(time.Millisecond).Seconds(),
 	}
 }
 
-func (s *subject) skip(why string) { s.record(Skipped, why) }
+func (c *testCase) skip(why string) { c.record(Skipped, why) }
 
 // finish records how the current step ended. note is for a step that passed.
-func (s *subject) finish(note string, err error) {
+func (c *testCase) finish(note string, err error) {
 	switch {
 	case err == nil:
-		s.record(Passed, note)
+		c.record(Passed, note)
 	case errors.Is(err, errInterrupted):
-		s.skip(interrupted)
+		c.skip(interrupted)
 	default:
-		s.record(Failed, err.Error())
-		s.halted = fmt.Sprintf("the step %s failed", s.step)
+		c.record(Failed, err.Error())
+		c.halted = fmt.Sprintf("the step %s failed", c.step)
 	}
 }
