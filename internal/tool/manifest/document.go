@@ -61,7 +61,7 @@ func (d Document) splitJSON() (documents []Document) {
 	for rest := d.Body(); ; {
 		var value json.RawMessage
 		start := bytes.TrimLeft(rest, " \t\n")
-		if len(start) == 0 && len(documents) > 0 {
+		if len(documents) > 0 && (len(start) == 0 || bytes.HasPrefix(start, []byte("..."))) { // YAML may mark the end.
 			return documents
 		}
 		if len(start) == 0 || start[0] != '{' && start[0] != '[' || json.NewDecoder(bytes.NewReader(start)).Decode(&value) != nil {

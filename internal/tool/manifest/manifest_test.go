@@ -29,6 +29,7 @@ func TestDocumentsKnowWhereTheyStand(t *testing.T) {
 		"%YAML 1.1\n---\na: 1\n":           {"1 1 a: 1\n"},
 		"a: |\n  ---\n---b: 2\n--- {c: 3}": {"1 0 a: |\n  ---\n---b: 2\n", "2 3 --- {c: 3}"},
 		"\"a\": 1\n":                       {"1 0 \"a\": 1\n"},
+		"{}\n...\n":                        {"1 0 {}"},
 		"\n{\n}\n[]\n---\n{} {a}":          {"1 1 {\n}", "1 3 []", "2 5 {}", "2 5  {a}"},
 	} {
 		var got []string

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -25,7 +26,7 @@ func parse(documents []manifest.Document) (objects []*object, faults []Finding) 
 	for _, d := range documents {
 		root, err := decode(d)
 		if err != nil {
-			if fault := jsonFault(d); fault != nil {
+			if fault := jsonFault(documents); fault != nil {
 				return nil, []Finding{*fault}
 			}
 			faults = append(faults, yamlFault(d, err))
@@ -40,8 +41,9 @@ func parse(documents []manifest.Document) (objects []*object, faults []Finding) 
 	return objects, faults
 }
 
-// jsonFault says why a document is not the JSON that the name of its file promises, or returns nil.
-func jsonFault(d manifest.Document) *Finding {
+// jsonFault says why a file is not the JSON that its name promises, or returns nil.
+func jsonFault(documents []manifest.Document) *Finding {
+	d := documents[max(slices.IndexFunc(documents, func(d manifest.Document) bool { return !d.IsJSON }), 0)]
 	err := json.NewDecoder(bytes.NewReader(d.Text)).Decode(new(json.RawMessage))
 	if err == nil || !strings.HasSuffix(strings.ToLower(d.File), ".json") {
 		return nil
