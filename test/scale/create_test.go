@@ -17,9 +17,9 @@ func TestCreate(t *testing.T) {
 func measureCreates(t *testing.T, kind subject) float64 {
 	const n = 10
 	s := kind.start(t, time.Hour)
-	idle := s.tally()
+	idle := s.counters()
 	o, _ := s.create()
-	first := s.tally()
+	first := s.counters()
 
 	// Half of the creates come before the stock run, and half after it.
 	var stock millis
@@ -32,7 +32,7 @@ func measureCreates(t *testing.T, kind subject) float64 {
 			})
 		}
 	}
-	used := s.tally().since(first)
+	used := s.counters().since(first)
 	if used.writes == 0 || used.cliRuns == 0 {
 		t.Fatalf("writes or CLI runs are not being counted: %+v", used)
 	}
@@ -45,12 +45,12 @@ func measureCreates(t *testing.T, kind subject) float64 {
 	figure(t, "stock init, apply and plan, CPU ms", stock)
 
 	// A request for a reconcile costs what the hourly plan does.
-	before := s.tally()
+	before := s.counters()
 	for i := range n {
 		token := strconv.Itoa(i)
 		o.Annotate("crossplane.io/reconcile-requested-at", token)
 		o.AwaitField("status.lastHandledReconcileAt", token)
 	}
-	figure(t, "full plan, CPU ms", s.tally().since(before).cpu/n)
+	figure(t, "full plan, CPU ms", s.counters().since(before).cpu/n)
 	return stock / (used.cpu / n)
 }

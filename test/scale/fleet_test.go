@@ -13,7 +13,7 @@ func TestTenThousand(t *testing.T) {
 	large := randomString.start(t, poll)
 	large.seed(n)
 	large.awaitPolls(n)
-	restart := large.tally()
+	restart := large.counters()
 	figure(t, "restart until all are read, CPU ms per resource", restart.cpu/restart.polls)
 	atMost(t, "CLI runs of the restart", restart.cliRuns, 0)
 
@@ -22,9 +22,9 @@ func TestTenThousand(t *testing.T) {
 		small := randomString.start(t, poll/10)
 		small.seed(n / 10)
 		small.awaitPolls(2 * n / 10)
-		largeBefore, smallBefore := large.tally(), small.tally()
+		largeBefore, smallBefore := large.counters(), small.counters()
 		time.Sleep(poll)
-		l, s := large.tally().since(largeBefore), small.tally().since(smallBefore)
+		l, s := large.counters().since(largeBefore), small.counters().since(smallBefore)
 		atLeast(t, "polls of 10,000 in a minute", l.polls, 0.9*n)
 		figure(t, "poll among 1,000, CPU ms", s.cpu/s.polls)
 		figure(t, "poll among 10,000, CPU ms", l.cpu/l.polls)
@@ -48,13 +48,13 @@ func TestLatencyUnderShortPolls(t *testing.T) {
 	measureLatency(t, fleet)
 }
 
-func measureLatency(t *testing.T, fleet *site) {
+func measureLatency(t *testing.T, fleet *deployment) {
 	const rounds = 9
 	idle := randomString.start(t, time.Minute)
 	idle.create()
 	fleet.create()
 	var alone, among []float64
-	before, start := fleet.tally(), time.Now()
+	before, start := fleet.counters(), time.Now()
 	for range rounds {
 		// The fleet is frozen meanwhile, or it would slow the idle provider too.
 		fleet.provider.Signal(syscall.SIGSTOP)
@@ -66,7 +66,7 @@ func measureLatency(t *testing.T, fleet *site) {
 		among = append(among, d.Seconds())
 		time.Sleep(2 * time.Second)
 	}
-	figure(t, "polls a second meanwhile", fleet.tally().since(before).polls/time.Since(start).Seconds())
+	figure(t, "polls a second meanwhile", fleet.counters().since(before).polls/time.Since(start).Seconds())
 	figure(t, "Ready on an idle provider, s", median(alone))
 	figure(t, "Ready among the fleet, s", median(among))
 	atMost(t, "among the fleet / idle", median(among)/median(alone), 2)

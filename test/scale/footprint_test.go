@@ -38,9 +38,9 @@ func TestAllOfAWS(t *testing.T) {
 	atMost(t, "start until ready to reconcile, s", time.Since(start).Seconds(), 5)
 	own, ended := processCPU(s.provider.PID())
 	figure(t, "start until ready to reconcile, CPU s", (own+ended)/1000)
-	testbed.Eventually(t, "the first poll", func() error { return reached(s.tally().polls, 1) })
+	testbed.Eventually(t, "the first poll", func() error { return reached(s.counters().polls, 1) })
 	figure(t, "start until the first poll has ended, s", time.Since(start).Seconds())
-	figure(t, "start until the first poll has ended, CPU s", s.tally().cpu/1000)
+	figure(t, "start until the first poll has ended, CPU s", s.counters().cpu/1000)
 
 	five, apiServer := s.liveHeap(), s.apiServerMemory()
 	files, err := filepath.Glob(filepath.Join(project.CRDs, "*.aws.m.jetway.io_*.yaml"))
@@ -62,11 +62,11 @@ func TestAllOfAWS(t *testing.T) {
 	figure(t, "API server, MiB per added kind", (s.apiServerMemory()-apiServer)/added)
 }
 
-func (s *site) kindsWatched() float64 {
+func (s *deployment) kindsWatched() float64 {
 	return float64(strings.Count(s.provider.Metrics(), "\ncrossplane_managed_resource_exists{"))
 }
 
-func (s *site) apiServerMemory() (mebibytes float64) {
+func (s *deployment) apiServerMemory() (mebibytes float64) {
 	page, err := discovery.NewDiscoveryClientForConfigOrDie(s.cluster.Config).RESTClient().Get().AbsPath("/metrics").DoRaw(s.t.Context())
 	check.Must(s.t, err)
 	_, rest, _ := strings.Cut(string(page), "\nprocess_resident_memory_bytes ")

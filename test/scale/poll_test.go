@@ -26,9 +26,9 @@ func measurePolls(t *testing.T, kind subject, n int) float64 {
 	s.awaitPolls(2 * n)
 
 	// The floor runs beside the polls and at their rate, so both meet the same machine.
-	before := s.tally()
+	before := s.counters()
 	paced := floor.measure(rounds*n, poll/time.Duration(n))
-	used := s.tally().since(before)
+	used := s.counters().since(before)
 	backToBack := floor.measure(3*n, 0)
 	s.profile(rounds * poll)
 
@@ -54,7 +54,7 @@ func TestRestart(t *testing.T) {
 	s.provider.Kill()
 	s.restart()
 	s.awaitPolls(n)
-	used := s.tally()
+	used := s.counters()
 	figure(t, "resources", n)
 	atMost(t, "CLI runs", used.cliRuns, 0)
 	figure(t, "API writes", used.writes)

@@ -24,10 +24,10 @@ import (
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
-// seed brings the site to n resources that are in sync, and restarts the provider.
+// seed brings the deployment to n resources that are in sync, and restarts the provider.
 // It creates one, and copies its object and its state straight into etcd, which
 // takes seconds where the API would take minutes. All stand for one external resource.
-func (s *site) seed(n int) {
+func (s *deployment) seed(n int) {
 	t := s.t
 	original, _ := s.create()
 	check.Must(t, s.provider.Terminate())
@@ -73,13 +73,13 @@ func (s *site) seed(n int) {
 }
 
 // restart starts the stopped provider with all counts at zero.
-func (s *site) restart() {
+func (s *deployment) restart() {
 	check.Must(s.t, os.Truncate(s.cliLog, 0))
 	s.provider.Start()
 }
 
 // stateOf returns how a state Secret names a resource, and the Secret's own name.
-func (s *site) stateOf(name string) (key, secretName string) {
+func (s *deployment) stateOf(name string) (key, secretName string) {
 	key = s.kind + "." + s.resource.Group + "/" + namespace + "/" + name
 	sum := sha256.Sum256([]byte(key))
 	return key, fmt.Sprintf("jetway-state-%s-%x", strings.ToLower(s.kind), sum[:16])
@@ -94,7 +94,7 @@ type etcdOp struct {
 	Put etcdPut `json:"requestPut"`
 }
 
-func (s *site) transact(ops []etcdOp) {
+func (s *deployment) transact(ops []etcdOp) {
 	body, err := json.Marshal(map[string][]etcdOp{"success": ops})
 	check.Must(s.t, err)
 	response, err := http.Post(s.cluster.Etcd+"/v3/kv/txn", "application/json", bytes.NewReader(body))

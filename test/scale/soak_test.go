@@ -68,7 +68,7 @@ func TestSoak(t *testing.T) {
 		}
 	}
 
-	used := s.tally()
+	used := s.counters()
 	s.profile(poll)
 	figure(t, "minutes", time.Since(start).Minutes())
 	figure(t, "cycles of create, replace and delete", float64(cycles))
@@ -89,7 +89,7 @@ func TestSoak(t *testing.T) {
 
 // churn takes a resource with a connection Secret through its life. Every fourth
 // has a config, and so a plugin, of its own.
-func (s *site) churn(cycle int) {
+func (s *deployment) churn(cycle int) {
 	name, config := newName(), "default"
 	if cycle%4 == 0 {
 		config = name

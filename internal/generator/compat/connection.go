@@ -11,7 +11,7 @@ import (
 
 // compareConnectionDetails compares the keys that jetway.yaml adds to the
 // connection Secret, which workloads and Compositions read by name.
-func compareConnectionDetails(p place, old, now *lock.Resource) {
+func compareConnectionDetails(p location, old, now *lock.Resource) {
 	for _, key := range slices.Sorted(maps.Keys(old.ConnectionDetails)) {
 		before, after := old.ConnectionDetails[key], now.ConnectionDetails[key]
 		top, _, _ := strings.Cut(before, ".")

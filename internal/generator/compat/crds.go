@@ -40,12 +40,12 @@ func CRDs(before, after []*CRD) Changes {
 		if now := successors[old]; now != nil {
 			all = append(all, compareCRDs(old, now)...)
 		} else {
-			crdPlace(&all, old).add(Breaking, KindRemoved, "is gone")
+			crdLocation(&all, old).add(Breaking, KindRemoved, "is gone")
 		}
 	}
 	for _, now := range after {
 		if !paired[now] {
-			crdPlace(&all, now).add(Compatible, KindAdded, "is new")
+			crdLocation(&all, now).add(Compatible, KindAdded, "is new")
 		}
 	}
 	all.Sort()
@@ -59,8 +59,8 @@ func terraformIdentity(c *CRD) string {
 	return string(c.Spec.Scope) + " " + c.Annotations[apis.AnnotationTerraformMode] + " " + c.Annotations[apis.AnnotationTerraformType]
 }
 
-func crdPlace(all *Changes, c *CRD) place {
-	return place{all: all, at: Change{
+func crdLocation(all *Changes, c *CRD) location {
+	return location{all: all, at: Change{
 		Group: c.Spec.Group, Kind: c.Spec.Names.Kind,
 		TerraformType: c.Annotations[apis.AnnotationTerraformType], TerraformMode: c.Annotations[apis.AnnotationTerraformMode],
 	}}
@@ -68,7 +68,7 @@ func crdPlace(all *Changes, c *CRD) place {
 
 func compareCRDs(old, now *CRD) Changes {
 	var found Changes
-	p := crdPlace(&found, old)
+	p := crdLocation(&found, old)
 	compareNames(p, old, now)
 	if old.Spec.Scope != now.Spec.Scope {
 		p.add(Breaking, ScopeChanged, "had the scope %s, and now has %s", old.Spec.Scope, now.Spec.Scope)
@@ -102,10 +102,10 @@ func compareCRDs(old, now *CRD) Changes {
 			compareSchemas(p, schemaOf(before), schemaOf(after))
 		}
 	}
-	return withoutEchoes(found)
+	return deduplicate(found)
 }
 
-func compareNames(p place, old, now *CRD) {
+func compareNames(p location, old, now *CRD) {
 	a, b := old.Spec.Names, now.Spec.Names
 	for _, name := range [][3]string{
 		{"group", old.Spec.Group, now.Spec.Group},
@@ -127,7 +127,7 @@ func compareNames(p place, old, now *CRD) {
 }
 
 // compareEndpoints compares what a version serves besides its objects.
-func compareEndpoints(p place, old, now extv1.CustomResourceDefinitionVersion) {
+func compareEndpoints(p location, old, now extv1.CustomResourceDefinitionVersion) {
 	none := &extv1.CustomResourceSubresources{}
 	a, b := cmp.Or(old.Subresources, none), cmp.Or(now.Subresources, none)
 	switch {
@@ -153,9 +153,9 @@ func schemaOf(v extv1.CustomResourceDefinitionVersion) *extv1.JSONSchemaProps {
 	return v.Schema.OpenAPIV3Schema
 }
 
-// withoutEchoes lists a change once, however many versions show it, and whether or
+// deduplicate lists a change once, however many versions show it, and whether or
 // not initProvider and atProvider repeat what it does to forProvider.
-func withoutEchoes(found Changes) Changes {
+func deduplicate(found Changes) Changes {
 	type key struct {
 		severity       Severity
 		field, message string
@@ -170,8 +170,8 @@ func withoutEchoes(found Changes) Changes {
 		}
 	}
 	return slices.DeleteFunc(found, func(c Change) bool {
-		for _, echo := range []string{"spec.initProvider.", "status.atProvider."} {
-			if field, ok := strings.CutPrefix(c.Field, echo); ok && inputs[key{c.Severity, field, c.Message}] {
+		for _, prefix := range []string{"spec.initProvider.", "status.atProvider."} {
+			if field, ok := strings.CutPrefix(c.Field, prefix); ok && inputs[key{c.Severity, field, c.Message}] {
 				return true
 			}
 		}

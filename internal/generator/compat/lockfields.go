@@ -10,7 +10,7 @@ import (
 )
 
 // field leads from an object, whose path in the API is prefix, to one of its fields.
-func (p place) field(prefix string, f *lock.Field) place {
+func (p location) field(prefix string, f *lock.Field) location {
 	root := "spec.forProvider"
 	if p.at.TerraformMode == string(tf.Provider) {
 		root = "spec.config"
@@ -23,7 +23,7 @@ func (p place) field(prefix string, f *lock.Field) place {
 }
 
 // compareFields compares two objects.
-func compareFields(p place, prefix string, old, now lock.Fields) {
+func compareFields(p location, prefix string, old, now lock.Fields) {
 	var paired lock.Fields
 	for i, before := range old {
 		var after *lock.Field
@@ -54,7 +54,7 @@ func compareFields(p place, prefix string, old, now lock.Fields) {
 		switch at := p.field(prefix, f); {
 		case slices.Contains(paired, f):
 		case f.Use == lock.Required && !p.neverSet:
-			c := requiredPlace(at).add(Breaking, FieldRequired, "is new, and required")
+			c := requiredLocation(at).add(Breaking, FieldRequired, "is new, and required")
 			if former := renameCandidate(old, now, f); former != nil {
 				c.fix("if it is %s under a new name, set %s", former.Name, at.rule(at.at.TerraformPath, "name: "+former.JSON))
 			}
@@ -68,8 +68,8 @@ func conflictIsNew(f, other *lock.Field) bool {
 	return f.InSpec() && other != nil && other.InSpec() && !slices.Contains(other.Conflicts, f.JSON)
 }
 
-// requiredPlace accounts for the provider block, whose CRDs require nothing.
-func requiredPlace(p place) place {
+// requiredLocation accounts for the provider block, whose CRDs require nothing.
+func requiredLocation(p location) location {
 	if p.at.TerraformMode == string(tf.Provider) {
 		return p.beyondCRDs()
 	}
@@ -87,7 +87,7 @@ func renameCandidate(old, now lock.Fields, f *lock.Field) (found *lock.Field) {
 	return found
 }
 
-func compareField(p place, prefix string, old, now *lock.Field) {
+func compareField(p location, prefix string, old, now *lock.Field) {
 	switch {
 	case now.Removed && !old.Removed:
 		fate := "is no longer filled"
@@ -137,13 +137,13 @@ func compareField(p place, prefix string, old, now *lock.Field) {
 }
 
 // hasKeys reports whether the field, or one inside it, goes to a connection Secret.
-func (p place) hasKeys(f *lock.Field) bool {
+func (p location) hasKeys(f *lock.Field) bool {
 	return p.at.TerraformMode != string(tf.Provider) && !f.Removed &&
 		(p.inSecret || f.Sensitive || slices.ContainsFunc(f.Fields, p.hasKeys))
 }
 
 // compareSecrecy reports whether the two are still worth comparing.
-func compareSecrecy(p place, old, now *lock.Field) bool {
+func compareSecrecy(p location, old, now *lock.Field) bool {
 	switch path := p.at.TerraformPath; {
 	case now.Sensitive && !old.Sensitive && now.SecretRef != "":
 		p.add(Breaking, SensitivityChanged, "has turned sensitive, and must now be given as %s", now.SecretRef).
@@ -165,11 +165,11 @@ func compareSecrecy(p place, old, now *lock.Field) bool {
 	return old.Sensitive == now.Sensitive
 }
 
-func compareUse(p place, old, now *lock.Field) {
+func compareUse(p location, old, now *lock.Field) {
 	switch {
 	case old.Use == now.Use, p.neverSet:
 	case now.Use == lock.Required:
-		requiredPlace(p).add(Breaking, FieldRequired, "is now required")
+		requiredLocation(p).add(Breaking, FieldRequired, "is now required")
 	case now.Use == lock.Ignored:
 		p.add(Absorbed, FieldDeprecated, "can no longer be set in Terraform; it stays in the spec, and is ignored")
 	case now.Use == lock.Computed:
@@ -182,7 +182,7 @@ func compareUse(p place, old, now *lock.Field) {
 }
 
 // compareTypes reports whether the members of the two are still worth comparing.
-func compareTypes(p place, old, now *lock.Field) bool {
+func compareTypes(p location, old, now *lock.Field) bool {
 	switch {
 	case old.Type == now.Type:
 		if now.Upstream != old.Upstream && now.Upstream != "" {
@@ -206,7 +206,7 @@ func compareTypes(p place, old, now *lock.Field) bool {
 	return false
 }
 
-func compareLimits(p place, old, now *lock.Field) {
+func compareLimits(p location, old, now *lock.Field) {
 	if old.Type != now.Type {
 		return
 	}
@@ -224,7 +224,7 @@ func compareLimits(p place, old, now *lock.Field) {
 	}
 }
 
-func compareSiblings(p place, old, now *lock.Field) {
+func compareSiblings(p location, old, now *lock.Field) {
 	before, after := old.Siblings(), now.Siblings()
 	missing := func(from, in []string) string {
 		return strings.Join(slices.DeleteFunc(slices.Clone(from), func(name string) bool { return slices.Contains(in, name) }), " or ")

@@ -14,7 +14,7 @@ import (
 // many scopes its kind has.
 func Locks(before, after *lock.Lock) Changes {
 	var all Changes
-	whole := place{all: &all, at: Change{Group: groupOf(before, "")}}
+	whole := location{all: &all, at: Change{Group: groupOf(before, "")}}
 	if before.Group != after.Group {
 		whole.add(Breaking, NameChanged, "is now %s, which moves every kind", groupOf(after, "")).
 			fix("set api.group back to %s", before.Group)
@@ -42,7 +42,7 @@ func Locks(before, after *lock.Lock) Changes {
 	}
 	paired := map[*lock.Resource]bool{}
 	for _, old := range before.Resources {
-		p := kindPlace(&all, before, old)
+		p := kindLocation(&all, before, old)
 		p.renamed = renamed
 		same, moved := byKind[key{old.Service, old.Kind}], byType[key{string(old.Mode), old.Type}]
 		if same == nil && moved == nil {
@@ -60,7 +60,7 @@ func Locks(before, after *lock.Lock) Changes {
 	}
 	for _, r := range after.Resources {
 		if !paired[r] {
-			kindPlace(&all, after, r).add(Compatible, KindAdded, "is new")
+			kindLocation(&all, after, r).add(Compatible, KindAdded, "is new")
 		}
 	}
 	all.Sort()
@@ -76,8 +76,8 @@ func groupOf(l *lock.Lock, service string) string {
 	return strings.TrimPrefix(service+"."+name, ".")
 }
 
-// A place is where in an API changes are being looked for.
-type place struct {
+// A location is where in an API changes are being looked for.
+type location struct {
 	all *Changes
 	at  Change
 	// renamed holds the new Terraform names of the attributes that references may take.
@@ -88,12 +88,12 @@ type place struct {
 	neverSet bool
 }
 
-func kindPlace(all *Changes, l *lock.Lock, r *lock.Resource) place {
-	return place{all: all, at: Change{Group: groupOf(l, r.Service), Kind: r.Kind, TerraformType: r.Type, TerraformMode: string(r.Mode)}}
+func kindLocation(all *Changes, l *lock.Lock, r *lock.Resource) location {
+	return location{all: all, at: Change{Group: groupOf(l, r.Service), Kind: r.Kind, TerraformType: r.Type, TerraformMode: string(r.Mode)}}
 }
 
 // add records a change, and returns it to be completed before the next is added.
-func (p place) add(s Severity, category Category, format string, args ...any) *Change {
+func (p location) add(s Severity, category Category, format string, args ...any) *Change {
 	c := p.at
 	c.Severity, c.Category, c.Message = s, category, fmt.Sprintf(format, args...)
 	c.BeyondCRDs = c.BeyondCRDs || s == Absorbed
@@ -101,8 +101,8 @@ func (p place) add(s Severity, category Category, format string, args ...any) *C
 	return &(*p.all)[len(*p.all)-1]
 }
 
-// beyondCRDs returns the same place, for changes that no CRD shows.
-func (p place) beyondCRDs() place {
+// beyondCRDs returns the same location, for changes that no CRD shows.
+func (p location) beyondCRDs() location {
 	p.at.BeyondCRDs = true
 	return p
 }
@@ -110,7 +110,7 @@ func (p place) beyondCRDs() place {
 func (c *Change) fix(format string, args ...any) { c.Remedy = fmt.Sprintf(format, args...) }
 
 // rule spells a field rule of jetway.yaml.
-func (p place) rule(path, setting string) string {
+func (p location) rule(path, setting string) string {
 	fields := fmt.Sprintf("{fields: {%s: {%s}}}", path, setting)
 	switch tf.Mode(p.at.TerraformMode) {
 	case tf.Provider:
@@ -122,7 +122,7 @@ func (p place) rule(path, setting string) string {
 	}
 }
 
-func compareKinds(p place, old, now *lock.Resource) {
+func compareKinds(p location, old, now *lock.Resource) {
 	switch {
 	case old.Type == now.Type && old.Mode == now.Mode, old.Mode == tf.Provider:
 	case old.Mode == tf.Data && now.Mode == tf.Data:
@@ -146,7 +146,7 @@ func compareKinds(p place, old, now *lock.Resource) {
 }
 
 // compareVersions takes the served versions, each starting with the stored one.
-func compareVersions(p place, old, now []string) {
+func compareVersions(p location, old, now []string) {
 	for _, version := range old {
 		if !slices.Contains(now, version) {
 			p.add(Breaking, VersionRemoved, "is no longer served as %s", version)

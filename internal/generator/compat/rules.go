@@ -21,7 +21,7 @@ var (
 	untypedField = regexp.MustCompile(`\[\?"([^"]*)"\]`)
 )
 
-func compareRules(p place, old, now *props) {
+func compareRules(p location, old, now *props) {
 	for _, rule := range now.XValidations {
 		if slices.ContainsFunc(old.XValidations, func(before extv1.ValidationRule) bool { return asksNoMore(before, rule) }) {
 			continue

@@ -15,17 +15,17 @@ type props = extv1.JSONSchemaProps
 
 const fieldGone = "is gone, so stored objects lose it"
 
-func (p place) property(name string) place {
+func (p location) property(name string) location {
 	p.at.Field = strings.TrimPrefix(p.at.Field+"."+name, ".")
 	return p
 }
 
-func (p place) elements() place {
+func (p location) elements() location {
 	p.at.Field += "[*]"
 	return p
 }
 
-func compareSchemas(p place, old, now *props) {
+func compareSchemas(p location, old, now *props) {
 	if a, b := typeName(old), typeName(now); a != b {
 		widened := b == "any" || a == "integer" && b == "number" || b == intOrString && (a == "integer" || a == "string")
 		if !widened {
@@ -71,7 +71,7 @@ func freeForm(s *props) bool {
 		s.AdditionalProperties != nil && s.AdditionalProperties.Allows && s.AdditionalProperties.Schema == nil
 }
 
-func compareProperties(p place, old, now *props) {
+func compareProperties(p location, old, now *props) {
 	if freeForm(old) && !freeForm(now) {
 		p.add(Breaking, Tightened, "was free-form, and now loses the fields that its schema does not list")
 	} else if !freeForm(old) && freeForm(now) && old.Type == now.Type {
@@ -110,7 +110,7 @@ func compareProperties(p place, old, now *props) {
 	}
 }
 
-func compareBounds(p place, old, now *props) {
+func compareBounds(p location, old, now *props) {
 	const upper, lower = 1, -1
 	compareBound(p, "maxItems", upper, old.MaxItems, now.MaxItems)
 	compareBound(p, "maxLength", upper, old.MaxLength, now.MaxLength)
@@ -132,7 +132,7 @@ func compareBounds(p place, old, now *props) {
 }
 
 // compareBound takes 1 as the direction of an upper bound, and -1 as that of a lower one.
-func compareBound[N int64 | float64](p place, keyword string, direction int, old, now *N) {
+func compareBound[N int64 | float64](p location, keyword string, direction int, old, now *N) {
 	switch {
 	case old == nil && now == nil:
 	case now == nil:
@@ -148,7 +148,7 @@ func compareBound[N int64 | float64](p place, keyword string, direction int, old
 
 // compareConstraints covers keywords that have no order, so that any change but a
 // removal may refuse a value.
-func compareConstraints(p place, old, now *props) {
+func compareConstraints(p location, old, now *props) {
 	compareKeyword(p, "pattern", old.Pattern, now.Pattern)
 	if old.Format != "int32" || now.Format != "int64" {
 		compareKeyword(p, "format", old.Format, now.Format)
@@ -185,7 +185,7 @@ func compareConstraints(p place, old, now *props) {
 	}
 }
 
-func compareKeyword[T any](p place, keyword string, old, now T) {
+func compareKeyword[T any](p location, keyword string, old, now T) {
 	switch {
 	case reflect.DeepEqual(old, now):
 	case reflect.ValueOf(now).IsZero():

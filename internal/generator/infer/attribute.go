@@ -26,20 +26,20 @@ func pick(why string, attributes ...*schema.Field) choice {
 
 // attribute picks what a field takes from its target. There is none if the
 // target has nothing of the form that the field asks for, or the form is in doubt.
-func attribute(s *site, m match, h *habits) choice {
-	t, f := m.target, m.phrase.form
-	description := strings.ToLower(s.field.Description)
+func attribute(arg *argument, m match, conv *conventions) choice {
+	t, f := m.target, m.term.form
+	description := strings.ToLower(arg.field.Description)
 	if f != byARN && f != byEmail {
-		if c := byPath(s, m, description, h); c.attribute != "" {
+		if c := byPath(arg, m, description, conv); c.attribute != "" {
 			return c
 		}
 	}
 	why := "the field asks for "
-	if key := text(t, s.field.Name); f == bare && len(m.phrase.noun) > m.matched && key != nil && key.Required {
+	if key := text(t, arg.field.Name); f == bare && len(m.term.noun) > m.matched && key != nil && key.Required {
 		return pick("the target has a key of the same name", key)
 	}
 	if f == bare {
-		if f, why = bareForm(s, t, description, h); f == bare {
+		if f, why = bareForm(arg, t, description, conv); f == bare {
 			return choice{}
 		}
 	}
@@ -56,28 +56,28 @@ func attribute(s *site, m match, h *habits) choice {
 		return pick(why+"a URL", text(t, "self_link"), own(t, "url", 1), own(t, "uri", 1), text(t, "url"), text(t, "uri"))
 	case byName:
 		// An ID that the user chooses is the name; what is called name is then a title or a path.
-		if chosen := own(t, "id", 1); chosen != nil && chosen.Required && h.knownByOwnID(chosen) {
+		if chosen := own(t, "id", 1); chosen != nil && chosen.Required && conv.knownByOwnID(chosen) {
 			return pick(why+"a name", own(t, "name", 1), chosen)
 		}
 		return pick(why+"a name", input(text(t, "name")), own(t, "name", 1), own(t, "", 1), text(t, "name"),
-			text(t, s.field.Name), text(t, "identifier"), own(t, "identifier", 1))
+			text(t, arg.field.Name), text(t, "identifier"), own(t, "identifier", 1))
 	case byIdentifier:
 		return pick(why+"an identifier", own(t, "identifier", 1), text(t, "identifier"), own(t, "id", m.matched), id, arn(t))
 	default:
-		return identity(s, m, why, h)
+		return identity(arg, m, why, conv)
 	}
 }
 
 // identity picks the attribute for a field that asks for an ID.
-func identity(s *site, m match, why string, h *habits) choice {
+func identity(arg *argument, m match, why string, conv *conventions) choice {
 	t := m.target
 	id, ownID := text(t, "id"), own(t, "id", m.matched)
 	switch {
-	case strings.HasSuffix(s.field.Name, "_resource_id"):
+	case strings.HasSuffix(arg.field.Name, "_resource_id"):
 		return pick(why+"a resource ID", own(t, "resource_id", 1), id)
-	case t.service() != s.owner.service() && min(h.count(t, byID), h.count(t, byARN)) >= interchangeable:
+	case t.service() != arg.owner.service() && min(conv.count(t, byID), conv.count(t, byARN)) >= interchangeable:
 		return pick("other services ask for this target by ID and by ARN alike, and an ARN is valid from anywhere", arn(t), id)
-	case ownID != nil && h.knownByOwnID(ownID):
+	case ownID != nil && conv.knownByOwnID(ownID):
 		return pick(why+"an ID", ownID)
 	default:
 		return pick(why+"an ID", id, own(t, "id", 1))
@@ -85,18 +85,18 @@ func identity(s *site, m match, why string, h *habits) choice {
 }
 
 // byPath picks a link or a path where a short name or ID would not do.
-func byPath(s *site, m match, description string, h *habits) choice {
+func byPath(arg *argument, m match, description string, conv *conventions) choice {
 	t := m.target
 	id, link := text(t, "id"), text(t, "self_link")
 	switch {
 	case link != nil && mentions(description, "self_link", "self link", "self-link", "selflink", "url", "uri "):
 		return pick("the description asks for a link", link)
-	case !h.pathIDs():
+	case !conv.pathIDs():
 		return choice{}
-	case showsPath(description) || strings.HasSuffix(s.field.Name, "_resource_name") ||
+	case showsPath(description) || strings.HasSuffix(arg.field.Name, "_resource_name") ||
 		mentions(description, "resource name", "full name", "fully qualified", "fully-qualified"):
 		return pick("the field asks for a full path", id)
-	case t.service() != s.owner.service() && t.scoped && m.phrase.form != byID && m.phrase.form != byURL && (m.phrase.form == bare || link == nil):
+	case t.service() != arg.owner.service() && t.scoped && m.term.form != byID && m.term.form != byURL && (m.term.form == bare || link == nil):
 		return pick("the target lives inside another resource, so other services need its full path", id)
 	default:
 		return choice{}
@@ -104,7 +104,7 @@ func byPath(s *site, m match, description string, h *habits) choice {
 }
 
 // bareForm works out the form of a field whose name has none. It returns bare if in doubt.
-func bareForm(s *site, t *resource, description string, h *habits) (f form, why string) {
+func bareForm(arg *argument, t *resource, description string, conv *conventions) (f form, why string) {
 	opening := stems(description[:min(len(description), subjectBytes)])
 	if i := slices.IndexFunc(opening, func(word string) bool { return forms[word] != bare }); i >= 0 {
 		// Of "name or ID", the ID is the one that cannot be ambiguous.
@@ -113,24 +113,24 @@ func bareForm(s *site, t *resource, description string, h *habits) (f form, why 
 		}
 		return forms[opening[i]], "the description asks for "
 	}
-	foreign, parent := t.service() != s.owner.service(), s.demanded() && !s.list() && !s.phrase.related()
+	foreign, parent := t.service() != arg.owner.service(), arg.required() && !arg.list() && !arg.term.related()
 	chosen := own(t, "id", 1)
-	switch usual := h.usualForm(t); {
-	case h.rare(bare):
+	switch usual := conv.usualForm(t); {
+	case conv.rare(bare):
 		// This provider spells out the form of a reference, so this is something else.
 		return bare, ""
 	case foreign && len(t.words) == 1 && chosen != nil && chosen.Required:
 		return byName, "a bare noun takes "
 	case text(t, "self_link") != nil && !parent && !foreign:
 		return byURL, "a bare noun that is not the resource's parent takes "
-	case foreign && !h.pathIDs() && h.withID[s.phrase.head()] >= sample && usual != byARN,
-		!parent && !h.pathIDs() && usual == byID && h.count(t, byID) >= sample:
+	case foreign && !conv.pathIDs() && conv.withID[arg.term.head()] >= sample && usual != byARN,
+		!parent && !conv.pathIDs() && usual == byID && conv.count(t, byID) >= sample:
 		return byID, "other fields mostly ask for "
-	case foreign && usual != bare && (usual == byEmail || !h.pathIDs() && (h.count(t, usual) >= 5 || input(text(t, "name")) == nil)):
+	case foreign && usual != bare && (usual == byEmail || !conv.pathIDs() && (conv.count(t, usual) >= 5 || input(text(t, "name")) == nil)):
 		return usual, "other services mostly ask for "
-	case h.pathIDs() && (foreign || !parent):
+	case conv.pathIDs() && (foreign || !parent):
 		return byFullPath, "the provider's IDs are paths, and a bare noun that is not the resource's parent takes "
-	case h.rare(byName) && !parent:
+	case conv.rare(byName) && !parent:
 		return bare, ""
 	case input(text(t, "name")) != nil || input(own(t, "name", 1)) != nil || input(own(t, "", 1)) != nil || input(chosen) != nil:
 		return byName, "a bare noun takes "

@@ -9,27 +9,27 @@ import (
 	"github.com/jetway-io/jetway/internal/tf/schema"
 )
 
-// byHabit matches a noun against the resources of services that nothing around
+// byConvention matches a noun against the resources of services that nothing around
 // the field names.
-func (c *catalogue) byHabit(s *site, p phrase, h *habits) []match {
+func (ix *index) byConvention(arg *argument, p term, conv *conventions) []match {
 	var found []match
 	add := func(r *resource, words int, why string) {
-		if r.name != s.owner.name && offers(r, p.form) {
+		if r.name != arg.owner.name && offers(r, p.form) {
 			found = append(found, match{r, p, fmt.Sprintf("%s says %q, %s", p.origin, strings.Join(p.noun[len(p.noun)-words:], " "), why), words})
 		}
 	}
-	if p.form == byURL || p.borrowed && p.form != byARN && (len(p.noun) < 2 || p.origin == s.phrase.origin) {
+	if p.form == byURL || p.indirect && p.form != byARN && (len(p.noun) < 2 || p.origin == arg.term.origin) {
 		return nil
 	}
 	for i, noun := range p.tails {
-		words, candidates := len(p.noun)-i, c.byNoun[noun]
-		if candidates == nil || p.borrowed && p.form != byARN && words < 2 {
+		words, candidates := len(p.noun)-i, ix.byNoun[noun]
+		if candidates == nil || p.indirect && p.form != byARN && words < 2 {
 			continue
 		}
-		if here := (local{s.owner.service(), noun}); c.lookups[here] && c.byService[here] == nil {
+		if here := (serviceNoun{arg.owner.service(), noun}); ix.lookups[here] && ix.byService[here] == nil {
 			return nil
 		}
-		if r := h.usual[noun].winner(); r != nil && h.supports(r, p, words) {
+		if r := conv.usual[noun].winner(); r != nil && conv.supports(r, p, words) {
 			add(r, words, "which is what other fields call this target")
 			return found
 		}
@@ -38,17 +38,17 @@ func (c *catalogue) byHabit(s *site, p phrase, h *habits) []match {
 			return found
 		}
 		// A noun of several words is seldom a coincidence.
-		if p.form != bare && words > 1 && !relations[p.noun[i]] {
+		if p.form != bare && words > 1 && !relationWords[p.noun[i]] {
 			for _, r := range few(candidates) {
 				add(r, words, "and few resources have a name that ends so")
 			}
 			return found
 		}
 	}
-	if r := h.chief[p.head()].winner(); r != nil && p.form == byARN && c.isService(p.head()) {
+	if r := conv.serviceDefault[p.head()].winner(); r != nil && p.form == byARN && ix.isService(p.head()) {
 		add(r, 1, "and the target is the resource of that service that other fields name most")
 	} else if n := len(p.noun); n > 1 && (p.form == byARN || p.form == byID) {
-		if r := c.whole[p.noun[n-2][:1]+p.noun[n-1][:1]]; r != nil {
+		if r := ix.whole[p.noun[n-2][:1]+p.noun[n-1][:1]]; r != nil {
 			add(r, 2, "whose initials are the target's name")
 		}
 	}
@@ -87,39 +87,39 @@ func few(candidates []candidate) []*resource {
 
 // byDescription matches the subject of the description, for a field such as
 // owner, whose name tells the relation and not the thing.
-func (c *catalogue) byDescription(s *site) []match {
-	p, ok := subject(s.field.Description)
-	if !ok || slices.Contains(s.owner.tails, p.tails[0]) || s.phrase.form != bare && p.form != bare && s.phrase.form != p.form {
+func (ix *index) byDescription(arg *argument) []match {
+	p, ok := subject(arg.field.Description)
+	if !ok || slices.Contains(arg.owner.tails, p.tails[0]) || arg.term.form != bare && p.form != bare && arg.term.form != p.form {
 		return nil
 	}
-	p.form = max(p.form, s.phrase.form)
-	return slices.DeleteFunc(c.byContext(s, p), func(m match) bool {
+	p.form = max(p.form, arg.term.form)
+	return slices.DeleteFunc(ix.byContext(arg, p), func(m match) bool {
 		// "The name of the queue" also describes the queue's label in its own settings.
-		return m.target.name == s.owner.name || s.owner.extends(m.target) && !s.field.Required
+		return m.target.name == arg.owner.name || arg.owner.extends(m.target) && !arg.field.Required
 	})
 }
 
 // byElimination is the last resort: the field has nothing else that it could mean.
-func (c *catalogue) byElimination(s *site) []match {
-	p := s.phrase
-	for _, whole := range c.ancestors(s.owner) {
-		if len(whole.words) == 1 && s.demanded() && len(p.head()) > 2 && strings.HasSuffix(whole.service(), p.head()) && exact(p, whole, 1) {
+func (ix *index) byElimination(arg *argument) []match {
+	p := arg.term
+	for _, whole := range ix.ancestors(arg.owner) {
+		if len(whole.words) == 1 && arg.required() && len(p.head()) > 2 && strings.HasSuffix(whole.service(), p.head()) && exact(p, whole, 1) {
 			return []match{{whole, p, fmt.Sprintf("the name says %q, which ends the name of the resource that this one is a part of", p.head()), 1}}
 		}
 	}
 	for i, noun := range p.tails {
-		near := c.byService[local{s.owner.service(), noun}]
-		if len(near) != 1 || near[0].name == s.owner.name || qualities[noun] || p.borrowed {
+		near := ix.byService[serviceNoun{arg.owner.service(), noun}]
+		if len(near) != 1 || near[0].name == arg.owner.name || propertyWords[noun] || p.indirect {
 			continue
 		}
 		r, words := near[0].resource, len(p.noun)-i
-		if !c.families[strings.Join(r.words[:s.owner.shared(r)], "")] {
+		if !ix.families[strings.Join(r.words[:arg.owner.shared(r)], "")] {
 			break
 		}
 		// A method's http_method is the key that the method's parts repeat.
-		key := text(r, s.field.Name)
-		if p.form == byID && len(p.noun) == 1 && near[0].lead == s.owner.shared(r)+1 ||
-			p.form == bare && s.demanded() && key != nil && key.Required && !holdsDocument(r) && len(p.noun) > 1 {
+		key := text(r, arg.field.Name)
+		if p.form == byID && len(p.noun) == 1 && near[0].lead == arg.owner.shared(r)+1 ||
+			p.form == bare && arg.required() && key != nil && key.Required && !holdsDocument(r) && len(p.noun) > 1 {
 			return []match{{r, p, fmt.Sprintf("the name says %q, and the service has no other such resource", strings.Join(p.noun[i:], " ")), words}}
 		}
 	}

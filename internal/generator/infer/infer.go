@@ -1,19 +1,19 @@
 // Package infer finds the fields of a schema that point to other resources.
 //
-// It knows English and Terraform's habits, and no provider. A field is judged
+// It knows English and Terraform's naming conventions, and no provider. A field is judged
 // in three steps:
 //
-//  1. Its name is read as a noun and a form: role_arn is the ARN of a role
-//     (phrase.go). Where the name says too little, the block around the field or
-//     its description may supply the noun.
+//  1. Its name is parsed into a term, which is a noun and a form: role_arn is the
+//     ARN of a role (term.go). Where the name says too little, the block around
+//     the field or its description may supply the noun.
 //  2. The noun is matched against the ends of resource names. The candidates are
 //     ranked by how much of their name the field's surroundings account for
 //     (target.go).
 //  3. The form picks the attribute (attribute.go).
 //
-// Fields that leave no doubt are settled first, and teach the provider's habits
-// (habits.go). Those settle the rest (fallback.go): where many fields say
-// iam_role_arn, a plain role_arn means the same.
+// Fields that leave no doubt are settled first, and show the provider's own
+// conventions (conventions.go). Those settle the rest (fallback.go): where many
+// fields say iam_role_arn, a plain role_arn means the same.
 //
 // The whole schema is always read, so the answer for a field does not depend on
 // which resources are generated. When in doubt, there is no answer.
@@ -46,31 +46,31 @@ type Result struct {
 // References infers the references of a provider. Its time is linear in the
 // number of fields.
 func References(p *schema.Provider) Result {
-	c := newCatalogue(p)
-	sites := c.sites()
+	ix := newIndex(p)
+	args := ix.arguments()
 
-	for _, s := range sites {
-		s.matches = c.match(s, nil)
+	for _, arg := range args {
+		arg.matches = ix.match(arg, nil)
 	}
-	h := c.learn(sites)
-	for _, s := range sites {
-		if s.open {
-			s.matches = c.match(s, h)
+	conv := ix.detectConventions(args)
+	for _, arg := range args {
+		if arg.unresolved {
+			arg.matches = ix.match(arg, conv)
 		}
 	}
-	dropBackward(sites)
-	markScoped(sites)
+	dropBackward(args)
+	markScoped(args)
 
 	result := Result{Resources: map[string][]Reference{}, DataSources: map[string][]Reference{}}
-	for _, s := range sites {
+	for _, arg := range args {
 		into := result.Resources
-		if s.owner.data {
+		if arg.owner.data {
 			into = result.DataSources
 		}
-		for _, m := range s.matches {
-			if c := attribute(s, m, h); c.attribute != "" {
-				into[s.owner.name] = append(into[s.owner.name], Reference{
-					Field: s.path(), Target: m.target.name, Attribute: c.attribute, Reason: m.reason + "; " + c.why,
+		for _, m := range arg.matches {
+			if c := attribute(arg, m, conv); c.attribute != "" {
+				into[arg.owner.name] = append(into[arg.owner.name], Reference{
+					Field: arg.path(), Target: m.target.name, Attribute: c.attribute, Reason: m.reason + "; " + c.why,
 				})
 			}
 		}
@@ -81,32 +81,32 @@ func References(p *schema.Provider) Result {
 // dropBackward removes references from a resource to its own parts. A queue's
 // policy is not a reference to the queue policy resource: that one needs the
 // queue, so neither could be created.
-func dropBackward(sites []*site) {
+func dropBackward(args []*argument) {
 	type edge struct{ from, to *resource }
 	needs := map[edge]bool{}
-	for _, s := range sites {
-		for _, m := range s.matches {
-			if s.demanded() && !m.phrase.related() {
-				needs[edge{s.owner, m.target}] = true
+	for _, arg := range args {
+		for _, m := range arg.matches {
+			if arg.required() && !m.term.related() {
+				needs[edge{arg.owner, m.target}] = true
 			}
 		}
 	}
-	for _, s := range sites {
-		s.matches = slices.DeleteFunc(s.matches, func(m match) bool {
-			if m.target == s.owner || !needs[edge{m.target, s.owner}] || s.owner.extends(m.target) {
+	for _, arg := range args {
+		arg.matches = slices.DeleteFunc(arg.matches, func(m match) bool {
+			if m.target == arg.owner || !needs[edge{m.target, arg.owner}] || arg.owner.extends(m.target) {
 				return false
 			}
 			// A disk may well start from the snapshot of another disk, by its ID.
-			return m.phrase.form == bare || m.phrase.borrowed || m.target.extends(s.owner) && !m.phrase.related()
+			return m.term.form == bare || m.term.indirect || m.target.extends(arg.owner) && !m.term.related()
 		})
 	}
 }
 
 // markScoped finds the resources that live inside another of their service.
-func markScoped(sites []*site) {
-	for _, s := range sites {
-		if s.demanded() && len(s.matches) > 0 && s.matches[0].target.service() == s.owner.service() {
-			s.owner.scoped = true
+func markScoped(args []*argument) {
+	for _, arg := range args {
+		if arg.required() && len(arg.matches) > 0 && arg.matches[0].target.service() == arg.owner.service() {
+			arg.owner.scoped = true
 		}
 	}
 }

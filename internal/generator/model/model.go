@@ -308,8 +308,8 @@ type Field struct {
 // Input reports whether a configuration may set the field.
 func (f *Field) Input() bool { return f.Required || f.Optional }
 
-// Demanded reports whether a spec that creates or updates must supply the field.
-func (f *Field) Demanded() bool { return f.Required && !f.Named }
+// RequiredInSpec reports whether a spec that creates or updates must supply the field.
+func (f *Field) RequiredInSpec() bool { return f.Required && !f.Named }
 
 // Omitted reports whether jetway.yaml leaves the field out of the API.
 func (f *Field) Omitted() bool { return f.Rule.Omit != nil && *f.Rule.Omit }

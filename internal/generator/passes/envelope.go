@@ -11,9 +11,9 @@ import (
 // maxValuesFrom bounds spec.valuesFrom, and with it the cost of CEL rules.
 const maxValuesFrom = 64
 
-// unseen is the status of a resource that the provider has not seen. With none
+// initialStatus is the status of a resource that the provider has not seen. With none
 // at all, kstatus would take it to be up to date.
-const unseen = `{"observedGeneration":-1}`
+const initialStatus = `{"observedGeneration":-1}`
 
 var (
 	ageColumn      = model.Column{Name: "AGE", Type: "date", JSONPath: ".metadata.creationTimestamp"}
@@ -81,7 +81,7 @@ func managedKind(p *model.Provider, r *model.Resource, scope model.Scope) *model
 		Categories:  categories("managed", p),
 		Annotations: [][2]string{{apis.AnnotationTerraformMode, string(r.Mode)}, {apis.AnnotationTerraformType, r.Type}},
 		Columns:     managedColumns,
-		Object:      objectStruct(spec, true, model.Value{Struct: status}, unseen),
+		Object:      objectStruct(spec, true, model.Value{Struct: status}, initialStatus),
 		Spec:        spec,
 		Status:      status,
 	}

@@ -63,7 +63,7 @@ func mergeRule(r *model.Resource, f *model.Field, rule config.FieldRule) (faults
 		merged.Name, merged.Path = rule.Name, rule.Path
 	}
 	// The environment may supply what a provider block requires.
-	if rule.Omit != nil && allowed(!*rule.Omit || !f.Demanded() || r.Mode == tf.Provider, "is required, so it cannot be omitted") {
+	if rule.Omit != nil && allowed(!*rule.Omit || !f.RequiredInSpec() || r.Mode == tf.Provider, "is required, so it cannot be omitted") {
 		merged.Omit = rule.Omit
 	}
 	if rule.Sensitive != nil && allowed(*rule.Sensitive || !f.Source.WriteOnly, "is write-only, so it is always sensitive") {

@@ -10,7 +10,7 @@ import (
 // ShareStructs makes nested structs of the same shape one struct, within each group.
 func ShareStructs(p *model.Provider) error {
 	for _, g := range p.Groups {
-		var parameters, observations shapes
+		var parameters, observations structSet
 		for _, r := range g.Resources {
 			parameters.share(r.Parameters)
 			if r.Observation != nil {
@@ -21,41 +21,41 @@ func ShareStructs(p *model.Provider) error {
 	return nil
 }
 
-type shapes struct {
+type structSet struct {
 	byKey   map[string]*model.Struct
 	numbers map[*model.Struct]int
 	key     []byte
 }
 
 // share replaces each struct below s with the first of its shape.
-func (sh *shapes) share(s *model.Struct) {
+func (set *structSet) share(s *model.Struct) {
 	for i := range s.Properties {
 		if v := &s.Properties[i].Value; v.Struct != nil {
-			sh.share(v.Struct)
-			v.Struct = sh.first(v.Struct)
+			set.share(v.Struct)
+			v.Struct = set.first(v.Struct)
 		}
 	}
 }
 
-func (sh *shapes) first(s *model.Struct) *model.Struct {
-	sh.key = sh.key[:0]
+func (set *structSet) first(s *model.Struct) *model.Struct {
+	set.key = set.key[:0]
 	for _, p := range s.Properties {
 		v := p.Value
 		for _, part := range [...]string{
 			p.JSON, p.Description, strconv.Itoa(p.MaxItems),
-			v.Collections, string(v.Scalar), string(v.External), strconv.Itoa(sh.numbers[v.Struct]),
+			v.Collections, string(v.Scalar), string(v.External), strconv.Itoa(set.numbers[v.Struct]),
 		} {
-			sh.key = append(append(sh.key, part...), 0)
+			set.key = append(append(set.key, part...), 0)
 		}
 	}
-	if earlier, ok := sh.byKey[string(sh.key)]; ok {
+	if earlier, ok := set.byKey[string(set.key)]; ok {
 		return earlier
 	}
-	if sh.byKey == nil {
-		sh.byKey, sh.numbers = map[string]*model.Struct{}, map[*model.Struct]int{}
+	if set.byKey == nil {
+		set.byKey, set.numbers = map[string]*model.Struct{}, map[*model.Struct]int{}
 	}
-	sh.byKey[string(sh.key)] = s
-	sh.numbers[s] = len(sh.byKey)
+	set.byKey[string(set.key)] = s
+	set.numbers[s] = len(set.byKey)
 	return s
 }
 

@@ -28,11 +28,11 @@ func NameKinds(p *model.Provider) error {
 			published[typeKey{r.Mode, r.Type}] = r
 		}
 	}
-	byService := map[string][]*claim{"": nil}
-	for _, c := range catalogues(p) {
+	byService := map[string][]*nameRequest{"": nil}
+	for _, c := range typeSets(p) {
 		for _, name := range c.names() {
-			cl := newClaim(p.Config, c.mode, name, published[typeKey{c.mode, name}])
-			byService[cl.service] = append(byService[cl.service], cl)
+			req := newNameRequest(p.Config, c.mode, name, published[typeKey{c.mode, name}])
+			byService[req.service] = append(byService[req.service], req)
 		}
 	}
 
@@ -48,16 +48,16 @@ func NameKinds(p *model.Provider) error {
 			p.Block.Group, p.Block.Kind = group, "ProviderConfig"
 			group.Resources = append(group.Resources, p.Block)
 		}
-		claims := byService[service]
-		allocateKinds(p, claims)
-		allocatePlurals(p, claims)
+		requests := byService[service]
+		allocateKinds(p, requests)
+		allocatePlurals(p, requests)
 		if len(group.Resources) > 0 {
 			p.Groups = append(p.Groups, group)
 		}
-		for _, cl := range claims {
-			if r := selected[cl.typeKey]; r != nil {
-				r.Group, r.Names = groupAt(p, group, cl.version), cl.Names
-				r.Notes = append(r.Notes, cl.notes...)
+		for _, req := range requests {
+			if r := selected[req.typeKey]; r != nil {
+				r.Group, r.Names = groupAt(p, group, req.version), req.Names
+				r.Notes = append(r.Notes, req.notes...)
 				r.Group.Resources = append(r.Group.Resources, r)
 			}
 		}
@@ -82,8 +82,8 @@ type typeKey struct {
 	name string
 }
 
-// A claim is what one Terraform type would like to be called.
-type claim struct {
+// A nameRequest is what one Terraform type would like to be called.
+type nameRequest struct {
 	typeKey
 	service      string
 	version      string
@@ -99,129 +99,129 @@ type claim struct {
 	notes []string
 }
 
-func newClaim(cfg *config.Config, mode tf.Mode, name string, published *lock.Resource) *claim {
-	cl := &claim{typeKey: typeKey{mode, name}, version: cfg.API.Version}
+func newNameRequest(cfg *config.Config, mode tf.Mode, name string, published *lock.Resource) *nameRequest {
+	req := &nameRequest{typeKey: typeKey{mode, name}, version: cfg.API.Version}
 	if published != nil {
-		cl.service = published.Service
+		req.service = published.Service
 	} else if cfg.API.Grouping == config.GroupingService {
-		cl.service = naming.Service(name)
+		req.service = naming.Service(name)
 	}
 	own := matchingRules(&cfg.Resources, name)
 	if mode == tf.Data {
 		// A data source is named after the resource of the same type.
 		for _, rule := range own {
-			cl.service, cl.stem = cmp.Or(rule.Group, cl.service), cmp.Or(rule.Kind, cl.stem)
+			req.service, req.stem = cmp.Or(rule.Group, req.service), cmp.Or(rule.Kind, req.stem)
 		}
-		own, cl.suffix = matchingRules(&cfg.DataSources, name), naming.LookupSuffix
+		own, req.suffix = matchingRules(&cfg.DataSources, name), naming.LookupSuffix
 	}
 	for _, rule := range own {
-		cl.service, cl.version = cmp.Or(rule.Group, cl.service), cmp.Or(rule.Version, cl.version)
+		req.service, req.version = cmp.Or(rule.Group, req.service), cmp.Or(rule.Version, req.version)
 		if rule.Kind != "" {
-			cl.stem, cl.kindRule = strings.TrimSuffix(rule.Kind, cl.suffix), &rule
+			req.stem, req.kindRule = strings.TrimSuffix(rule.Kind, req.suffix), &rule
 		}
 		if rule.Plural != "" {
-			cl.pluralRule = &rule
+			req.pluralRule = &rule
 		}
 	}
-	if published != nil && published.Service == cl.service && (cl.stem == "" || cl.stem+cl.suffix == published.Kind) {
-		cl.published, cl.stem = published, strings.TrimSuffix(published.Kind, cl.suffix)
+	if published != nil && published.Service == req.service && (req.stem == "" || req.stem+req.suffix == published.Kind) {
+		req.published, req.stem = published, strings.TrimSuffix(published.Kind, req.suffix)
 	}
-	if cl.stem == "" {
-		cl.stem = naming.Kind(name, cl.service)
+	if req.stem == "" {
+		req.stem = naming.Kind(name, req.service)
 	}
-	return cl
+	return req
 }
 
 // allocateKinds serves the kinds that jetway.yaml asks for, then the published
 // ones, then those that can have their natural name, then the rest.
-func allocateKinds(p *model.Provider, claims []*claim) {
+func allocateKinds(p *model.Provider, requests []*nameRequest) {
 	kinds := naming.Space{Fold: true}
 	owners := map[string]string{}
-	take := func(cl *claim) bool {
-		kind := cl.stem + cl.suffix
+	take := func(req *nameRequest) bool {
+		kind := req.stem + req.suffix
 		if naming.KindFault(kind) != "" || !kinds.Take(kind) {
 			return false
 		}
-		cl.Kind, owners[strings.ToLower(kind)] = kind, cl.name
+		req.Kind, owners[strings.ToLower(kind)] = kind, req.name
 		return true
 	}
 	fault := func(kind string) string {
 		return cmp.Or(naming.KindFault(kind), "is taken by "+cmp.Or(owners[strings.ToLower(kind)], "another type"))
 	}
 
-	for _, cl := range claims {
-		if cl.kindRule != nil && !take(cl) {
-			kind := cl.stem + cl.suffix
-			p.Mistakes.Addf(cl.kindRule.Pattern.Pos, "the kind %s for %s %s", kind, cl.name, fault(kind))
+	for _, req := range requests {
+		if req.kindRule != nil && !take(req) {
+			kind := req.stem + req.suffix
+			p.Mistakes.Addf(req.kindRule.Pattern.Pos, "the kind %s for %s %s", kind, req.name, fault(kind))
 		}
 	}
-	for _, cl := range claims {
-		if cl.Kind == "" && cl.published != nil && !take(cl) {
-			cl.published = nil
+	for _, req := range requests {
+		if req.Kind == "" && req.published != nil && !take(req) {
+			req.published = nil
 		}
 	}
-	for _, cl := range claims {
-		if cl.Kind == "" {
-			take(cl)
+	for _, req := range requests {
+		if req.Kind == "" {
+			take(req)
 		}
 	}
-	for _, cl := range claims {
-		if cl.Kind == "" {
-			cl.Kind = kinds.Allocate(naming.KindCandidates(cl.name, cl.stem, cl.suffix)...)
-			wanted := cl.stem + cl.suffix
-			cl.notes = append(cl.notes, "The kind is "+cl.Kind+", because "+wanted+" "+fault(wanted)+".")
+	for _, req := range requests {
+		if req.Kind == "" {
+			req.Kind = kinds.Allocate(naming.KindCandidates(req.name, req.stem, req.suffix)...)
+			wanted := req.stem + req.suffix
+			req.notes = append(req.notes, "The kind is "+req.Kind+", because "+wanted+" "+fault(wanted)+".")
 		}
 	}
 }
 
 // allocatePlurals fills in plurals and singulars, which share one space.
-func allocatePlurals(p *model.Provider, claims []*claim) {
+func allocatePlurals(p *model.Provider, requests []*nameRequest) {
 	var resources naming.Space
 	for _, name := range []string{"providerconfig", "clusterproviderconfig"} {
 		resources.Take(name)
 		resources.Take(name + "s")
 	}
 
-	var regular, alreadyPlural []*claim
-	for _, cl := range claims {
-		switch rule := cl.pluralRule; {
+	var regular, alreadyPlural []*nameRequest
+	for _, req := range requests {
+		switch rule := req.pluralRule; {
 		case rule != nil && resources.Take(rule.Plural):
-			cl.Plural = rule.Plural
+			req.Plural = rule.Plural
 		case rule != nil:
-			p.Mistakes.Addf(rule.Pattern.Pos, "the plural %s for %s is taken in its group", rule.Plural, cl.name)
-		case naming.PluralCandidates(cl.Kind)[0] == strings.ToLower(cl.Kind):
-			alreadyPlural = append(alreadyPlural, cl)
+			p.Mistakes.Addf(rule.Pattern.Pos, "the plural %s for %s is taken in its group", rule.Plural, req.name)
+		case naming.PluralCandidates(req.Kind)[0] == strings.ToLower(req.Kind):
+			alreadyPlural = append(alreadyPlural, req)
 		default:
-			regular = append(regular, cl)
+			regular = append(regular, req)
 		}
 	}
-	for _, cl := range claims {
-		if cl.published == nil {
+	for _, req := range requests {
+		if req.published == nil {
 			continue
 		}
-		if cl.Plural == "" && resources.Take(cl.published.Plural) {
-			cl.Plural = cl.published.Plural
+		if req.Plural == "" && resources.Take(req.published.Plural) {
+			req.Plural = req.published.Plural
 		}
-		if singular := cl.published.Singular; singular == cl.Plural || resources.Take(singular) {
-			cl.Singular = singular
+		if singular := req.published.Singular; singular == req.Plural || resources.Take(singular) {
+			req.Singular = singular
 		}
 	}
 	// Registry has a better claim to "registries" than Registries has.
-	for _, cl := range slices.Concat(regular, alreadyPlural) {
-		if cl.Plural != "" {
+	for _, req := range slices.Concat(regular, alreadyPlural) {
+		if req.Plural != "" {
 			continue
 		}
-		candidates := naming.PluralCandidates(cl.Kind)
-		if cl.Plural = resources.Allocate(candidates...); cl.Plural != candidates[0] {
-			cl.notes = append(cl.notes, "The plural is "+cl.Plural+", because "+candidates[0]+" is taken in its group.")
+		candidates := naming.PluralCandidates(req.Kind)
+		if req.Plural = resources.Allocate(candidates...); req.Plural != candidates[0] {
+			req.notes = append(req.notes, "The plural is "+req.Plural+", because "+candidates[0]+" is taken in its group.")
 		}
 	}
-	for _, cl := range claims {
-		if cl.Singular != "" {
+	for _, req := range requests {
+		if req.Singular != "" {
 			continue
 		}
-		if cl.Singular = strings.ToLower(cl.Kind); !resources.Take(cl.Singular) {
-			cl.Singular = cl.Plural
+		if req.Singular = strings.ToLower(req.Kind); !resources.Take(req.Singular) {
+			req.Singular = req.Plural
 		}
 	}
 }

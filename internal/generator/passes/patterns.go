@@ -14,7 +14,7 @@ import (
 // nothing in the schema. It looks at the whole schema, so that narrowing include
 // does not turn the rules for other resources into mistakes.
 func CheckPatterns(p *model.Provider) error {
-	both := catalogues(p)
+	both := typeSets(p)
 	resources, dataSources := both[0].names(), both[1].names()
 
 	// Data sources follow the top-level keys, so those may name one.
@@ -47,7 +47,7 @@ func checkType(p *model.Provider, pattern config.Pattern, noun string, names []s
 	p.Mistakes.Addf(pattern.Pos, "no %s matches %q%s", noun, pattern.Text, hint)
 }
 
-func checkRule(p *model.Provider, rule config.Rule, c catalogue, names []string) {
+func checkRule(p *model.Provider, rule config.Rule, c typeSet, names []string) {
 	var matched []*schema.Resource
 	for _, name := range names {
 		if rule.Pattern.Matches(name) {

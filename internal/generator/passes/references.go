@@ -44,9 +44,9 @@ func DeclareReferences(p *model.Provider) error {
 }
 
 func findTarget(p *model.Provider, generated map[typeKey]*model.Resource, ref config.Reference) (model.Target, bool) {
-	c, name := catalogues(p)[0], ref.Resource
+	c, name := typeSets(p)[0], ref.Resource
 	if ref.DataSource != "" {
-		c, name = catalogues(p)[1], ref.DataSource
+		c, name = typeSets(p)[1], ref.DataSource
 	}
 	r := generated[typeKey{c.mode, name}]
 	if r == nil {

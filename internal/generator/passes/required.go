@@ -31,12 +31,12 @@ const (
 	matchLimit  = 5_000_000
 )
 
-// A reach holds how many items a rule checks in a list, in a list within that,
+// loopBounds holds how many items a rule checks in a list, in a list within that,
 // and in one more. In any deeper list it checks the first.
-type reach [3]int
+type loopBounds [3]int
 
-// reaches are tried in order, until every rule of a kind is within the budgets.
-var reaches = []reach{{32, 8, 4}, {16, 4, 1}, {8, 1, 1}, {1, 1, 1}}
+// boundsToTry are tried in order, until every rule of a kind is within the budgets.
+var boundsToTry = []loopBounds{{32, 8, 4}, {16, 4, 1}, {8, 1, 1}, {1, 1, 1}}
 
 // policiesWrite holds when the management policies let Jetway create or update.
 // Only three other policies exist, so one of these must be among the first four.
@@ -49,8 +49,8 @@ const policiesWrite = `[0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orVal
 func AddValidations(p *model.Provider) error {
 	for _, r := range p.Resources {
 		var w ruleWriter
-		for _, reach := range reaches {
-			w = ruleWriter{r: r, reach: reach, roots: []string{"forProvider"}}
+		for _, bounds := range boundsToTry {
+			w = ruleWriter{r: r, bounds: bounds, roots: []string{"forProvider"}}
 			if r.Mode == tf.Managed {
 				w.roots = append(w.roots, "initProvider")
 			}
@@ -73,7 +73,7 @@ func AddValidations(p *model.Provider) error {
 
 type ruleWriter struct {
 	r     *model.Resource
-	reach reach
+	bounds loopBounds
 	// roots are the fields of the spec that hold arguments.
 	roots []string
 
@@ -89,7 +89,7 @@ func (w *ruleWriter) write() {
 			if f.Omitted() || !f.Input() {
 				continue
 			}
-			if f.Demanded() {
+			if f.RequiredInSpec() {
 				w.require(f)
 			}
 			w.forbidConflicts(f)
@@ -101,8 +101,8 @@ func (w *ruleWriter) write() {
 	}
 }
 
-// A place is the way from forProvider to an object or a field.
-type place struct {
+// A celPath is the way from forProvider to an object or a field.
+type celPath struct {
 	// selector is in CEL's optional syntax, and label is for people.
 	selector, label string
 	// pattern holds a regular expression for each step of a toFieldPath, without
@@ -121,7 +121,7 @@ const loopVariables = "ijk"
 
 // field leads on to a field. One that CEL's type checker cannot name or does not
 // know is taken as an index, which present then allows.
-func (p place) field(name string, typed bool) place {
+func (p celPath) field(name string, typed bool) celPath {
 	if escaped, identifier := naming.CELField(name); identifier && typed {
 		p.selector += ".?" + escaped
 	} else {
@@ -132,22 +132,22 @@ func (p place) field(name string, typed bool) place {
 	return p
 }
 
-// inside returns the place of the objects in f, if a rule can reach them.
-func (w *ruleWriter) inside(f *model.Field) (place, bool) {
+// inside returns the path of the objects in f, if a rule can reach them.
+func (w *ruleWriter) inside(f *model.Field) (celPath, bool) {
 	if f == nil {
-		return place{}, true
+		return celPath{}, true
 	}
 	p, ok := w.inside(f.Parent)
 	p = p.field(f.JSON, true)
 	for t := f.Type.Shown(); ok && t.Elem != nil; t = t.Elem {
 		if t.Kind == schema.Map {
-			return place{}, false
+			return celPath{}, false
 		}
 		p.label += "[*]"
 		p.pattern = append(slices.Clip(p.pattern), `\d+`)
 		n, count := len(p.loops), 1
-		if n < len(w.reach) {
-			count = w.reach[n]
+		if n < len(w.bounds) {
+			count = w.bounds[n]
 		}
 		if t == f.Type && f.MaxItems > 0 {
 			count = min(count, f.MaxItems)
@@ -177,7 +177,7 @@ func present(roots []string, selectors ...string) string {
 	return strings.Join(tests, " || ")
 }
 
-func suppliers(parent place, f *model.Field) []string {
+func suppliers(parent celPath, f *model.Field) []string {
 	kind := f.Type.Innermost().Kind
 	var selectors []string
 	for _, name := range f.Suppliers() {
@@ -249,7 +249,7 @@ func (w *ruleWriter) forbidConflicts(f *model.Field) {
 			continue // The pair has its rule.
 		}
 		w.add(model.Validation{
-			Rule:    fmt.Sprintf("!(%s) || !(%s)", present(w.roots[:1], suppliers(place{}, f)...), present(w.roots[:1], suppliers(place{}, other)...)),
+			Rule:    fmt.Sprintf("!(%s) || !(%s)", present(w.roots[:1], suppliers(celPath{}, f)...), present(w.roots[:1], suppliers(celPath{}, other)...)),
 			Message: fmt.Sprintf("spec.forProvider.%s conflicts with spec.forProvider.%s", f.Suppliers()[0], other.Suppliers()[0]),
 		}, 0, 0)
 	}

@@ -112,7 +112,7 @@ var (
 	secretName = regexp.MustCompile(`(^|_)(pass(word|wd|phrase)s?|pwd|secrets?|tokens?|jwt|psk|credentials?|connection_strings?|kube_?config|` +
 		`(private|secret|access|api|account|client|shared|preshared|master|primary|secondary|sas|auth|license|signing|raw|encrypted)_?keys?)` +
 		`(_(wo|raw|pem|pkcs8|openssh|base64|b64|json|data|value|string|text|material|\d+))*$`)
-	harmlessName = regexp.MustCompile(`(^|_)(http_tokens|(next|page|continuation|idempotency|change)_token)$`)
+	nonSecretName = regexp.MustCompile(`(^|_)(http_tokens|(next|page|continuation|idempotency|change)_token)$`)
 
 	// In a provider block, anything called a key is one that authenticates.
 	credentialName = regexp.MustCompile(`(^|_)(key|key_material|key_string|pem|auth|client_certificate|file_content)$`)
@@ -123,7 +123,7 @@ func secretWords(name string) bool {
 	// Most names hold none of these, and that is quicker to see than a match.
 	stems := [...]string{"pass", "pwd", "secret", "token", "jwt", "psk", "cred", "conn", "kube", "key"}
 	return slices.ContainsFunc(stems[:], func(stem string) bool { return strings.Contains(name, stem) }) &&
-		secretName.MatchString(name) && !harmlessName.MatchString(name)
+		secretName.MatchString(name) && !nonSecretName.MatchString(name)
 }
 
 func secretMember(f *model.Field) bool {

@@ -22,7 +22,7 @@ func SelectResources(p *model.Provider) error {
 	p.Block = newResource(p.Config.Name, tf.Provider, p.Schema.Config)
 	p.Block.Rules = []config.Rule{{Fields: p.Config.ProviderFields}}
 
-	for _, c := range catalogues(p) {
+	for _, c := range typeSets(p) {
 		for _, name := range c.names() {
 			if c.selection.Selects(name) {
 				r := newResource(name, c.mode, c.schemas[name])
@@ -40,22 +40,22 @@ func SelectResources(p *model.Provider) error {
 	return nil
 }
 
-// A catalogue is the resources or the data sources of a schema.
-type catalogue struct {
+// A typeSet is the resources or the data sources of a schema.
+type typeSet struct {
 	mode      tf.Mode
 	noun      string
 	schemas   map[string]*schema.Resource
 	selection *config.Selection
 }
 
-func catalogues(p *model.Provider) [2]catalogue {
-	return [2]catalogue{
+func typeSets(p *model.Provider) [2]typeSet {
+	return [2]typeSet{
 		{tf.Managed, "resource", p.Schema.Resources, &p.Config.Resources},
 		{tf.Data, "data source", p.Schema.DataSources, &p.Config.DataSources},
 	}
 }
 
-func (c catalogue) names() []string { return slices.Sorted(maps.Keys(c.schemas)) }
+func (c typeSet) names() []string { return slices.Sorted(maps.Keys(c.schemas)) }
 
 func matchingRules(s *config.Selection, terraformType string) []config.Rule {
 	var rules []config.Rule

@@ -57,7 +57,7 @@ func inputDescription(f *model.Field) string {
 	if f.Ignored {
 		return ignoredDescription
 	}
-	if f.Demanded() {
+	if f.RequiredInSpec() {
 		return model.Sentences(f.Description, "Required.", f.Remarks)
 	}
 	return model.Sentences(f.Description, f.Remarks)

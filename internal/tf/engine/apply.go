@@ -19,7 +19,7 @@ import (
 
 // A CLI that has waited this long for an apply call gives its slot up to anyone
 // who needs it. The call goes on, so slow changes never starve quick ones.
-const patience = 2 * time.Second
+const yieldAfter = 2 * time.Second
 
 // A Journal is told of each call that changes the external resource, just
 // before it is sent, and can prevent it. current is the resource at that moment:
@@ -54,18 +54,18 @@ func (p *Plan) Apply(ctx context.Context, journal Journal) Outcome {
 	if p.Action != Delete {
 		options = append(options, tfexec.DirOrPlan(planFile))
 	}
-	exited, dismissed := make(chan struct{}), make(chan bool, 1)
-	go func() { dismissed <- w.yieldSlot(exited) }()
-	report, exit := w.run("apply", func(out *bytes.Buffer) error { return w.slot.cli.ApplyJSON(ctx, out, options...) })
+	exited, yielded := make(chan struct{}), make(chan bool, 1)
+	go func() { yielded <- w.yieldSlot(exited) }()
+	output, exit := w.run("apply", func(out *bytes.Buffer) error { return w.slot.cli.ApplyJSON(ctx, out, options...) })
 	close(exited)
-	wasDismissed := <-dismissed
+	detached := <-yielded
 	w.close()
 	w.proxy.Wait()
 
-	// A CLI that was sent away or killed has nothing to add to the answers. One
+	// A CLI that was detached or killed has nothing to add to the answers. One
 	// that complains has found fault with them, or failed before a call.
-	if o := &a.outcome; o.Err == nil && exit != nil && (a.calls == 0 || !wasDismissed && len(report.problems) > 0) {
-		o.Err = w.explain(report, exit)
+	if o := &a.outcome; o.Err == nil && exit != nil && (a.calls == 0 || !detached && len(output.problems) > 0) {
+		o.Err = w.explain(output, exit)
 	}
 	if o := &a.outcome; o.Created && o.Err != nil {
 		o.Instance.Tainted = true
@@ -74,14 +74,14 @@ func (p *Plan) Apply(ctx context.Context, journal Journal) Outcome {
 	return a.outcome
 }
 
-// yieldSlot watches a running apply, and reports whether it sent the CLI away.
+// yieldSlot watches a running apply, and reports whether it detached the CLI from it.
 func (w *workspace) yieldSlot(exited <-chan struct{}) bool {
-	for ticks := time.Tick(patience / 8); ; {
+	for ticks := time.Tick(yieldAfter / 8); ; {
 		select {
 		case <-exited:
 			return false
 		case <-ticks:
-			if w.client.engine.slots.wanted() && w.proxy.DismissAfter(patience) {
+			if w.client.engine.slots.wanted() && w.proxy.DismissAfter(yieldAfter) {
 				return true
 			}
 		}
@@ -124,17 +124,17 @@ func (a *applier) call(ctx context.Context, raw protocol.Raw) (protocol.Raw, err
 	if err := proto.Unmarshal(answer, response); err != nil {
 		return fail(err, true)
 	}
-	if err := a.absorb(request, response, creating); err != nil {
+	if err := a.applyResponse(request, response, creating); err != nil {
 		return fail(err, true)
 	}
 	return answer, nil
 }
 
-// absorb updates the outcome with an answer, by Terraform's own rules.
-func (a *applier) absorb(request *protocol.ApplyRequest, response *protocol.ApplyResponse, creating bool) error {
-	o, shape := &a.outcome, a.client.typ.Shape
+// applyResponse updates the outcome with an answer, by Terraform's own rules.
+func (a *applier) applyResponse(request *protocol.ApplyRequest, response *protocol.ApplyResponse, creating bool) error {
+	o, codec := &a.outcome, a.client.typ.Shape
 	o.Err = protocol.Errors(response.GetDiagnostics())
-	v, err := shape.Decode(response.GetNewState())
+	v, err := codec.Decode(response.GetNewState())
 	switch {
 	case err != nil:
 		return err

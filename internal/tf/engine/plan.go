@@ -70,16 +70,16 @@ func (c *Client) Plan(ctx context.Context, r Request) (_ *Plan, err error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	report, err := w.run("plan", func(out *bytes.Buffer) error {
+	output, err := w.run("plan", func(out *bytes.Buffer) error {
 		_, err := w.slot.cli.PlanJSON(ctx, out, w.reattach, tfexec.Lock(false), tfexec.Out(planFile))
 		return err
 	})
-	action := Action(report.action)
+	action := Action(output.action)
 	switch {
-	case err != nil && report.misconfigured && w.proxy.Findings() == (proxy.Findings{}):
-		err = InvalidError{report.problems}
+	case err != nil && output.misconfigured && w.proxy.Findings() == (proxy.Findings{}):
+		err = InvalidError{output.problems}
 	case err != nil:
-		err = w.explain(report, err)
+		err = w.explain(output, err)
 	case action != None && action != Create && action != Update && action != Replace:
 		err = fmt.Errorf("the CLI planned the unexpected action %q", action)
 	}

@@ -131,8 +131,8 @@ func (w *workspace) close() {
 	w.slot = nil
 }
 
-// A report is what the CLI said in one run.
-type report struct {
+// A cliOutput is what the CLI said in one run.
+type cliOutput struct {
 	// action is the planned change in the CLI's spelling, if there is one.
 	action string
 	// problems are its errors. Their snippets, which quote secrets, are dropped.
@@ -142,14 +142,14 @@ type report struct {
 }
 
 // run runs a command that writes JSON lines.
-func (w *workspace) run(name string, command func(out *bytes.Buffer) error) (report, error) {
+func (w *workspace) run(name string, command func(out *bytes.Buffer) error) (cliOutput, error) {
 	metrics.CLIRuns.WithLabelValues(name).Inc()
 	var out bytes.Buffer
 	err := command(&out)
 	// The writer would stay attached, and get the unmasked output of the next run.
 	w.slot.cli.SetStdout(nil)
 
-	var r report
+	var r cliOutput
 	for line := range bytes.Lines(out.Bytes()) {
 		var message struct {
 			Type       string
@@ -182,7 +182,7 @@ func cliError(name string, err error) error {
 }
 
 // explain picks the most telling account of a failed run.
-func (w *workspace) explain(r report, exit error) error {
+func (w *workspace) explain(r cliOutput, exit error) error {
 	switch f := w.proxy.Findings(); {
 	case f.Rejected != nil:
 		return InvalidError{f.Rejected}

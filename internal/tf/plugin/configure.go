@@ -37,12 +37,12 @@ func Capabilities() *protocol.ClientCapabilities {
 }
 
 // configure gives a new process its one and only configuration.
-func configure(ctx context.Context, p *process, schemas *catalog, values tf.Object) error {
-	shape, err := schemas.prepare(ctx, p)
+func configure(ctx context.Context, p *process, schemas *schemaCache, values tf.Object) error {
+	codec, err := schemas.prepare(ctx, p)
 	if err != nil {
 		return err
 	}
-	config, err := shape.Configuration(values)
+	config, err := codec.Configuration(values)
 	if err != nil {
 		return ConfigError{err}
 	}

@@ -27,7 +27,7 @@ type Offline struct {
 	executable string
 	dir        string
 
-	schemas catalog
+	schemas schemaCache
 	process *process
 }
 

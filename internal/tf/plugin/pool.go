@@ -49,7 +49,7 @@ type Options struct {
 // A Pool starts, shares and stops plugin processes.
 type Pool struct {
 	options Options
-	schemas catalog
+	schemas schemaCache
 	ctx     context.Context // It is the pool's lifetime, which starts and sweeps share.
 	cancel  context.CancelFunc
 	workers sync.WaitGroup
@@ -179,7 +179,7 @@ func (e *entry) broken() bool {
 	return !e.process.alive()
 }
 
-func (e *entry) worn() bool {
+func (e *entry) needsRecycling() bool {
 	return e.launched() && e.err == nil &&
 		(e.process.calls.Load() > maxCalls || memory(e.process.cmd) > 2*e.baseMemory+allowedGrowth)
 }
@@ -246,7 +246,7 @@ func (p *Pool) sweep() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, e := range p.current {
-		if e.broken() || e.worn() || e.leases == 0 && time.Since(e.lastUsed) > p.options.IdleTimeout {
+		if e.broken() || e.needsRecycling() || e.leases == 0 && time.Since(e.lastUsed) > p.options.IdleTimeout {
 			p.retire(e)
 		}
 	}

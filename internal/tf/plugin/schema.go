@@ -16,10 +16,10 @@ import (
 type Type struct {
 	Name    string
 	Version int64
-	Shape   *protocol.Shape
+	Shape   *protocol.BlockCodec
 
 	// Identity is nil for a type that has none.
-	Identity        *protocol.Shape
+	Identity        *protocol.BlockCodec
 	IdentityVersion int64
 
 	// Meta is what to send as provider_meta.
@@ -31,13 +31,13 @@ type Type struct {
 	Identities *protocol.IdentitySchemasResponse
 }
 
-// A catalog holds the plugin's schema, which all its processes share. Each type
+// A schemaCache holds the plugin's schema, which all its processes share. Each type
 // stays encoded until it is used.
-type catalog struct {
+type schemaCache struct {
 	mu         sync.Mutex
 	schema     *protocol.SchemaResponse
 	identities map[string]*protocol.IdentitySchema
-	provider   *protocol.Shape
+	provider   *protocol.BlockCodec
 
 	types sync.Map // typeKey to *Type
 }
@@ -48,8 +48,8 @@ type typeKey struct {
 }
 
 // prepare fetches the schema if that has not been done, or if the process
-// needs the call to set itself up. It returns the provider block's shape.
-func (c *catalog) prepare(ctx context.Context, p *process) (*protocol.Shape, error) {
+// needs the call to set itself up. It returns the provider block's codec.
+func (c *schemaCache) prepare(ctx context.Context, p *process) (*protocol.BlockCodec, error) {
 	c.mu.Lock()
 	if c.schema == nil {
 		defer c.mu.Unlock()
@@ -63,7 +63,7 @@ func (c *catalog) prepare(ctx context.Context, p *process) (*protocol.Shape, err
 	return c.provider, p.call(ctx, protocol.GetSchema, &protocol.Empty{}, &protocol.Raw{})
 }
 
-func (c *catalog) fetch(ctx context.Context, p *process) error {
+func (c *schemaCache) fetch(ctx context.Context, p *process) error {
 	schema, identities := &protocol.SchemaResponse{}, &protocol.IdentitySchemasResponse{}
 	if err := p.call(ctx, protocol.GetSchema, &protocol.Empty{}, schema); err != nil {
 		return err
@@ -75,7 +75,7 @@ func (c *catalog) fetch(ctx context.Context, p *process) error {
 	if err := protocol.Errors(append(schema.GetDiagnostics(), identities.GetDiagnostics()...)); err != nil {
 		return fmt.Errorf("the Terraform provider cannot give its schema: %w", err)
 	}
-	if c.provider, err = protocol.NewShape(schema.GetProvider().GetBlock()); err != nil {
+	if c.provider, err = protocol.NewBlockCodec(schema.GetProvider().GetBlock()); err != nil {
 		return err
 	}
 	c.schema, c.identities = schema, identities.GetIdentitySchemas()
@@ -83,7 +83,7 @@ func (c *catalog) fetch(ctx context.Context, p *process) error {
 }
 
 // lookup may be called once prepare has succeeded.
-func (c *catalog) lookup(key typeKey) (*Type, error) {
+func (c *schemaCache) lookup(key typeKey) (*Type, error) {
 	if t, ok := c.types.Load(key); ok {
 		return t.(*Type), nil // Nothing else is stored.
 	}
@@ -98,12 +98,12 @@ func (c *catalog) lookup(key typeKey) (*Type, error) {
 	if err := proto.Unmarshal(encoded, schema); err != nil {
 		return nil, fmt.Errorf("cannot decode the schema of %s: %w", key.name, err)
 	}
-	shape, err := protocol.NewShape(schema.GetBlock())
+	codec, err := protocol.NewBlockCodec(schema.GetBlock())
 	if err != nil {
 		return nil, err
 	}
 	t := &Type{
-		Name: key.name, Version: schema.GetVersion(), Shape: shape,
+		Name: key.name, Version: schema.GetVersion(), Shape: codec,
 		Schema: &protocol.SchemaResponse{
 			Provider:           &protocol.Schema{Block: &protocol.Block{}},
 			ProviderMeta:       c.schema.GetProviderMeta(),
@@ -116,7 +116,7 @@ func (c *catalog) lookup(key typeKey) (*Type, error) {
 		t.Meta = protocol.Null()
 	}
 	if identity := c.identities[key.name]; identity != nil && !key.dataSource {
-		if t.Identity, err = protocol.NewIdentityShape(identity); err != nil {
+		if t.Identity, err = protocol.NewIdentityCodec(identity); err != nil {
 			return nil, err
 		}
 		t.IdentityVersion = identity.GetVersion()

@@ -12,7 +12,7 @@ import (
 // Filled returns the dotted paths, without indexes or keys, of the attributes that
 // have a value in stored JSON. Each maps to whether the schema has the attribute.
 // False, zero and empty count as no value, since SDKv2 stores them for what is unset.
-func (s *Shape) Filled(data []byte) (map[string]bool, error) {
+func (s *BlockCodec) Filled(data []byte) (map[string]bool, error) {
 	v, err := tf.DecodeJSON(data)
 	if err != nil {
 		return nil, err

@@ -16,32 +16,31 @@ const (
 	nestingGroup  = 5
 )
 
-// A Shape is a block of a plugin's own schema, reduced to what is needed to
-// encode and decode its values.
-type Shape struct {
+// A BlockCodec encodes and decodes the values of one block of a plugin's own schema.
+type BlockCodec struct {
 	// Type is the object type against which values are encoded.
 	Type   cty.Type
-	blocks map[string]nestedShape
+	blocks map[string]nestedCodec
 }
 
-type nestedShape struct {
-	*Shape
+type nestedCodec struct {
+	*BlockCodec
 	nesting int32
 }
 
-// NewShape derives the shape of a block.
-func NewShape(b *Block) (*Shape, error) {
+// NewBlockCodec returns the codec of a block.
+func NewBlockCodec(b *Block) (*BlockCodec, error) {
 	members, err := attributeTypes(b.GetAttributes())
 	if err != nil {
 		return nil, err
 	}
-	s := &Shape{blocks: map[string]nestedShape{}}
+	s := &BlockCodec{blocks: map[string]nestedCodec{}}
 	for _, nb := range b.GetBlockTypes() {
-		inner, err := NewShape(nb.GetBlock())
+		inner, err := NewBlockCodec(nb.GetBlock())
 		if err != nil {
 			return nil, err
 		}
-		s.blocks[nb.GetTypeName()] = nestedShape{Shape: inner, nesting: nb.GetNesting()}
+		s.blocks[nb.GetTypeName()] = nestedCodec{BlockCodec: inner, nesting: nb.GetNesting()}
 		t := nest(inner.Type, nb.GetNesting())
 		if inner.Type.HasDynamicTypes() && (t.IsListType() || t.IsMapType()) {
 			// The items may differ in type, so they travel as a tuple or an object.
@@ -53,13 +52,13 @@ func NewShape(b *Block) (*Shape, error) {
 	return s, nil
 }
 
-// NewIdentityShape derives the shape of a resource's identity.
-func NewIdentityShape(s *IdentitySchema) (*Shape, error) {
+// NewIdentityCodec returns the codec of a resource's identity.
+func NewIdentityCodec(s *IdentitySchema) (*BlockCodec, error) {
 	b := &Block{}
 	for _, a := range s.GetIdentityAttributes() {
 		b.Attributes = append(b.Attributes, &Attribute{Name: a.GetName(), Type: a.GetType()})
 	}
-	return NewShape(b)
+	return NewBlockCodec(b)
 }
 
 func attributeTypes(attributes []*Attribute) (map[string]cty.Type, error) {

@@ -29,7 +29,7 @@ func (x *DynamicValue) IsNull() bool {
 }
 
 // Encode encodes a value for a plugin.
-func (s *Shape) Encode(v cty.Value) (*DynamicValue, error) {
+func (s *BlockCodec) Encode(v cty.Value) (*DynamicValue, error) {
 	data, err := msgpack.Marshal(v, s.Type)
 	if err != nil {
 		return nil, fmt.Errorf("cannot encode a value for the plugin: %w", err)
@@ -38,7 +38,7 @@ func (s *Shape) Encode(v cty.Value) (*DynamicValue, error) {
 }
 
 // Decode decodes what a plugin returned.
-func (s *Shape) Decode(x *DynamicValue) (v cty.Value, err error) {
+func (s *BlockCodec) Decode(x *DynamicValue) (v cty.Value, err error) {
 	switch {
 	case x.IsNull():
 		v = cty.NullVal(s.Type)
@@ -55,14 +55,14 @@ func (s *Shape) Decode(x *DynamicValue) (v cty.Value, err error) {
 
 // Storable makes a returned value fit to be state, as Terraform does: what is
 // still unknown becomes null, and absent collections of blocks become empty.
-func (s *Shape) Storable(v cty.Value) cty.Value {
+func (s *BlockCodec) Storable(v cty.Value) cty.Value {
 	if !v.IsWhollyKnown() {
 		v = cty.UnknownAsNull(v)
 	}
 	return s.withEmptyBlocks(v)
 }
 
-func (s *Shape) withEmptyBlocks(v cty.Value) cty.Value {
+func (s *BlockCodec) withEmptyBlocks(v cty.Value) cty.Value {
 	if v.IsNull() || len(s.blocks) == 0 {
 		return v
 	}
@@ -104,7 +104,7 @@ func collect(t cty.Type, items []cty.Value) cty.Value {
 type Unknown struct{}
 
 // Configuration encodes values as the configuration of the block.
-func (s *Shape) Configuration(values tf.Object) (*DynamicValue, error) {
+func (s *BlockCodec) Configuration(values tf.Object) (*DynamicValue, error) {
 	v, err := ctyconvert.Convert(s.block(values), s.Type)
 	if err != nil {
 		return nil, fmt.Errorf("the configuration does not fit the plugin's schema: %w", err)
@@ -113,7 +113,7 @@ func (s *Shape) Configuration(values tf.Object) (*DynamicValue, error) {
 }
 
 // block builds a block's value, in which what is absent is null or empty.
-func (s *Shape) block(v any) cty.Value {
+func (s *BlockCodec) block(v any) cty.Value {
 	if _, unknown := v.(Unknown); unknown {
 		return cty.UnknownVal(s.Type)
 	}
@@ -227,7 +227,7 @@ func plainNumber(f *big.Float) any {
 }
 
 // FromJSON decodes a value as a state file holds it.
-func (s *Shape) FromJSON(data []byte) (cty.Value, error) {
+func (s *BlockCodec) FromJSON(data []byte) (cty.Value, error) {
 	v, err := ctyjson.Unmarshal(data, s.Type)
 	if err != nil {
 		return cty.NilVal, fmt.Errorf("the stored value does not fit the plugin's schema: %w", err)
@@ -236,7 +236,7 @@ func (s *Shape) FromJSON(data []byte) (cty.Value, error) {
 }
 
 // ToJSON encodes a value as a state file holds it.
-func (s *Shape) ToJSON(v cty.Value) (json.RawMessage, error) {
+func (s *BlockCodec) ToJSON(v cty.Value) (json.RawMessage, error) {
 	data, err := ctyjson.Marshal(v, s.Type)
 	if err != nil {
 		return nil, fmt.Errorf("cannot encode the state: %w", err)
@@ -247,7 +247,7 @@ func (s *Shape) ToJSON(v cty.Value) (json.RawMessage, error) {
 // Prune drops, from stored JSON, the attributes that the schema lacks. A
 // provider may remove an attribute without raising its schema version, and
 // then refuses state that still has it.
-func (s *Shape) Prune(data []byte) ([]byte, error) {
+func (s *BlockCodec) Prune(data []byte) ([]byte, error) {
 	v, err := tf.DecodeJSON(data)
 	if err != nil {
 		return nil, err

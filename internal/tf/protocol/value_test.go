@@ -31,9 +31,9 @@ var (
 	leafType = tftypes.Object{AttributeTypes: map[string]tftypes.Type{"a": tftypes.String}}
 )
 
-func shapeOf(t *testing.T, b *Block) *Shape {
+func codecOf(t *testing.T, b *Block) *BlockCodec {
 	t.Helper()
-	s, err := NewShape(b)
+	s, err := NewBlockCodec(b)
 	check.Must(t, err)
 	return s
 }
@@ -92,7 +92,7 @@ func TestValuesSurviveAPluginAndStorage(t *testing.T) {
 		"nested attribute":        {nestedAttribute(nestingMap), tftypes.Map{ElementType: leafType}, `{"k":{}}`, `{"k":{"a":null}}`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s, want := shapeOf(t, c.block), `{"v":`+c.want+`}`
+			s, want := codecOf(t, c.block), `{"v":`+c.want+`}`
 			sent, err := s.Configuration(object(t, `{"v":`+c.given+`}`))
 			check.Must(t, err)
 
@@ -119,9 +119,9 @@ func TestStorableHasNoUnknownsAndNoNullBlocks(t *testing.T) {
 	inner.Attributes = attribute("id", `"string"`).GetAttributes()
 	item := cty.ObjectVal(map[string]cty.Value{
 		"id": cty.UnknownVal(cty.String),
-		"v":  cty.NullVal(cty.Set(shapeOf(t, leaf).Type)),
+		"v":  cty.NullVal(cty.Set(codecOf(t, leaf).Type)),
 	})
-	v := shapeOf(t, nestedBlock(nestingList, inner)).Storable(cty.ObjectVal(map[string]cty.Value{"v": cty.ListVal([]cty.Value{item})}))
+	v := codecOf(t, nestedBlock(nestingList, inner)).Storable(cty.ObjectVal(map[string]cty.Value{"v": cty.ListVal([]cty.Value{item})}))
 	expectValue(t, "the value", v, `{"v":[{"id":null,"v":[]}]}`)
 }
 
@@ -131,7 +131,7 @@ func TestDecodeTakesBothEncodings(t *testing.T) {
 		`{"a":"x"}`: {{Json: []byte(`{"a":"x"}`)}, {Msgpack: []byte("\x81\xa1a\xa1x")}},
 	} {
 		for _, encoded := range values {
-			v, err := shapeOf(t, leaf).Decode(encoded)
+			v, err := codecOf(t, leaf).Decode(encoded)
 			check.Must(t, err)
 			expectValue(t, encoded.String(), v, want)
 		}
@@ -139,11 +139,11 @@ func TestDecodeTakesBothEncodings(t *testing.T) {
 }
 
 func TestMisfitsAreErrors(t *testing.T) {
-	s := shapeOf(t, attribute("a", `"number"`))
+	s := codecOf(t, attribute("a", `"number"`))
 	_, configured := s.Configuration(object(t, `{"a":"x"}`))
 	_, decoded := s.Decode(&DynamicValue{Msgpack: []byte("\x81\xa1b\x01")})
 	_, stored := s.FromJSON([]byte(`{"b":1}`))
-	_, schema := NewShape(attribute("a", `"integer"`))
+	_, schema := NewBlockCodec(attribute("a", `"integer"`))
 	for want, err := range map[string]error{
 		"the configuration does not fit": configured, "the plugin returned": decoded, "the stored value": stored, "the type of a": schema,
 	} {
@@ -156,7 +156,7 @@ func TestMisfitsAreErrors(t *testing.T) {
 func TestPruneDropsOnlyRemovedAttributes(t *testing.T) {
 	b := nestedBlock(nestingList, attribute("tags", `["map",["object",{"a":"number"}]]`))
 	b.Attributes = attribute("free", `"dynamic"`).GetAttributes()
-	got, err := shapeOf(t, b).Prune([]byte(`{"free":{"type":"bool","value":true},"old":1,"v":[{"old":1,"tags":{"old":{"a":9007199254740993,"old":1}}}]}`))
+	got, err := codecOf(t, b).Prune([]byte(`{"free":{"type":"bool","value":true},"old":1,"v":[{"old":1,"tags":{"old":{"a":9007199254740993,"old":1}}}]}`))
 	check.Must(t, err)
 	if want := `{"free":{"type":"bool","value":true},"v":[{"tags":{"old":{"a":9007199254740993}}}]}`; string(got) != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -165,7 +165,7 @@ func TestPruneDropsOnlyRemovedAttributes(t *testing.T) {
 
 func TestFilledTellsWhatHasAValue(t *testing.T) {
 	b := nestedBlock(nestingList, attribute("tags", `["map",["object",{"a":"number"}]]`))
-	got, err := shapeOf(t, b).Filled([]byte(`{"null":null,"no":false,"zero":0,"text":"","list":[],"map":{},"ten":10,"block":[{}],
+	got, err := codecOf(t, b).Filled([]byte(`{"null":null,"no":false,"zero":0,"text":"","list":[],"map":{},"ten":10,"block":[{}],
 		"v":[{"yes":true,"tags":{"key":{"a":1,"b":"x"}}}]}`))
 	check.Must(t, err)
 	want := map[string]bool{"ten": false, "block": false, "v": true, "v.yes": false, "v.tags": true, "v.tags.a": true, "v.tags.b": false}

@@ -64,7 +64,7 @@ func lockField(f *model.Field) lock.Field {
 		return entry
 	}
 
-	if entry.Use = lock.Optional; f.Demanded() {
+	if entry.Use = lock.Optional; f.RequiredInSpec() {
 		entry.Use = lock.Required
 	}
 	if entry.Type.IsList() {

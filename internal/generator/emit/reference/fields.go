@@ -82,7 +82,7 @@ func (b *sectionBuilder) table(t *model.Type) *section {
 
 func use(f *model.Field) string {
 	switch {
-	case f.Demanded():
+	case f.RequiredInSpec():
 		return "required"
 	case f.Input():
 		return "optional"

@@ -97,8 +97,8 @@ func (s subject) workspace(t *testing.T) *stock.Workspace {
 	return s.stock().Init(t, s.terraformType, s.body(newName()))
 }
 
-// A site is a provider in a cluster of its own.
-type site struct {
+// A deployment is a provider in a cluster of its own.
+type deployment struct {
 	subject
 	t        *testing.T
 	cluster  *testbed.Cluster
@@ -111,9 +111,9 @@ type site struct {
 const namespace = "default"
 
 // start runs a provider with the CRDs of the subject, its configs, and the other given ones.
-func (s subject) start(t *testing.T, poll time.Duration, crds ...string) *site {
+func (s subject) start(t *testing.T, poll time.Duration, crds ...string) *deployment {
 	project, dir := s.project(), testbed.TempDir(t)
-	x := &site{subject: s, t: t, cluster: testbed.StartCluster(t), cliLog: filepath.Join(dir, "log"), pprof: testbed.FreeAddress(t)}
+	x := &deployment{subject: s, t: t, cluster: testbed.StartCluster(t), cliLog: filepath.Join(dir, "log"), pprof: testbed.FreeAddress(t)}
 	x.objects = dynamic.NewForConfigOrDie(x.cluster.Config).Resource(s.resource).Namespace(namespace)
 	files, err := filepath.Glob(filepath.Join(project.CRDs, "*.m.jetway.io_*providerconfigs.yaml"))
 	check.Must(t, err)
@@ -139,7 +139,7 @@ func (s subject) start(t *testing.T, poll time.Duration, crds ...string) *site {
 }
 
 // create makes a resource, and returns it with the time until it was Ready and in sync.
-func (s *site) create() (*testbed.Object, time.Duration) {
+func (s *deployment) create() (*testbed.Object, time.Duration) {
 	name := newName()
 	// Version 0 starts the watch at once, without waiting for the API server's cache.
 	events, err := s.objects.Watch(s.t.Context(), metav1.ListOptions{
@@ -160,17 +160,17 @@ func (s *site) create() (*testbed.Object, time.Duration) {
 	return nil, 0
 }
 
-// A tally is what a provider has done and used.
-type tally struct {
+// counters are what a provider has done and used.
+type counters struct {
 	// cpu covers the provider, its CLIs and its plugins, and own the provider alone.
 	cpu, own               millis
 	polls, cliRuns, writes float64
 }
 
-func (s *site) tally() tally {
+func (s *deployment) counters() counters {
 	log, err := os.ReadFile(s.cliLog)
 	check.Must(s.t, err)
-	n := tally{cliRuns: float64(bytes.Count(log, []byte("\n")))}
+	n := counters{cliRuns: float64(bytes.Count(log, []byte("\n")))}
 	for line := range strings.Lines(s.provider.Metrics()) {
 		var value float64
 		_, _ = fmt.Sscan(line[strings.LastIndexByte(line, ' ')+1:], &value) // Comments have none.
@@ -190,14 +190,14 @@ func (s *site) tally() tally {
 	return n
 }
 
-func (n tally) since(before tally) tally {
-	return tally{n.cpu - before.cpu, n.own - before.own, n.polls - before.polls, n.cliRuns - before.cliRuns, n.writes - before.writes}
+func (n counters) since(before counters) counters {
+	return counters{n.cpu - before.cpu, n.own - before.own, n.polls - before.polls, n.cliRuns - before.cliRuns, n.writes - before.writes}
 }
 
 // awaitPolls waits for that many steady polls since the provider started.
-func (s *site) awaitPolls(want int) {
+func (s *deployment) awaitPolls(want int) {
 	for last, progress := 0.0, time.Now(); last < float64(want); time.Sleep(time.Second) {
-		if now := s.tally().polls; now > last {
+		if now := s.counters().polls; now > last {
 			last, progress = now, time.Now()
 		} else if time.Since(progress) > testbed.Patience() {
 			s.t.Fatalf("steady polls stopped at %v of %d\n%s", last, want, s.provider.Tail())
@@ -206,7 +206,7 @@ func (s *site) awaitPolls(want int) {
 }
 
 // debug returns a page under /debug/pprof.
-func (s *site) debug(page string) ([]byte, error) {
+func (s *deployment) debug(page string) ([]byte, error) {
 	response, err := http.Get("http://" + s.pprof + "/debug/pprof/" + page)
 	if err != nil {
 		return nil, err
@@ -216,7 +216,7 @@ func (s *site) debug(page string) ([]byte, error) {
 }
 
 // liveHeap returns the MiB that the provider has in use.
-func (s *site) liveHeap() float64 {
+func (s *deployment) liveHeap() float64 {
 	for range 2 { // The second collection empties the pools.
 		_, err := s.debug("heap?gc=1")
 		check.Must(s.t, err)
@@ -225,12 +225,12 @@ func (s *site) liveHeap() float64 {
 }
 
 // profile saves profiles of the time from now, if they were asked for.
-func (s *site) profile(d time.Duration) {
+func (s *deployment) profile(d time.Duration) {
 	s.save("heap", "heap?gc=1")
 	s.save("cpu", fmt.Sprint("profile?seconds=", int(d.Seconds())))
 }
 
-func (s *site) save(name, page string) {
+func (s *deployment) save(name, page string) {
 	if *profiles == "" {
 		return
 	}

@@ -34,17 +34,17 @@ var (
 		"application": "app", "configuration": "config", "organization": "org", "repository": "repo",
 		"certificate": "cert", "environment": "env",
 	}
-	// relations say what part a resource plays, not what it is.
-	relations = set("source target destination parent child primary secondary default peer remote local referenced " +
+	// relationWords say what part a resource plays, not what it is.
+	relationWords = set("source target destination parent child primary secondary default peer remote local referenced " +
 		"associated allowed selected existing input output base replica original from to")
-	// fillers end the name of a block without changing what it is about.
-	fillers = set("config setting option info reference statement specification detail")
-	// joiners end the name of a resource that only ties others together.
-	joiners = set("attachment association membership assignment binding member")
-	// qualities are what things have, even where a resource is called so too.
-	qualities = set("type region version value key tag mode protocol location source state status")
-	// unborn start the name of a thing that the resource is going to make.
-	unborn = set("final new")
+	// fillerWords end the name of a block without changing what it is about.
+	fillerWords = set("config setting option info reference statement specification detail")
+	// linkWords end the name of a resource that only ties others together.
+	linkWords = set("attachment association membership assignment binding member")
+	// propertyWords are what things have, even where a resource is called so too.
+	propertyWords = set("type region version value key tag mode protocol location source state status")
+	// futureWords start the name of a thing that the resource is going to make.
+	futureWords = set("final new")
 	// clauseEnds are where the subject of a description stops.
 	clauseEnds = set("that which who whose where to for in on with from of used is this associated attached resource")
 	articles   = set("the a an optional required immutable existing")
@@ -86,21 +86,21 @@ func stems(text string) []string {
 	return words
 }
 
-// A phrase is a name taken apart: kms_key_arns is the noun "kms key" by ARN.
-type phrase struct {
+// A term is a name taken apart: kms_key_arns is the noun "kms key" by ARN.
+type term struct {
 	noun []string
 	form form
 	// tails[i] is noun[i:] as one word, so that health_check matches healthcheck.
 	tails []string
 
-	// borrowed marks a noun that the field's name does not plainly hold.
-	borrowed bool
+	// indirect marks a noun that the field's name does not plainly hold.
+	indirect bool
 	// origin tells where the noun was found, to start a reason.
 	origin string
 }
 
-func newPhrase(noun []string, f form, origin string) phrase {
-	return phrase{noun: noun, form: f, tails: tails(noun), origin: origin}
+func newTerm(noun []string, f form, origin string) term {
+	return term{noun: noun, form: f, tails: tails(noun), origin: origin}
 }
 
 func tails(words []string) []string {
@@ -112,20 +112,20 @@ func tails(words []string) []string {
 	return all
 }
 
-func (p phrase) head() string { return p.noun[len(p.noun)-1] }
+func (p term) head() string { return p.noun[len(p.noun)-1] }
 
-// weak reports whether the phrase often occurs without pointing to anything.
-func (p phrase) weak() bool {
-	return p.form == bare || p.form == byURL || p.form == byEmail || p.borrowed && p.form != byARN
+// weak reports whether the term often occurs without pointing to anything.
+func (p term) weak() bool {
+	return p.form == bare || p.form == byURL || p.form == byEmail || p.indirect && p.form != byARN
 }
 
 // related reports whether the noun starts by naming a relation, as source_disk does.
-func (p phrase) related() bool { return len(p.noun) > 1 && relations[p.noun[0]] }
+func (p term) related() bool { return len(p.noun) > 1 && relationWords[p.noun[0]] }
 
 var respell = strings.NewReplacer("self_link", "selflink", "username", "user_name")
 
 // parse reads a field's name. The noun of a name such as id is empty.
-func parse(name string) phrase {
+func parse(name string) term {
 	words := stems(respell.Replace(name))
 	if n := len(words); n > 1 && words[n-1] == "list" && forms[words[n-2]] != bare {
 		words = words[:n-1]
@@ -135,23 +135,23 @@ func parse(name string) phrase {
 		words, f = words[:n-1], forms[words[n-1]]
 	}
 	// In workspace_resource_id, the resource is the workspace.
-	if n := len(words); n > 1 && words[n-1] == "resource" && f != bare && !relations[words[n-2]] {
+	if n := len(words); n > 1 && words[n-1] == "resource" && f != bare && !relationWords[words[n-2]] {
 		words = words[:n-1]
 	}
-	p := newPhrase(words, f, "the name")
+	p := newTerm(words, f, "the name")
 	// A username is more often a login somewhere else than a user of this provider.
-	p.borrowed = strings.HasSuffix(name, "username")
+	p.indirect = strings.HasSuffix(name, "username")
 	return p
 }
 
-// blockPhrase reads the name of a block as the noun of a field in it.
-func blockPhrase(name string, f form) phrase {
+// blockTerm reads the name of a block as the noun of a field in it.
+func blockTerm(name string, f form) term {
 	words := stems(name)
-	for len(words) > 1 && fillers[words[len(words)-1]] {
+	for len(words) > 1 && fillerWords[words[len(words)-1]] {
 		words = words[:len(words)-1]
 	}
-	p := newPhrase(words, f, "the block's name")
-	p.borrowed = true
+	p := newTerm(words, f, "the block's name")
+	p.indirect = true
 	return p
 }
 
@@ -160,7 +160,7 @@ const subjectBytes = 80
 
 // subject reads what a description says that the value is: "The ID of the
 // network to use", "A reference to a Topic" or "The role that owns it".
-func subject(description string) (phrase, bool) {
+func subject(description string) (term, bool) {
 	description = description[:min(len(description), subjectBytes)]
 	sentence, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(description, "Optional. "), "Required. "), ".")
 	words := slices.DeleteFunc(stems(strings.ReplaceAll(sentence, " this ", " that ")), func(w string) bool { return articles[w] })
@@ -177,10 +177,10 @@ func subject(description string) (phrase, bool) {
 		words, f = words[:n-1], forms[words[n-1]]
 	}
 	if !pointed || len(words) == 0 || len(words) > 4 {
-		return phrase{}, false
+		return term{}, false
 	}
-	p := newPhrase(words, f, "the description")
-	p.borrowed = true
+	p := newTerm(words, f, "the description")
+	p.indirect = true
 	return p, true
 }
 
