@@ -86,7 +86,7 @@ func describe(p *model.Provider) *Description {
 	for _, r := range p.Resources {
 		d.Resources = append(d.Resources, describeResource(p, r))
 	}
-	d.ProviderConfig.Sensitive = sensitiveFields(p.Block)
+	d.ProviderConfig.Sensitive = describeResource(p, p.Block).Sensitive
 	p.Block.Root.Walk(func(f *model.Field) bool {
 		if f.Restricted {
 			d.ProviderConfig.Restricted = append(d.ProviderConfig.Restricted, f.Path())
@@ -107,15 +107,19 @@ func describeResource(p *model.Provider, r *model.Resource) Resource {
 		ExternalNameField: r.NameField,
 		ImportID:          r.ImportID,
 		References:        []Reference{},
-		Sensitive:         sensitiveFields(r),
 		ConnectionDetails: r.ConnectionDetails,
-		FreeForm:          freeFormFields(r),
 		Notes:             r.Notes,
 	}
 	if slices.Contains(p.Scopes(), model.Cluster) {
 		d.ClusterGroup = r.Group.Name(model.Cluster)
 	}
 	r.Root.Walk(func(f *model.Field) bool {
+		if f.Sensitive() && !f.Omitted() {
+			d.Sensitive = append(d.Sensitive, Finding{Field: f.Path(), Reason: string(f.Secrecy)})
+		}
+		if f.FreeForm && (f.Parent == nil || !f.Parent.FreeForm) {
+			d.FreeForm = append(d.FreeForm, f.Path())
+		}
 		if f.Reference != nil {
 			for _, t := range f.Reference.Targets {
 				d.References = append(d.References, Reference{
@@ -126,28 +130,6 @@ func describeResource(p *model.Provider, r *model.Resource) Resource {
 		return f.Visible()
 	})
 	return d
-}
-
-func sensitiveFields(r *model.Resource) []Finding {
-	var found []Finding
-	r.Root.Walk(func(f *model.Field) bool {
-		if f.Sensitive() && !f.Omitted() {
-			found = append(found, Finding{Field: f.Path(), Reason: string(f.Secrecy)})
-		}
-		return f.Visible()
-	})
-	return found
-}
-
-func freeFormFields(r *model.Resource) []string {
-	var paths []string
-	r.Root.Walk(func(f *model.Field) bool {
-		if f.FreeForm {
-			paths = append(paths, f.Path())
-		}
-		return f.Visible() && !f.FreeForm
-	})
-	return paths
 }
 
 func summarize(p *model.Provider, d *Description, files int) Summary {

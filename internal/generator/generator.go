@@ -6,6 +6,11 @@
 // The passes settle every name, shape and rule. The emitters only print, in
 // parallel and into memory, so a run that fails has touched no file. The same
 // input always gives the same bytes.
+//
+// Packages config, lock and registrydocs read the inputs. The passes fill the model,
+// with the help of naming and infer, and the packages under emit print it. Package
+// compat tells what a change of API breaks. The runtime is never imported: it is
+// told about each kind through package descriptor, which both halves share.
 package generator
 
 import (

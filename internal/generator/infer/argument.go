@@ -12,7 +12,7 @@ type argument struct {
 	owner   *resource
 	parents []*schema.Field
 	field   *schema.Field
-	term  term
+	term    term
 
 	matches []match
 	// unresolved marks an argument whose target may depend on the provider's conventions.

@@ -6,17 +6,17 @@ import "github.com/jetway-io/jetway/internal/tf/schema"
 // doubt show. Each resource counts once, however often it repeats a field.
 type conventions struct {
 	// named counts, for each form, the resources of other services that name a target.
-	named map[*resource]*[formCount]int
+	named map[mention]int
 	// usual is the target that a noun most often stands for outside its service,
 	// and serviceDefault is the most often named target of each service.
-	usual map[string]*majority
+	usual          map[string]*majority
 	serviceDefault map[string]*majority
 	// plain counts the resources with a field that ends in a word, and formed
 	// those with a field that is just that word and a form.
 	// withID counts those among the latter where the form is an ID.
 	plain, formed, withID map[string]int
 	// forms counts the references of each form, and references all of them.
-	forms [formCount]int
+	forms      [formCount]int
 	references int
 
 	// targets counts the resources that some field names by ID, and ownIDs those
@@ -24,6 +24,12 @@ type conventions struct {
 	targets, ownIDs int
 	// paths counts the fields whose description shows a path as their format.
 	paths int
+}
+
+// A mention is a target, named in a form.
+type mention struct {
+	target *resource
+	form   form
 }
 
 // A majority finds the resource that most votes go to.
@@ -56,7 +62,7 @@ func (t *majority) winner() *resource {
 // detectConventions counts how the arguments with one sure target are named.
 func (ix *index) detectConventions(args []*argument) *conventions {
 	conv := &conventions{
-		named: map[*resource]*[formCount]int{}, usual: map[string]*majority{}, serviceDefault: map[string]*majority{},
+		named: map[mention]int{}, usual: map[string]*majority{}, serviceDefault: map[string]*majority{},
 		plain: map[string]int{}, formed: map[string]int{}, withID: map[string]int{},
 	}
 	type use struct {
@@ -112,10 +118,7 @@ func (ix *index) detectConventions(args []*argument) *conventions {
 }
 
 func (ix *index) countNaming(conv *conventions, t *resource, f form) {
-	if conv.named[t] == nil {
-		conv.named[t] = new([formCount]int)
-	}
-	conv.named[t][f]++
+	conv.named[mention{t, f}]++
 	vote(conv.serviceDefault, t.service(), t)
 	for lead, noun := range t.tails {
 		if lead == 0 || lead == 1 && ix.isService(t.service()) || lead < len(t.tails)-1 {
@@ -128,7 +131,9 @@ func (ix *index) countNaming(conv *conventions, t *resource, f form) {
 const sample = 50
 
 // rare reports whether the provider hardly ever writes a reference in a form.
-func (conv *conventions) rare(f form) bool { return conv.references >= sample && 20*conv.forms[f] < conv.references }
+func (conv *conventions) rare(f form) bool {
+	return conv.references >= sample && 20*conv.forms[f] < conv.references
+}
 
 // pathIDs reports whether the provider's IDs are paths, which find a resource
 // from anywhere, while names need their surroundings.
@@ -145,12 +150,7 @@ func (conv *conventions) knownByOwnID(attribute *schema.Field) bool {
 }
 
 // count returns how many resources of other services name r in a form.
-func (conv *conventions) count(r *resource, f form) int {
-	if counts := conv.named[r]; counts != nil {
-		return counts[f]
-	}
-	return 0
-}
+func (conv *conventions) count(r *resource, f form) int { return conv.named[mention{r, f}] }
 
 // supports reports whether other fields name r often enough for the last words
 // of a term to mean it.

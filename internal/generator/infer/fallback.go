@@ -38,7 +38,7 @@ func (ix *index) byConvention(arg *argument, p term, conv *conventions) []match 
 			return found
 		}
 		// A noun of several words is seldom a coincidence.
-		if p.form != bare && words > 1 && !relationWords[p.noun[i]] {
+		if p.form != bare && words > 1 && !relationWords.Has(p.noun[i]) {
 			for _, r := range few(candidates) {
 				add(r, words, "and few resources have a name that ends so")
 			}
@@ -109,7 +109,7 @@ func (ix *index) byElimination(arg *argument) []match {
 	}
 	for i, noun := range p.tails {
 		near := ix.byService[serviceNoun{arg.owner.service(), noun}]
-		if len(near) != 1 || near[0].name == arg.owner.name || propertyWords[noun] || p.indirect {
+		if len(near) != 1 || near[0].name == arg.owner.name || propertyWords.Has(noun) || p.indirect {
 			continue
 		}
 		r, words := near[0].resource, len(p.noun)-i

@@ -114,7 +114,7 @@ func newIndex(p *schema.Provider) *index {
 // plural reports whether a name ends in a plural. Settings and the like are one thing.
 func plural(name string) bool {
 	last := lastWord(name)
-	return len(last) > 3 && strings.HasSuffix(last, "s") && !strings.ContainsRune("suai", rune(last[len(last)-2])) && !fillerWords[stem(last)]
+	return len(last) > 3 && strings.HasSuffix(last, "s") && !strings.ContainsRune("suai", rune(last[len(last)-2])) && !fillerWords.Has(stem(last))
 }
 
 func lastWord(name string) string { return name[strings.LastIndexByte(name, '_')+1:] }
@@ -123,7 +123,7 @@ func lastWord(name string) string { return name[strings.LastIndexByte(name, '_')
 // acronym that heads a few, and is not a resource itself. The second word of such
 // a name can stand alone; that of a launch template or a route table cannot.
 func (ix *index) isService(word string) bool {
-	return (ix.sizes[word] >= 3 || ix.sizes[word] == 2 && len(word) <= 3) && ix.whole[word] == nil && !fillerWords[word]
+	return (ix.sizes[word] >= 3 || ix.sizes[word] == 2 && len(word) <= 3) && ix.whole[word] == nil && !fillerWords.Has(word)
 }
 
 func resources(schemas map[string]*schema.Resource, data bool) []*resource {

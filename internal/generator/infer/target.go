@@ -12,7 +12,7 @@ import (
 // A match is a target, and the term that led to it.
 type match struct {
 	target *resource
-	term term
+	term   term
 	reason string
 	// matched counts the words of the noun that end the target's name.
 	matched int
@@ -42,7 +42,7 @@ func (ix *index) search(arg *argument, conv *conventions) []match {
 	if arg.ownIdentity() {
 		return ix.extended(arg)
 	}
-	if len(p.noun) > 0 && futureWords[p.noun[0]] || arg.namesOwnBlock() || p.indirect && len(arg.parents) > 0 {
+	if len(p.noun) > 0 && futureWords.Has(p.noun[0]) || arg.namesOwnBlock() || p.indirect && len(arg.parents) > 0 {
 		return nil
 	}
 	terms := []term{p}
@@ -52,7 +52,7 @@ func (ix *index) search(arg *argument, conv *conventions) []match {
 		whole.indirect = true
 		terms = append(terms, whole)
 	}
-	vague := len(p.noun) == 0 || len(p.noun) == 1 && relationWords[p.noun[0]] && p.form == byARN
+	vague := len(p.noun) == 0 || len(p.noun) == 1 && relationWords.Has(p.noun[0]) && p.form == byARN
 	switch {
 	case vague && len(arg.parents) > 0:
 		terms = append(terms, blockTerm(arg.parents[len(arg.parents)-1].Name, p.form))
@@ -187,7 +187,7 @@ func (ix *index) byContext(arg *argument, p term) []match {
 				}
 			}
 			if ix.plausible(arg, p, r) {
-				if r.name == arg.owner.name && r.lead > 0 && (r.matched > 1 || relationWords[r.words[r.lead-1]]) {
+				if r.name == arg.owner.name && r.lead > 0 && (r.matched > 1 || relationWords.Has(r.words[r.lead-1])) {
 					// An image_from_instance is no instance, however near it is to itself.
 					r.shared = 0
 				}
@@ -214,7 +214,7 @@ func (ix *index) byContext(arg *argument, p term) []match {
 // serviceNamed reports whether the surroundings of a field name the candidate's service.
 func (ix *index) serviceNamed(arg *argument, p term, r ranking) bool {
 	service := r.service()
-	if fillerWords[service] || slices.Contains(p.noun[len(p.noun)-r.matched:], service) {
+	if fillerWords.Has(service) || slices.Contains(p.noun[len(p.noun)-r.matched:], service) {
 		// A service may be named after its main resource, as in budgets_budget.
 		return r.lead == 1 && r.words[1] == service && p.form != bare
 	}
@@ -225,23 +225,23 @@ func (ix *index) serviceNamed(arg *argument, p term, r ranking) bool {
 // exact reports whether the words before the matched ones leave the noun's
 // meaning alone. A source disk is a disk, but a deletion policy is no policy.
 func exact(p term, r *resource, matched int) bool {
-	return !slices.ContainsFunc(p.noun[:len(p.noun)-matched], func(w string) bool { return !relationWords[w] && !slices.Contains(r.words, w) })
+	return !slices.ContainsFunc(p.noun[:len(p.noun)-matched], func(w string) bool { return !relationWords.Has(w) && !slices.Contains(r.words, w) })
 }
 
 // plausible rules out the candidates that share a word with the field by chance.
 func (ix *index) plausible(arg *argument, p term, r ranking) bool {
 	exact, weak := exact(p, r.resource, r.matched), p.weak()
 	switch {
-	case !offers(r.resource, p.form), weak && linkWords[r.words[len(r.words)-1]], p.indirect && weak && !exact:
+	case !offers(r.resource, p.form), weak && linkWords.Has(r.words[len(r.words)-1]), p.indirect && weak && !exact:
 		return false
-	case p.form == bare && r.matched == 1 && propertyWords[p.head()], !exact && r.matched == 1 && arg.namesItsBlock():
+	case p.form == bare && r.matched == 1 && propertyWords.Has(p.head()), !exact && r.matched == 1 && arg.namesItsBlock():
 		return false
 	case r.name == arg.owner.name:
 		return ownKind(arg, p, r, exact)
 	case p.form == bare && r.extends(arg.owner):
 		// The field is the inline form of one of the owner's parts.
 		return false
-	case p.form == bare && holdsDocument(r.resource) && (!linkWords[arg.owner.words[len(arg.owner.words)-1]] || !arg.owner.extends(r.resource)):
+	case p.form == bare && holdsDocument(r.resource) && (!linkWords.Has(arg.owner.words[len(arg.owner.words)-1]) || !arg.owner.extends(r.resource)):
 		return false
 	case r.shared > 0 && r.unmatched > 0:
 		// The two are of one service only if the words that they share name one.

@@ -3,6 +3,8 @@ package infer
 import (
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // A form is the way in which a field identifies a resource.
@@ -50,13 +52,7 @@ var (
 	articles   = set("the a an optional required immutable existing")
 )
 
-func set(words string) map[string]bool {
-	all := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		all[word] = true
-	}
-	return all
-}
+func set(words string) sets.Set[string] { return sets.New(strings.Fields(words)...) }
 
 // stem returns the spelling in which words are compared. It need not be English.
 func stem(word string) string {
@@ -120,7 +116,7 @@ func (p term) weak() bool {
 }
 
 // related reports whether the noun starts by naming a relation, as source_disk does.
-func (p term) related() bool { return len(p.noun) > 1 && relationWords[p.noun[0]] }
+func (p term) related() bool { return len(p.noun) > 1 && relationWords.Has(p.noun[0]) }
 
 var respell = strings.NewReplacer("self_link", "selflink", "username", "user_name")
 
@@ -135,7 +131,7 @@ func parse(name string) term {
 		words, f = words[:n-1], forms[words[n-1]]
 	}
 	// In workspace_resource_id, the resource is the workspace.
-	if n := len(words); n > 1 && words[n-1] == "resource" && f != bare && !relationWords[words[n-2]] {
+	if n := len(words); n > 1 && words[n-1] == "resource" && f != bare && !relationWords.Has(words[n-2]) {
 		words = words[:n-1]
 	}
 	p := newTerm(words, f, "the name")
@@ -147,7 +143,7 @@ func parse(name string) term {
 // blockTerm reads the name of a block as the noun of a field in it.
 func blockTerm(name string, f form) term {
 	words := stems(name)
-	for len(words) > 1 && fillerWords[words[len(words)-1]] {
+	for len(words) > 1 && fillerWords.Has(words[len(words)-1]) {
 		words = words[:len(words)-1]
 	}
 	p := newTerm(words, f, "the block's name")
@@ -163,13 +159,13 @@ const subjectBytes = 80
 func subject(description string) (term, bool) {
 	description = description[:min(len(description), subjectBytes)]
 	sentence, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(description, "Optional. "), "Required. "), ".")
-	words := slices.DeleteFunc(stems(strings.ReplaceAll(sentence, " this ", " that ")), func(w string) bool { return articles[w] })
+	words := slices.DeleteFunc(stems(strings.ReplaceAll(sentence, " this ", " that ")), articles.Has)
 
 	f, pointed := bare, false
 	if len(words) > 2 && (forms[words[0]] != bare && words[1] == "of" || words[0] == "reference" && words[1] == "to") {
 		words, f, pointed = words[2:], forms[words[0]], true
 	}
-	if end := slices.IndexFunc(words, func(w string) bool { return clauseEnds[w] }); end >= 0 {
+	if end := slices.IndexFunc(words, clauseEnds.Has); end >= 0 {
 		pointed = pointed || slices.Contains([]string{"that", "which", "who"}, words[end])
 		words = words[:end]
 	}

@@ -33,6 +33,14 @@ func (k *Kind) Group() string { return k.Resource.Group.Name(k.Scope) }
 // Version returns the kind's API version.
 func (k *Kind) Version() string { return k.Resource.Group.Version }
 
+// ObjectScope returns the scope that the kind's CRD declares.
+func (k *Kind) ObjectScope() Scope {
+	if k.Namespaced {
+		return Namespaced
+	}
+	return Cluster
+}
+
 // ExamplePath returns where the kind's example manifest goes.
 func (k *Kind) ExamplePath() string {
 	return path.Join("examples/generated", k.Scope.Folder(), k.Resource.Group.Folder, k.FileStem()+".yaml")

@@ -7,7 +7,9 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jetway-io/jetway/internal/generator/config"
@@ -35,13 +37,25 @@ type Provider struct {
 	Groups []*Group
 
 	// Mistakes collects what is wrong with jetway.yaml, so that the author
-	// learns of all of it in one run.
+	// sees all of it in one run.
 	Mistakes config.Errors
 }
 
 // All returns the provider block, followed by the resources and data sources.
 func (p *Provider) All() []*Resource {
 	return append([]*Resource{p.Block}, p.Resources...)
+}
+
+// Resource returns the selected resource or data source of a Terraform type, or nil.
+func (p *Provider) Resource(mode tf.Mode, terraformType string) *Resource {
+	i, found := slices.BinarySearchFunc(p.Resources, terraformType, func(r *Resource, name string) int {
+		// "managed" comes before "data" here, against the alphabet.
+		return cmp.Or(cmp.Compare(mode, r.Mode), cmp.Compare(r.Type, name))
+	})
+	if !found {
+		return nil
+	}
+	return p.Resources[i]
 }
 
 // A Scope says whether a kind lives in namespaces.

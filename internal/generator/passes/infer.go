@@ -11,10 +11,6 @@ import (
 // too, after all the resources.
 func InferReferences(p *model.Provider) error {
 	inferred := infer.References(p.Schema)
-	generated := make(map[typeKey]*model.Resource, len(p.Resources))
-	for _, r := range p.Resources {
-		generated[typeKey{r.Mode, r.Type}] = r
-	}
 	for _, r := range p.Resources {
 		references := inferred.Resources[r.Type]
 		if r.Mode == tf.Data {
@@ -22,7 +18,7 @@ func InferReferences(p *model.Provider) error {
 		}
 		for _, mode := range [...]tf.Mode{tf.Managed, tf.Data} {
 			for _, ref := range references {
-				if target := generated[typeKey{mode, ref.Target}]; target != nil {
+				if target := p.Resource(mode, ref.Target); target != nil {
 					addTarget(r, r.Root.Find(ref.Field), model.Target{Resource: target, Attribute: ref.Attribute, Reason: ref.Reason})
 				}
 			}

@@ -18,10 +18,6 @@ import (
 // Names are allocated for the whole schema, selected or not, so that selecting
 // more resources never renames those that were there.
 func NameKinds(p *model.Provider) error {
-	selected := map[typeKey]*model.Resource{}
-	for _, r := range p.Resources {
-		selected[typeKey{r.Mode, r.Type}] = r
-	}
 	published := map[typeKey]*lock.Resource{}
 	if p.Lock != nil && p.Lock.Grouping == string(p.Config.API.Grouping) {
 		for _, r := range p.Lock.Resources {
@@ -55,7 +51,7 @@ func NameKinds(p *model.Provider) error {
 			p.Groups = append(p.Groups, group)
 		}
 		for _, req := range requests {
-			if r := selected[req.typeKey]; r != nil {
+			if r := p.Resource(req.mode, req.name); r != nil {
 				r.Group, r.Names = groupAt(p, group, req.version), req.Names
 				r.Notes = append(r.Notes, req.notes...)
 				r.Group.Resources = append(r.Group.Resources, r)

@@ -199,21 +199,17 @@ func KeepSecrets(p *model.Provider) error {
 // KeepReferences gives a field that was published with references those targets,
 // and no others: a new one would change what a selector matches.
 func KeepReferences(p *model.Provider) error {
-	generated := make(map[typeKey]*model.Resource, len(p.Resources))
-	for _, r := range p.Resources {
-		generated[typeKey{r.Mode, r.Type}] = r
-	}
 	walkPublished(p, func(r *model.Resource, f *model.Field) {
 		if len(f.Published.Targets) == 0 || !canRefer(r, f) || !shown(f) {
 			return
 		}
 		var targets []model.Target
 		for _, old := range f.Published.Targets {
-			key := typeKey{tf.Managed, old.Type}
+			mode := tf.Managed
 			if old.Data {
-				key.mode = tf.Data
+				mode = tf.Data
 			}
-			target := model.Target{Resource: generated[key], Attribute: old.Attribute, Reason: "pinned by jetway.lock"}
+			target := model.Target{Resource: p.Resource(mode, old.Type), Attribute: old.Attribute, Reason: "pinned by jetway.lock"}
 			if target.Resource == nil {
 				continue
 			}

@@ -12,10 +12,6 @@ import (
 // DeclareReferences gives fields the targets that jetway.yaml lists for them. A
 // field whose rule lists none, as opposed to saying nothing, ends up with none.
 func DeclareReferences(p *model.Provider) error {
-	generated := map[typeKey]*model.Resource{}
-	for _, r := range p.Resources {
-		generated[typeKey{r.Mode, r.Type}] = r
-	}
 	for _, r := range p.Resources {
 		r.Root.Walk(func(f *model.Field) bool {
 			if f.Rule.References == nil {
@@ -30,7 +26,7 @@ func DeclareReferences(p *model.Provider) error {
 			}
 			var targets []model.Target
 			for _, declared := range f.Rule.References {
-				if target, ok := findTarget(p, generated, declared); ok && !slices.Contains(targets, target) {
+				if target, ok := findTarget(p, declared); ok && !slices.Contains(targets, target) {
 					targets = append(targets, target)
 				}
 			}
@@ -43,12 +39,12 @@ func DeclareReferences(p *model.Provider) error {
 	return nil
 }
 
-func findTarget(p *model.Provider, generated map[typeKey]*model.Resource, ref config.Reference) (model.Target, bool) {
+func findTarget(p *model.Provider, ref config.Reference) (model.Target, bool) {
 	c, name := typeSets(p)[0], ref.Resource
 	if ref.DataSource != "" {
 		c, name = typeSets(p)[1], ref.DataSource
 	}
-	r := generated[typeKey{c.mode, name}]
+	r := p.Resource(c.mode, name)
 	if r == nil {
 		if c.schemas[name] != nil {
 			p.Mistakes.Addf(ref.Pos, "the %s %s cannot be referred to, because include and exclude leave it out", c.noun, name)

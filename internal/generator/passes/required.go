@@ -72,7 +72,7 @@ func AddValidations(p *model.Provider) error {
 }
 
 type ruleWriter struct {
-	r     *model.Resource
+	r      *model.Resource
 	bounds loopBounds
 	// roots are the fields of the spec that hold arguments.
 	roots []string

@@ -15,7 +15,8 @@ import (
 	"github.com/jetway-io/jetway/internal/tf/proxy"
 )
 
-// An Action is what a plan does, in the CLI's spelling.
+// An Action is what a plan does, as the CLI's log spells it. The log has one word
+// for a replacement, where terraform-json's Actions have two.
 type Action string
 
 // Actions.
@@ -74,7 +75,7 @@ func (c *Client) Plan(ctx context.Context, r Request) (_ *Plan, err error) {
 		_, err := w.slot.cli.PlanJSON(ctx, out, w.reattach, tfexec.Lock(false), tfexec.Out(planFile))
 		return err
 	})
-	action := Action(output.action)
+	action := output.action
 	switch {
 	case err != nil && output.misconfigured && w.proxy.Findings() == (proxy.Findings{}):
 		err = InvalidError{output.problems}
@@ -110,7 +111,7 @@ type Details struct {
 	Forcing []tf.Path
 }
 
-// Details runs the CLI once more, to show the plan.
+// Details runs the CLI once more, to show the plan, which terraform-json decodes.
 func (p *Plan) Details(ctx context.Context) (*Details, error) {
 	metrics.CLIRuns.WithLabelValues("show").Inc()
 	shown, err := p.workspace.slot.cli.ShowPlanFile(ctx, planFile, p.workspace.reattach, tfexec.JSONNumber(true))

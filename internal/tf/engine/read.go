@@ -104,10 +104,8 @@ func (c *Client) read(ctx context.Context, current encoded) (encoded, error) {
 	return encoded{response.GetNewState(), response.GetPrivate(), response.GetNewIdentity()}, err
 }
 
-type diagnosed interface{ GetDiagnostics() []*protocol.Diagnostic }
-
 // call makes a call, and returns the errors in its diagnostics too.
-func (c *Client) call(ctx context.Context, m protocol.Method, request any, response diagnosed) error {
+func (c *Client) call(ctx context.Context, m protocol.Method, request any, response protocol.Response) error {
 	if err := c.plugin.Call(ctx, m, request, response); err != nil {
 		return err
 	}
@@ -226,13 +224,9 @@ func (c *Client) Lookup(ctx context.Context, values tf.Object) (_ tf.Object, err
 		c.plugin.Suspect()
 		return nil, err
 	}
-	v, err := c.typ.Shape.Decode(response.GetState())
-	if err != nil {
-		return nil, err
+	result, err := c.typ.Shape.Values(response.GetState())
+	if err == nil && result == nil {
+		err = fmt.Errorf("the data source %s found nothing", c.typ.Name)
 	}
-	result, ok := protocol.Plain(c.typ.Shape.Storable(v)).(tf.Object)
-	if !ok {
-		return nil, fmt.Errorf("the data source %s found nothing", c.typ.Name)
-	}
-	return result, nil
+	return result, err
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
+	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/jetway-io/jetway/internal/tf"
 	"github.com/jetway-io/jetway/internal/tf/metrics"
@@ -133,8 +134,8 @@ func (w *workspace) close() {
 
 // A cliOutput is what the CLI said in one run.
 type cliOutput struct {
-	// action is the planned change in the CLI's spelling, if there is one.
-	action string
+	// action is the planned change, if there is one.
+	action Action
 	// problems are its errors. Their snippets, which quote secrets, are dropped.
 	problems protocol.Problems
 	// misconfigured is set if an error points at a value in the configuration.
@@ -151,21 +152,19 @@ func (w *workspace) run(name string, command func(out *bytes.Buffer) error) (cli
 
 	var r cliOutput
 	for line := range bytes.Lines(out.Bytes()) {
+		// terraform-json has no message for a planned change, so we name its two keys.
 		var message struct {
-			Type       string
-			Change     struct{ Action string }
-			Diagnostic struct {
-				Severity, Summary, Detail, Address string
-				Range                              *struct{}
-			}
+			Type       tfjson.LogMessageType
+			Diagnostic tfjson.Diagnostic
+			Change     struct{ Action Action }
 		}
-		switch {
+		switch d := &message.Diagnostic; {
 		case json.Unmarshal(line, &message) != nil:
 		case message.Type == "planned_change":
 			r.action = message.Change.Action
-		case message.Diagnostic.Severity == "error":
-			r.problems = append(r.problems, protocol.NewProblem(nil, message.Diagnostic.Summary, message.Diagnostic.Detail))
-			r.misconfigured = r.misconfigured || message.Diagnostic.Range != nil && message.Diagnostic.Address == ""
+		case d.Severity == tfjson.DiagnosticSeverityError:
+			r.problems = append(r.problems, protocol.NewProblem(nil, d.Summary, d.Detail))
+			r.misconfigured = r.misconfigured || d.Range != nil && d.Address == ""
 		}
 	}
 	if err != nil {
@@ -195,44 +194,4 @@ func (w *workspace) explain(r cliOutput, exit error) error {
 		return r.problems
 	}
 	return exit
-}
-
-type stateFile struct {
-	Version int `json:"version"`
-	// CLIVersion is old enough for every CLI to accept.
-	CLIVersion string          `json:"terraform_version"`
-	Serial     int             `json:"serial"`
-	Lineage    string          `json:"lineage"`
-	Resources  []stateResource `json:"resources"`
-}
-
-type stateResource struct {
-	Mode      string          `json:"mode"`
-	Type      string          `json:"type"`
-	Name      string          `json:"name"`
-	Provider  string          `json:"provider"`
-	Instances []stateInstance `json:"instances"`
-}
-
-type stateInstance struct {
-	Status          string          `json:"status,omitempty"`
-	SchemaVersion   int64           `json:"schema_version"`
-	Attributes      json.RawMessage `json:"attributes"`
-	Private         []byte          `json:"private,omitempty"`
-	Identity        json.RawMessage `json:"identity,omitempty"`
-	IdentityVersion int64           `json:"identity_schema_version,omitempty"`
-}
-
-func newStateFile(address, typeName string, i *tf.Instance) stateFile {
-	instance := stateInstance{
-		SchemaVersion: i.SchemaVersion, Attributes: i.Attributes, Private: i.Private,
-		Identity: i.Identity, IdentityVersion: i.IdentityVersion,
-	}
-	if i.Tainted {
-		instance.Status = "tainted"
-	}
-	return stateFile{Version: 4, CLIVersion: "1.0.0", Serial: 1, Lineage: "jetway", Resources: []stateResource{{
-		Mode: "managed", Type: typeName, Name: resourceName, Provider: fmt.Sprintf("provider[%q]", address),
-		Instances: []stateInstance{instance},
-	}}}
 }

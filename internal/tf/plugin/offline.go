@@ -114,7 +114,7 @@ func (o *Offline) Validate(ctx context.Context, mode tf.Mode, typeName string, v
 	}
 	ctx, cancel := context.WithTimeout(ctx, offlineTimeout)
 	defer cancel()
-	var response interface{ GetDiagnostics() []*protocol.Diagnostic } = &protocol.DiagnosticsResponse{}
+	var response protocol.Response = &protocol.DiagnosticsResponse{}
 	switch mode {
 	case tf.Provider:
 		response = &protocol.ValidateProviderResponse{}
@@ -145,13 +145,9 @@ func (o *Offline) Upgrade(ctx context.Context, typeName string, version int64, a
 	if err := errors.Join(o.process.call(ctx, protocol.UpgradeState, request, response), protocol.Errors(response.GetDiagnostics())); err != nil {
 		return nil, err
 	}
-	v, err := t.Shape.Decode(response.GetUpgradedState())
-	if err != nil {
-		return nil, err
+	values, err := t.Shape.Values(response.GetUpgradedState())
+	if err == nil && values == nil {
+		err = fmt.Errorf("%s returned no state", protocol.UpgradeState)
 	}
-	values, ok := protocol.Plain(t.Shape.Storable(v)).(tf.Object)
-	if !ok {
-		return nil, fmt.Errorf("%s returned no state", protocol.UpgradeState)
-	}
-	return values, nil
+	return values, err
 }

@@ -8,6 +8,9 @@ import (
 
 const severityError = 1
 
+// A Response is an answer of a plugin that may hold diagnostics.
+type Response interface{ GetDiagnostics() []*Diagnostic }
+
 // A Problem is one error that a provider or the CLI reported.
 type Problem struct {
 	// Path is the attribute at fault, if one was named.

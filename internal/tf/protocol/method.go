@@ -1,5 +1,6 @@
 // Package protocol speaks the Terraform plugin protocol, versions 5 and 6: its
 // method names, the few messages that the runtime reads, and their values.
+// Package plugin makes the calls, and package proxy answers those of the CLI.
 package protocol
 
 import (

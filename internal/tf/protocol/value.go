@@ -244,37 +244,13 @@ func (s *BlockCodec) ToJSON(v cty.Value) (json.RawMessage, error) {
 	return data, nil
 }
 
-// Prune drops, from stored JSON, the attributes that the schema lacks. A
-// provider may remove an attribute without raising its schema version, and
-// then refuses state that still has it.
-func (s *BlockCodec) Prune(data []byte) ([]byte, error) {
-	v, err := tf.DecodeJSON(data)
+// Values decodes what a plugin returned into its [BlockCodec.Storable] form, as
+// decoded JSON. Null gives nil.
+func (s *BlockCodec) Values(x *DynamicValue) (tf.Object, error) {
+	v, err := s.Decode(x)
 	if err != nil {
 		return nil, err
 	}
-	prune(s.Type, v)
-	return json.Marshal(v)
-}
-
-func prune(t cty.Type, v any) {
-	switch c := v.(type) {
-	case []any:
-		for _, item := range c {
-			if t.IsCollectionType() {
-				prune(t.ElementType(), item)
-			}
-		}
-	case tf.Object:
-		for name, member := range c {
-			switch {
-			case t.IsMapType():
-				prune(t.ElementType(), member)
-			case !t.IsObjectType():
-			case t.HasAttribute(name):
-				prune(t.AttributeType(name), member)
-			default:
-				delete(c, name)
-			}
-		}
-	}
+	values, _ := Plain(s.Storable(v)).(tf.Object)
+	return values, nil
 }

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
 )
 
 var (
@@ -159,7 +161,7 @@ func (b *builder) block(in *blockTypeJSON, depth int) (Field, error) {
 		Required: in.MinItems > 0, Optional: in.MinItems <= 0, Computed: in.Computed,
 		Sensitive: in.Sensitive, Deprecated: in.Block.Deprecated,
 	}
-	if in.Nesting == nestingGroup {
+	if in.Nesting == tfjson.SchemaNestingModeGroup {
 		out.Form = GroupBlock
 	}
 	fields, err := b.fields(in.Block.Attributes, in.Block.Blocks, depth+1)
@@ -170,10 +172,10 @@ func (b *builder) block(in *blockTypeJSON, depth int) (Field, error) {
 	return out, err
 }
 
-func nest(mode string, fields Fields) (*Type, error) {
+func nest(mode tfjson.SchemaNestingMode, fields Fields) (*Type, error) {
 	object := &Type{Kind: Object, Fields: fields}
-	switch kind := kindNamed(mode); {
-	case mode == nestingSingle, mode == nestingGroup:
+	switch kind := kindNamed(string(mode)); {
+	case mode == tfjson.SchemaNestingModeSingle, mode == tfjson.SchemaNestingModeGroup:
 		return object, nil
 	case kind == List, kind == Set, kind == Map:
 		return &Type{Kind: kind, Elem: object}, nil
@@ -189,8 +191,13 @@ func (b *builder) attributeType(raw json.RawMessage) (measuredType, error) {
 	if len(raw) == 0 {
 		return measuredType{}, errors.New(`"type" is missing`)
 	}
-	measured, err := parseType(raw)
-	if err == nil {
+	var value any
+	if err := json.Unmarshal(raw, &value); err != nil {
+		return measuredType{}, err
+	}
+	var measured measuredType
+	var err error
+	if measured.Type, err = measured.parse(value, 0); err == nil {
 		b.types[string(raw)] = measured
 	}
 	return measured, err

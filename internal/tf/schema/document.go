@@ -1,13 +1,20 @@
 package schema
 
-import "encoding/json"
+import (
+	"encoding/json"
 
-// These types are the parts of `terraform providers schema -json` that we use.
-// terraform-json has them too, but decodes them through cty with no bound on
-// depth, and has no room for what Write adds.
+	tfjson "github.com/hashicorp/terraform-json"
+)
+
+// These types are the parts of `terraform providers schema -json` that we use, and
+// what Write adds to them: provider_version, facts, the type "integer", and a fourth
+// element of an object type that lists its sensitive members.
 //
-// Write adds provider_version, facts, the type "integer", and a fourth element
-// of an object type that lists its sensitive members.
+// They stand in for terraform-json's ProviderSchemas, which has no room for those
+// additions, and whose cty types refuse the last two. Its errors do not name the
+// field at fault, and it orders keys otherwise, which would change every snapshot.
+// It is also slower: on AWS it takes about a tenth of the generator's time, which
+// is over twice what Read takes.
 
 type documentJSON struct {
 	FormatVersion string                   `json:"format_version"`
@@ -34,11 +41,11 @@ type blockJSON struct {
 }
 
 type blockTypeJSON struct {
-	Nesting  string     `json:"nesting_mode"`
-	Block    *blockJSON `json:"block"`
-	MinItems int        `json:"min_items,omitempty"`
-	MaxItems int        `json:"max_items,omitempty"`
-	Facts    *Facts     `json:"facts,omitempty"`
+	Nesting  tfjson.SchemaNestingMode `json:"nesting_mode"`
+	Block    *blockJSON               `json:"block"`
+	MinItems int                      `json:"min_items,omitempty"`
+	MaxItems int                      `json:"max_items,omitempty"`
+	Facts    *Facts                   `json:"facts,omitempty"`
 
 	// Only SDKv2 input knows these of a block.
 	Computed  bool `json:"computed,omitempty"`
@@ -63,14 +70,8 @@ type attributeJSON struct {
 }
 
 type nestedTypeJSON struct {
-	Nesting    string                    `json:"nesting_mode"`
+	Nesting    tfjson.SchemaNestingMode  `json:"nesting_mode"`
 	Attributes map[string]*attributeJSON `json:"attributes,omitempty"`
 	MinItems   int                       `json:"min_items,omitempty"`
 	MaxItems   int                       `json:"max_items,omitempty"`
 }
-
-// The nesting modes that are not named after a Kind.
-const (
-	nestingSingle = "single"
-	nestingGroup  = "group"
-)

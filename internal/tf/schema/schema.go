@@ -6,6 +6,7 @@
 // for example, is a field of the type List(Object). The field's [Form] records
 // which of the three it was.
 //
+// [Read] builds the tree from the CLI's JSON, or from a snapshot that [Write] made.
 // A tree is read-only once built, because equal types may share one *Type.
 package schema
 

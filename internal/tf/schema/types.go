@@ -15,17 +15,6 @@ func kindNamed(name string) Kind {
 	return Kind(max(slices.Index(kindNames[:], name), 0))
 }
 
-func parseType(raw json.RawMessage) (measuredType, error) {
-	var value any
-	if err := json.Unmarshal(raw, &value); err != nil {
-		return measuredType{}, err
-	}
-	var out measuredType
-	var err error
-	out.Type, err = out.parse(value, 0)
-	return out, err
-}
-
 // parse builds the type that value describes, and adds it to m's measures.
 func (m *measuredType) parse(value any, depth int) (*Type, error) {
 	if depth > maxDepth {
@@ -96,10 +85,7 @@ func (m *measuredType) parseTuple(elems []any, depth int) (*Type, error) {
 }
 
 func invalidType(value any) error {
-	text, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
+	text, _ := json.Marshal(value) // It was decoded from JSON.
 	return fmt.Errorf("%.80s is not a Terraform type", text)
 }
 

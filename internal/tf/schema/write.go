@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+
+	tfjson "github.com/hashicorp/terraform-json"
 )
 
 // Write encodes the provider as compact JSON that [Read] turns into an equal
@@ -13,57 +15,48 @@ func Write(w io.Writer, p *Provider) error {
 	if p.Address == "" {
 		return errors.New("cannot write a schema whose provider has no address")
 	}
-	var e encoder
 	doc := documentJSON{FormatVersion: "1.0", Providers: map[string]*providerJSON{p.Address: {
 		Version:     p.Version,
-		Config:      e.resource(p.Config),
-		Resources:   e.resources(p.Resources),
-		DataSources: e.resources(p.DataSources),
+		Config:      encodeResource(p.Config),
+		Resources:   encodeResources(p.Resources),
+		DataSources: encodeResources(p.DataSources),
 	}}}
-	if e.err != nil {
-		return e.err
-	}
 	out := json.NewEncoder(w)
 	out.SetEscapeHTML(false)
 	return out.Encode(doc)
 }
 
-// encoder turns the tree back into its JSON types, and keeps any error.
-type encoder struct {
-	err error
-}
-
-func (e *encoder) resources(in map[string]*Resource) map[string]*resourceJSON {
+func encodeResources(in map[string]*Resource) map[string]*resourceJSON {
 	out := make(map[string]*resourceJSON, len(in))
 	for name, resource := range in {
-		out[name] = e.resource(resource)
+		out[name] = encodeResource(resource)
 	}
 	return out
 }
 
-func (e *encoder) resource(in *Resource) *resourceJSON {
-	return &resourceJSON{Version: in.Version, Block: e.block(in.Fields, in.Description, in.Deprecated)}
+func encodeResource(in *Resource) *resourceJSON {
+	return &resourceJSON{Version: in.Version, Block: encodeBlock(in.Fields, in.Description, in.Deprecated)}
 }
 
-func (e *encoder) block(fields Fields, description string, deprecated bool) *blockJSON {
+func encodeBlock(fields Fields, description string, deprecated bool) *blockJSON {
 	out := &blockJSON{
 		Attributes: map[string]*attributeJSON{}, Blocks: map[string]*blockTypeJSON{},
 		Description: description, Deprecated: deprecated,
 	}
 	for _, f := range fields {
 		if f.Form != Block && f.Form != GroupBlock {
-			out.Attributes[f.Name] = e.attribute(f)
+			out.Attributes[f.Name] = encodeAttribute(f)
 			continue
 		}
 		out.Blocks[f.Name] = &blockTypeJSON{
-			Nesting: nestingMode(f), Block: e.block(f.Type.Innermost().Fields, f.Description, f.Deprecated),
+			Nesting: nestingMode(f), Block: encodeBlock(f.Type.Innermost().Fields, f.Description, f.Deprecated),
 			MinItems: f.MinItems, MaxItems: f.MaxItems, Facts: f.Facts, Computed: f.Computed, Sensitive: f.Sensitive,
 		}
 	}
 	return out
 }
 
-func (e *encoder) attribute(f *Field) *attributeJSON {
+func encodeAttribute(f *Field) *attributeJSON {
 	out := &attributeJSON{
 		Description: f.Description, Facts: f.Facts,
 		Required: f.Required, Optional: f.Optional, Computed: f.Computed,
@@ -71,24 +64,23 @@ func (e *encoder) attribute(f *Field) *attributeJSON {
 	}
 	if f.Form == NestedAttribute {
 		out.Nested = &nestedTypeJSON{
-			Nesting: nestingMode(f), Attributes: e.block(f.Type.Innermost().Fields, "", false).Attributes,
+			Nesting: nestingMode(f), Attributes: encodeBlock(f.Type.Innermost().Fields, "", false).Attributes,
 			MinItems: f.MinItems, MaxItems: f.MaxItems,
 		}
 		return out
 	}
-	raw, err := json.Marshal(describeType(f.Type))
-	e.err = errors.Join(e.err, err)
-	out.Type, out.MinItems, out.MaxItems = raw, f.MinItems, f.MaxItems
+	out.Type, _ = json.Marshal(describeType(f.Type)) // Strings, lists and maps always encode.
+	out.MinItems, out.MaxItems = f.MinItems, f.MaxItems
 	return out
 }
 
-func nestingMode(f *Field) string {
+func nestingMode(f *Field) tfjson.SchemaNestingMode {
 	switch {
 	case f.Form == GroupBlock:
-		return nestingGroup
+		return tfjson.SchemaNestingModeGroup
 	case f.Type.Kind == Object:
-		return nestingSingle
+		return tfjson.SchemaNestingModeSingle
 	default:
-		return f.Type.Kind.String()
+		return tfjson.SchemaNestingMode(f.Type.Kind.String())
 	}
 }

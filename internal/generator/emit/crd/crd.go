@@ -85,11 +85,7 @@ func (p printer) definition(k *model.Kind) {
 	p.String(4, "listKind", k.Kind+"List")
 	p.String(4, "plural", k.Plural)
 	p.String(4, "singular", k.Singular)
-	if k.Namespaced {
-		p.Line(2, "scope: Namespaced")
-	} else {
-		p.Line(2, "scope: Cluster")
-	}
+	p.String(2, "scope", string(k.ObjectScope()))
 
 	p.Key(2, "versions")
 	for _, version := range k.Resource.Versions() {

@@ -2,12 +2,14 @@ package crd
 
 import (
 	_ "embed"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
 
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/yaml"
 
 	"github.com/jetway-io/jetway/internal/generator/model"
@@ -35,44 +37,24 @@ type inlined struct {
 }
 
 var loadExternals = sync.OnceValues(func() (map[model.External]*external, error) {
-	// Keywords other than these three are only copied, whatever they are.
-	var whole map[model.External]map[string]any
-	var parts map[model.External]struct {
-		Description string         `json:"description"`
-		Properties  map[string]any `json:"properties"`
-		Required    []string       `json:"required"`
+	var schemas map[model.External]extv1.JSONSchemaProps
+	err := yaml.Unmarshal(externalsYAML, &schemas)
+	toLines := func(schema extv1.JSONSchemaProps) []string {
+		text, marshalErr := yaml.Marshal(schema)
+		err = errors.Join(err, marshalErr)
+		return strings.Split(strings.TrimSuffix(string(text), "\n"), "\n")
 	}
-	if err := yaml.Unmarshal(externalsYAML, &whole); err != nil {
-		return nil, fmt.Errorf("cannot read the schemas of the shared types: %w", err)
-	}
-	if err := yaml.Unmarshal(externalsYAML, &parts); err != nil {
-		return nil, fmt.Errorf("cannot read the schemas of the shared types: %w", err)
-	}
-
 	externals := map[model.External]*external{}
-	for name, part := range parts {
-		e := &external{description: part.Description, required: part.Required}
-		delete(whole[name], "description")
-		var err error
-		if e.body, err = toLines(whole[name]); err != nil {
-			return nil, err
+	for name, schema := range schemas {
+		e := &external{description: schema.Description, required: schema.Required}
+		for _, property := range slices.Sorted(maps.Keys(schema.Properties)) {
+			e.properties = append(e.properties, inlined{name: property, lines: toLines(schema.Properties[property])})
 		}
-		for _, property := range slices.Sorted(maps.Keys(part.Properties)) {
-			lines, err := toLines(part.Properties[property])
-			if err != nil {
-				return nil, err
-			}
-			e.properties = append(e.properties, inlined{name: property, lines: lines})
-		}
-		externals[name] = e
+		schema.Description = ""
+		e.body, externals[name] = toLines(schema), e
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the schemas of the shared types: %w", err)
 	}
 	return externals, nil
 })
-
-func toLines(schema any) ([]string, error) {
-	text, err := yaml.Marshal(schema)
-	if err != nil {
-		return nil, fmt.Errorf("cannot print the schema of a shared type: %w", err)
-	}
-	return strings.Split(strings.TrimSuffix(string(text), "\n"), "\n"), nil
-}

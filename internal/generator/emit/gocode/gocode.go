@@ -36,7 +36,7 @@ func Jobs(p *model.Provider, importPath string) []files.Job {
 		job("apis/zz_scheme.go", e.scheme),
 		job(controllerFolder+"/zz_provider.go", e.providerFile),
 	}
-	deepCopies, accessors := &stencil{file: e.kindDeepCopies}, &stencil{file: e.kindAccessors}
+	deepCopies, accessors := &methodCache{file: e.kindDeepCopies}, &methodCache{file: e.kindAccessors}
 	for _, g := range p.Groups {
 		ge := groupEmitter{emitter: e, group: g}
 		shared := ge.folder(sharedFolder)

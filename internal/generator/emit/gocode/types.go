@@ -58,14 +58,10 @@ func (e groupEmitter) kind(k *model.Kind) *jen.File {
 }
 
 func kindMarkers(k *model.Kind) []string {
-	scope := model.Cluster
-	if k.Namespaced {
-		scope = model.Namespaced
-	}
 	markers := []string{
 		"object:root=true",
 		"subresource:status",
-		fmt.Sprintf("resource:scope=%s,path=%q,singular=%q,categories={%s}", scope, k.Plural, k.Singular, strings.Join(k.Categories, ",")),
+		fmt.Sprintf("resource:scope=%s,path=%q,singular=%q,categories={%s}", k.ObjectScope(), k.Plural, k.Singular, strings.Join(k.Categories, ",")),
 	}
 	for _, annotation := range k.Annotations {
 		markers = append(markers, "metadata:annotations="+strconv.Quote(annotation[0]+"="+annotation[1]))

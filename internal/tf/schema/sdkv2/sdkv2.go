@@ -1,6 +1,6 @@
 // Package sdkv2 builds the schema tree from the Go source of a provider that is
 // written with terraform-plugin-sdk/v2. It is apart from package schema so that
-// only its callers link the SDK.
+// only its callers link the SDK. It reads no JSON, so terraform-json has no part in it.
 package sdkv2
 
 import (

@@ -9,6 +9,22 @@ import (
 	"github.com/jetway-io/jetway/internal/tf"
 )
 
+// Prune drops, from stored JSON, the attributes that the schema lacks. A
+// provider may remove an attribute without raising its schema version, and
+// then refuses state that still has it.
+func (s *BlockCodec) Prune(data []byte) ([]byte, error) {
+	v, err := tf.DecodeJSON(data)
+	if err != nil {
+		return nil, err
+	}
+	walkAttributes(s.Type, v, "", func(parent tf.Object, _, name string, known bool) {
+		if !known {
+			delete(parent, name)
+		}
+	})
+	return json.Marshal(v)
+}
+
 // Filled returns the dotted paths, without indexes or keys, of the attributes that
 // have a value in stored JSON. Each maps to whether the schema has the attribute.
 // False, zero and empty count as no value, since SDKv2 stores them for what is unset.
@@ -18,26 +34,31 @@ func (s *BlockCodec) Filled(data []byte) (map[string]bool, error) {
 		return nil, err
 	}
 	paths := map[string]bool{}
-	filled(s.Type, v, "", paths)
+	walkAttributes(s.Type, v, "", func(parent tf.Object, prefix, name string, known bool) {
+		if !blank(parent[name]) {
+			paths[prefix+name] = known
+		}
+	})
 	return paths, nil
 }
 
-func filled(t cty.Type, v any, prefix string, paths map[string]bool) {
+// walkAttributes visits each attribute in v, and enters those that are known to t.
+func walkAttributes(t cty.Type, v any, prefix string, visit func(parent tf.Object, prefix, name string, known bool)) {
 	switch c := v.(type) {
 	case []any:
 		for _, item := range c {
 			if t.IsCollectionType() {
-				filled(t.ElementType(), item, prefix, paths)
+				walkAttributes(t.ElementType(), item, prefix, visit)
 			}
 		}
 	case tf.Object:
 		for name, member := range c {
 			switch {
 			case t.IsMapType():
-				filled(t.ElementType(), member, prefix, paths)
-			case t.IsObjectType() && !blank(member):
-				if paths[prefix+name] = t.HasAttribute(name); t.HasAttribute(name) {
-					filled(t.AttributeType(name), member, prefix+name+".", paths)
+				walkAttributes(t.ElementType(), member, prefix, visit)
+			case t.IsObjectType():
+				if visit(c, prefix, name, t.HasAttribute(name)); t.HasAttribute(name) {
+					walkAttributes(t.AttributeType(name), member, prefix+name+".", visit)
 				}
 			}
 		}
