@@ -108,9 +108,9 @@ func (p *provider) validate(t *testing.T, module tf.Object) []tfjson.Diagnostic 
 // placeholders stands in for the Secrets that examples name.
 type placeholders struct{}
 
-func (placeholders) Secret(s convert.Site) (any, error) { return placeholder(s.Field.Type), nil }
+func (placeholders) Secret(s convert.Indirect) (any, error) { return placeholder(s.Field.Type), nil }
 
-func (placeholders) Reference(convert.Site, any) (any, error) {
+func (placeholders) Reference(convert.Indirect, any) (any, error) {
 	return nil, errors.New("an example holds a reference")
 }
 

@@ -57,8 +57,8 @@ func expect(t *testing.T, want string, got tf.Object) {
 // byPath resolves each Secret to the place that asks for it.
 type byPath struct{}
 
-func (byPath) Secret(s convert.Site) (any, error)       { return s.Path.String(), nil }
-func (byPath) Reference(convert.Site, any) (any, error) { return nil, nil }
+func (byPath) Secret(s convert.Indirect) (any, error)       { return s.Path.String(), nil }
+func (byPath) Reference(convert.Indirect, any) (any, error) { return nil, nil }
 
 func TestEachListItemGetsItsOwnSecret(t *testing.T) {
 	got, err := convert.FromAPI(server, decode(t, `{"users":[{"passwordSecretRef":{}},{"passwordSecretRef":{}}]}`), "spec", byPath{})

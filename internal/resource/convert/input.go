@@ -13,8 +13,8 @@ import (
 	"github.com/jetway-io/jetway/internal/tf"
 )
 
-// A Site is a field whose value is given by one of its siblings.
-type Site struct {
+// An Indirect is a field whose value is given by one of its siblings.
+type Indirect struct {
 	Field *descriptor.Field
 	// Path is the field's place on the Terraform side.
 	Path tf.Path
@@ -28,10 +28,10 @@ type Site struct {
 // shape. A nil value leaves the field unset.
 type Resolver interface {
 	// Secret is called where the field's SecretRef sibling is set.
-	Secret(Site) (any, error)
+	Secret(Indirect) (any, error)
 	// Reference is called where one of the field's reference siblings is set.
 	// literal is the field's own value, if it has one too.
-	Reference(s Site, literal any) (any, error)
+	Reference(s Indirect, literal any) (any, error)
 }
 
 // A Witness is a Resolver that is told the API path of each field which a spec
@@ -211,7 +211,7 @@ func (d *decoder) object(t *descriptor.Type, in tf.Object, p tf.Path, at string)
 		}
 		if !d.foreign {
 			var err error
-			indirect := func() Site { return Site{Field: f, Path: p.Member(f.Name), Parent: at, Siblings: in} }
+			indirect := func() Indirect { return Indirect{Field: f, Path: p.Member(f.Name), Parent: at, Siblings: in} }
 			if ref := f.Reference; ref != nil {
 				if byName, bySelector := present(ref.Ref), present(ref.Selector); byName || bySelector {
 					v, err = d.resolver.Reference(indirect(), v)

@@ -178,7 +178,7 @@ type credentialList struct {
 	keys []cluster.Key
 }
 
-func (l *credentialList) Secret(input convert.Site) (any, error) {
+func (l *credentialList) Secret(input convert.Indirect) (any, error) {
 	ref, _, err := sibling[apis.KeyReference](input, input.Field.SecretRef)
 	l.add(cluster.Secret, &ref)
 	return nil, err

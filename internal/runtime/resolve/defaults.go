@@ -53,11 +53,11 @@ func defaultValue(root *descriptor.Type, name string, v any, at string) (tf.Obje
 // literalsOnly refuses the indirect ways to give a value.
 type literalsOnly struct{}
 
-func (literalsOnly) Secret(input convert.Site) (any, error) {
+func (literalsOnly) Secret(input convert.Indirect) (any, error) {
 	return nil, &convert.FieldError{Path: input.Parent + "." + input.Field.SecretRef, Problem: "cannot have a default"}
 }
 
-func (literalsOnly) Reference(input convert.Site, _ any) (any, error) {
+func (literalsOnly) Reference(input convert.Indirect, _ any) (any, error) {
 	return nil, &convert.FieldError{Path: input.Parent + "." + input.Field.JSON, Problem: "cannot have a reference as its default"}
 }
 

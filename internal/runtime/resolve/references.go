@@ -35,7 +35,7 @@ type reference struct {
 
 // Reference resolves a field's xRef, xRefs or xSelector. As in Crossplane, a
 // value that is written out wins, unless the policy says to resolve always.
-func (e *evaluator) Reference(input convert.Site, literal any) (any, error) {
+func (e *evaluator) Reference(input convert.Indirect, literal any) (any, error) {
 	if e.managed == nil {
 		return nil, &convert.FieldError{Path: input.Parent, Problem: "cannot refer to resources; use valuesFrom"}
 	}
@@ -100,7 +100,7 @@ func isKind(k *cluster.ManagedKind, name string) bool {
 	return name == k.Kind.Kind || name == k.GroupKind().String()
 }
 
-func (e *evaluator) byName(input convert.Site, list bool) ([]reference, error) {
+func (e *evaluator) byName(input convert.Indirect, list bool) ([]reference, error) {
 	r := input.Field.Reference
 	var refs []apis.Reference
 	var at string

@@ -22,7 +22,7 @@ import (
 )
 
 // sibling decodes a sibling of an input field into a shared API type.
-func sibling[T any](input convert.Site, name string) (value T, at string, err error) {
+func sibling[T any](input convert.Indirect, name string) (value T, at string, err error) {
 	at = input.Parent + "." + name
 	data, err := json.Marshal(input.Siblings[name])
 	if err != nil || json.Unmarshal(data, &value) != nil {
@@ -32,7 +32,7 @@ func sibling[T any](input convert.Site, name string) (value T, at string, err er
 }
 
 // Secret reads the value that an xSecretRef names.
-func (e *evaluator) Secret(input convert.Site) (any, error) {
+func (e *evaluator) Secret(input convert.Indirect) (any, error) {
 	ref, at, err := sibling[apis.SecretReference](input, input.Field.SecretRef)
 	if err != nil {
 		return nil, err

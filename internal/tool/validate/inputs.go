@@ -170,7 +170,7 @@ func (in *inputs) supply(r *descriptor.Resource, o *object) {
 // unknowns is a [convert.Resolver] that has no cluster to ask.
 type unknowns struct{}
 
-func (unknowns) Secret(at convert.Site) (any, error) {
+func (unknowns) Secret(at convert.Indirect) (any, error) {
 	ref, _ := at.Siblings[at.Field.SecretRef].(tf.Object)
 	if t := at.Field.Type; ref["key"] == nil && t.Kind != descriptor.Map && t.Kind != descriptor.Dynamic {
 		return protocol.Unknown{}, fault(at.Parent+"."+at.Field.SecretRef+".key", isRequired)
@@ -178,7 +178,7 @@ func (unknowns) Secret(at convert.Site) (any, error) {
 	return protocol.Unknown{}, nil
 }
 
-func (unknowns) Reference(_ convert.Site, literal any) (any, error) {
+func (unknowns) Reference(_ convert.Indirect, literal any) (any, error) {
 	if literal != nil {
 		return literal, nil
 	}
