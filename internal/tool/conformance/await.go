@@ -49,7 +49,7 @@ func (r *run) await(ctx context.Context, waits []wait) {
 		switch failure := r.failure(ctx); {
 		case failure != nil:
 			explain = func(history) error { return failure }
-		case time.Since(moving) > r.Patience:
+		case time.Since(moving) > errorTimeout:
 			explain = func(h history) error { return errors.New(h.latest.explanation()) }
 		case time.Since(began) > r.Timeout:
 			explain = func(h history) error { return fmt.Errorf("not done after %s: %s", r.Timeout, h.latest.explanation()) }
@@ -76,8 +76,7 @@ func (r *run) failure(ctx context.Context) error {
 	if ctx.Err() != nil || r.lost != nil {
 		return errInterrupted
 	}
-	err := r.env.ProviderFailure()
-	if err != nil {
+	if err := r.env.ProviderFailure(); err != nil {
 		return errors.Join(err, r.startProvider(ctx))
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"time"
 
 	"k8s.io/client-go/tools/cache"
@@ -23,8 +24,9 @@ import (
 const (
 	// DefaultTimeout is enough for a database or a cluster at a cloud.
 	DefaultTimeout = 30 * time.Minute
-	// defaultPatience covers the provider's first four retries.
-	defaultPatience = 40 * time.Second
+	// errorTimeout is how long a step goes on once all that it waits for reports an
+	// error. It covers the provider's first four retries.
+	errorTimeout = 40 * time.Second
 )
 
 // Options configure [Run].
@@ -35,9 +37,7 @@ type Options struct {
 	Examples                   []string
 	TerraformBinary, PluginDir string
 	// Timeout bounds each step.
-	Timeout time.Duration
-	// Patience is how long a step goes on once all that it waits for reports an error.
-	Patience time.Duration
+	Timeout  time.Duration
 	Progress io.Writer
 }
 
@@ -56,7 +56,7 @@ type run struct {
 // Run runs the suite. It deletes what it created, also if ctx ends. There is a
 // report whenever a resource may have been created, even beside an error.
 func Run(ctx context.Context, opts Options) (_ *Report, err error) {
-	opts.Timeout, opts.Patience = cmp.Or(opts.Timeout, DefaultTimeout), cmp.Or(opts.Patience, defaultPatience)
+	opts.Timeout = cmp.Or(opts.Timeout, DefaultTimeout)
 	r := &run{Options: opts}
 	ctx, r.abort = context.WithCancelCause(ctx)
 	defer r.abort(nil)
@@ -151,7 +151,7 @@ func (r *run) setUp(ctx, lasting context.Context) error {
 	if err := r.env.StartCluster(ctx); err != nil {
 		return err
 	}
-	if err := r.env.Deploy(ctx, r.api, r.examples.kinds()); err != nil {
+	if err := r.env.Deploy(ctx, r.api, r.examples.kinds); err != nil {
 		return err
 	}
 	// An earlier run may have left resources of other kinds.
@@ -159,13 +159,15 @@ func (r *run) setUp(ctx, lasting context.Context) error {
 	if err != nil {
 		return err
 	}
-	if r.tracker, err = startTracker(lasting, r.env.Objects, kinds, dropped); err != nil {
-		return err
+	if len(dropped) > 0 {
+		return fmt.Errorf("an earlier run kept its state, and used kinds that the provider no longer has: %s. "+
+			"Bring them back for one run, or delete their resources yourself and remove .jetway/test", strings.Join(dropped, ", "))
 	}
+	r.tracker = startTracker(lasting, r.env.Objects, kinds)
 	if !cache.WaitForCacheSync(ctx.Done(), r.tracker.synced...) {
 		return context.Cause(ctx)
 	}
-	r.env.Logf("To look on: kubectl --kubeconfig %q get managed --all-namespaces", r.env.Kubeconfig())
+	r.env.Logf("To look on: kubectl --kubeconfig %q get managed --all-namespaces", r.env.Kubeconfig)
 	return nil
 }
 

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/jetway-io/jetway/internal/tool/dev"
 	"github.com/jetway-io/jetway/pkg/apis"
@@ -24,10 +24,7 @@ const (
 )
 
 func (r *run) remove(ctx context.Context, m manifest) error {
-	if err := r.client(m).Delete(context.WithoutCancel(ctx), m.GetName(), metav1.DeleteOptions{}); !apierrors.IsNotFound(err) {
-		return err
-	}
-	return nil
+	return client.IgnoreNotFound(r.client(m).Delete(context.WithoutCancel(ctx), m.GetName(), metav1.DeleteOptions{}))
 }
 
 // delete deletes all the test cases at once, so their references have to bring the
@@ -137,7 +134,7 @@ func (r *run) sweep(ctx context.Context) (leftovers []string, _ error) {
 			if !strings.HasPrefix(u.GetName(), observerPrefix) {
 				r.env.Logf("Deleting %s, which an earlier run left.", describe(m))
 			}
-			if _, err := r.replan(ctx, m); err != nil && !apierrors.IsNotFound(err) { // That ends its back-off.
+			if _, err := r.replan(ctx, m); client.IgnoreNotFound(err) != nil { // That ends its back-off.
 				return nil, err
 			}
 			if err := r.remove(ctx, m); err != nil {

@@ -54,13 +54,8 @@ type examples struct {
 	// support is what the test cases need: provider configs, Secrets and the like.
 	support []manifest
 	cases   []*testCase
-}
-
-func (e *examples) kinds() (kinds []dev.Kind) {
-	for _, c := range e.cases {
-		kinds = append(kinds, c.kind)
-	}
-	return kinds
+	// kinds are those of the cases.
+	kinds []dev.Kind
 }
 
 func findExamples(api *dev.API, opts Options) ([]dev.Example, error) {
@@ -121,6 +116,7 @@ func loadExamples(api *dev.API, opts Options) (*examples, error) {
 			var c *testCase
 			c, err = newTestCase(m, api.IsGenerated(e.File))
 			all.cases = append(all.cases, c)
+			all.kinds = append(all.kinds, kind)
 		default:
 			all.support = append(all.support, m)
 		}

@@ -68,12 +68,10 @@ func (o object) explanation() string {
 	return "the provider has not reported on it"
 }
 
-func (o object) text(path ...string) string {
-	value, _, _ := unstructured.NestedString(o.Object, path...)
-	return value
+func (o object) id() string {
+	id, _, _ := unstructured.NestedString(o.Object, "status", "atProvider", "id")
+	return id
 }
-
-func (o object) id() string { return o.text("status", "atProvider", "id") }
 
 func paths(changes []apis.Change) string {
 	names := make([]string, len(changes))

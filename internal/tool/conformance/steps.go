@@ -10,11 +10,11 @@ import (
 	"reflect"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/jetway-io/jetway/pkg/apis"
 )
@@ -144,10 +144,8 @@ func (r *run) connection(ctx context.Context, c *testCase) (map[string]string, e
 	}
 	secret, err := r.env.Objects.Resource(secrets).Namespace(cmp.Or(ref["namespace"], c.GetNamespace())).
 		Get(context.WithoutCancel(ctx), ref["name"], metav1.GetOptions{})
-	if apierrors.IsNotFound(err) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
+	if err != nil {
+		return nil, client.IgnoreNotFound(err)
 	}
 	data, _, err := unstructured.NestedStringMap(secret.Object, "data")
 	if data == nil {

@@ -2,16 +2,13 @@ package conformance
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/tools/cache"
 
@@ -43,12 +40,8 @@ type tracker struct {
 	histories map[types.UID]history
 }
 
-// startTracker watches until ctx ends. dropped names CRDs that the provider no longer serves.
-func startTracker(ctx context.Context, client dynamic.Interface, kinds []dev.Kind, dropped []string) (*tracker, error) {
-	if len(dropped) > 0 {
-		return nil, fmt.Errorf("an earlier run kept its state, and used kinds that the provider no longer has: %s. "+
-			"Bring them back for one run, or delete their resources yourself and remove .jetway/test", strings.Join(dropped, ", "))
-	}
+// startTracker watches until ctx ends.
+func startTracker(ctx context.Context, client dynamic.Interface, kinds []dev.Kind) *tracker {
 	t := &tracker{histories: map[types.UID]history{}}
 	t.kinds = slices.DeleteFunc(kinds, func(k dev.Kind) bool { return k.Mode == tf.Provider })
 	for _, kind := range t.kinds {
@@ -56,10 +49,8 @@ func startTracker(ctx context.Context, client dynamic.Interface, kinds []dev.Kin
 		_, informer := cache.NewInformerWithOptions(cache.InformerOptions{
 			ObjectType: &unstructured.Unstructured{},
 			ListerWatcher: &cache.ListWatch{
-				ListWithContextFunc: func(ctx context.Context, o metav1.ListOptions) (runtime.Object, error) { return resource.List(ctx, o) },
-				WatchFuncWithContext: func(ctx context.Context, o metav1.ListOptions) (watch.Interface, error) {
-					return resource.Watch(ctx, o)
-				},
+				ListWithContextFunc:  func(ctx context.Context, o metav1.ListOptions) (runtime.Object, error) { return resource.List(ctx, o) },
+				WatchFuncWithContext: resource.Watch,
 			},
 			Handler: cache.ResourceEventHandlerFuncs{
 				AddFunc:    func(o any) { t.see(o, false) },
@@ -70,7 +61,7 @@ func startTracker(ctx context.Context, client dynamic.Interface, kinds []dev.Kin
 		go informer.RunWithContext(ctx)
 		t.synced = append(t.synced, informer.HasSynced)
 	}
-	return t, nil
+	return t
 }
 
 func (t *tracker) see(event any, gone bool) {

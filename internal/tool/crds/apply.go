@@ -10,6 +10,8 @@ import (
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/jetway-io/jetway/internal/generator/compat"
 )
@@ -134,10 +136,8 @@ func (c *Cluster) check(ctx context.Context, s *Step, live *compat.CRD) error {
 			s.Action = Unchanged
 			return nil
 		}
-		for _, owner := range live.OwnerReferences {
-			if owner.Controller != nil && *owner.Controller {
-				s.refusef("it is controlled by the %s %s, which would undo the change", owner.Kind, owner.Name)
-			}
+		if owner := metav1.GetControllerOf(live); owner != nil {
+			s.refusef("it is controlled by the %s %s, which would undo the change", owner.Kind, owner.Name)
 		}
 	}
 	result, err := c.apply(ctx, s.wanted, s.resourceVersion, true)
@@ -199,12 +199,7 @@ func findVersion(crd *compat.CRD, name string) *extv1.CustomResourceDefinitionVe
 func upToDate(live, wanted *compat.CRD) bool {
 	spec := wanted.Spec.DeepCopy()
 	extv1.SetDefaults_CustomResourceDefinitionSpec(spec)
-	holds := func(have, want map[string]string) bool {
-		merged := map[string]string{}
-		maps.Copy(merged, have)
-		maps.Copy(merged, want)
-		return maps.Equal(merged, have)
-	}
+	holds := func(have, want map[string]string) bool { return maps.Equal(labels.Merge(have, want), have) }
 	return holds(live.Labels, wanted.Labels) && holds(live.Annotations, wanted.Annotations) && equality.Semantic.DeepEqual(&live.Spec, spec)
 }
 

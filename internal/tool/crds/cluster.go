@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -40,8 +41,8 @@ type Access struct {
 
 // A Cluster is a connection to an API server.
 type Cluster struct {
-	objects  dynamic.Interface
-	metadata metadata.Interface
+	Objects  dynamic.Interface
+	Metadata metadata.Interface
 }
 
 // Connect reads the kubeconfig. It makes no request.
@@ -52,12 +53,17 @@ func Connect(access Access) (*Cluster, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot find a cluster; give --kubeconfig or set KUBECONFIG: %w", err)
 	}
+	return NewCluster(config)
+}
+
+// NewCluster is [Connect] for a config in hand.
+func NewCluster(config *rest.Config) (c *Cluster, err error) {
 	config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
-	c := &Cluster{}
-	if c.objects, err = dynamic.NewForConfig(config); err != nil {
+	c = &Cluster{}
+	if c.Objects, err = dynamic.NewForConfig(config); err != nil {
 		return nil, err
 	}
-	c.metadata, err = metadata.NewForConfig(config)
+	c.Metadata, err = metadata.NewForConfig(config)
 	return c, err
 }
 
@@ -71,31 +77,34 @@ func each(ctx context.Context, limit, n int, do func(ctx context.Context, i int)
 	return g.Wait()
 }
 
-// definitions returns the cluster's CRDs whose names are wanted.
-func (c *Cluster) definitions(ctx context.Context, wanted func(name string) bool) ([]*compat.CRD, error) {
-	list, err := c.metadata.Resource(definitionResource).List(ctx, metav1.ListOptions{})
+// ListCRDs returns the metadata of all the cluster's CRDs.
+func (c *Cluster) ListCRDs(ctx context.Context) ([]metav1.PartialObjectMetadata, error) {
+	list, err := c.Metadata.Resource(definitionResource).List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the cluster's CRDs: %w", err)
 	}
-	var names []string
-	for _, item := range list.Items {
-		if wanted(item.Name) {
-			names = append(names, item.Name)
-		}
-	}
-	all := make([]*compat.CRD, len(names))
-	err = each(ctx, parallelCalls, len(names), func(ctx context.Context, i int) (err error) {
-		all[i], err = c.definition(ctx, names[i])
-		return err
-	})
+	return list.Items, nil
+}
+
+// definitions returns the cluster's CRDs whose names are wanted.
+func (c *Cluster) definitions(ctx context.Context, wanted func(name string) bool) ([]*compat.CRD, error) {
+	list, err := c.ListCRDs(ctx)
 	if err != nil {
+		return nil, err
+	}
+	list = slices.DeleteFunc(list, func(crd metav1.PartialObjectMetadata) bool { return !wanted(crd.Name) })
+	all := make([]*compat.CRD, len(list))
+	if err := each(ctx, parallelCalls, len(list), func(ctx context.Context, i int) (err error) {
+		all[i], err = c.definition(ctx, list[i].Name)
+		return err
+	}); err != nil {
 		return nil, err
 	}
 	return all, nil
 }
 
 func (c *Cluster) definition(ctx context.Context, name string) (*compat.CRD, error) {
-	u, err := c.objects.Resource(definitionResource).Get(ctx, name, metav1.GetOptions{})
+	u, err := c.Objects.Resource(definitionResource).Get(ctx, name, metav1.GetOptions{})
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the CRD %s: %w", name, err)
 	}
@@ -127,7 +136,7 @@ func (c *Cluster) apply(ctx context.Context, crd *compat.CRD, resourceVersion st
 	if dryRun {
 		options.DryRun = []string{metav1.DryRunAll}
 	}
-	u, err := c.objects.Resource(definitionResource).Patch(ctx, crd.Name, types.ApplyPatchType, body, options)
+	u, err := c.Objects.Resource(definitionResource).Patch(ctx, crd.Name, types.ApplyPatchType, body, options)
 	if err != nil {
 		return nil, err
 	}
@@ -160,7 +169,7 @@ func (c *Cluster) awaitEstablished(ctx context.Context, name string) error {
 
 // eachObject visits all the objects of a CRD, as one of its versions shows them.
 func (c *Cluster) eachObject(ctx context.Context, crd *compat.CRD, version string, visit func(*unstructured.Unstructured)) error {
-	resource := c.objects.Resource(schema.GroupVersionResource{Group: crd.Spec.Group, Version: version, Resource: crd.Spec.Names.Plural})
+	resource := c.Objects.Resource(schema.GroupVersionResource{Group: crd.Spec.Group, Version: version, Resource: crd.Spec.Names.Plural})
 	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 		return resource.List(ctx, options)
 	})

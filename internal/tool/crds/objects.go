@@ -1,9 +1,9 @@
 package crds
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -11,6 +11,7 @@ import (
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/jetway-io/jetway/internal/generator/compat"
@@ -50,10 +51,8 @@ func (c *Cluster) checkObjects(ctx context.Context, live, next *compat.CRD) ([]P
 		before, after := compileLater(view.Schema), compileLater(version.Schema)
 		var compileErr error
 		err := c.eachObject(ctx, live, view.Name, func(object *unstructured.Unstructured) {
-			var faults []string
-			if compileErr == nil {
-				faults, compileErr = newFaults(ctx, object, before, after)
-			}
+			faults, err := newFaults(ctx, object, before, after)
+			compileErr = cmp.Or(compileErr, err)
 			for _, fault := range faults {
 				problems = append(problems, Problem{Object: strings.TrimPrefix(object.GetNamespace()+"/"+object.GetName(), "/"), Message: fault})
 			}
@@ -83,10 +82,7 @@ func newFaults(ctx context.Context, object *unstructured.Unstructured, before, a
 	if err != nil {
 		return nil, err
 	}
-	for known := range faultsIn(ctx, current, object) {
-		delete(faults, known)
-	}
-	return slices.Collect(maps.Keys(faults)), nil
+	return faults.Difference(faultsIn(ctx, current, object)).UnsortedList(), nil
 }
 
 // compileLater puts off the work, since compiling CEL is slow and most kinds have no object.
@@ -95,21 +91,21 @@ func compileLater(v *extv1.CustomResourceValidation) func() (*admit.Schema, erro
 }
 
 // faultsIn returns what the object would lose, and why it would be invalid. It quotes no value.
-func faultsIn(ctx context.Context, schema *admit.Schema, u *unstructured.Unstructured) map[string]bool {
+func faultsIn(ctx context.Context, schema *admit.Schema, u *unstructured.Unstructured) sets.Set[string] {
 	object := u.DeepCopy().Object
 	// The provider writes this anew from its state. To guard it would bar nearly
 	// every rollback, since most releases add an attribute.
 	unstructured.RemoveNestedField(object, "status", "atProvider")
 
-	faults := map[string]bool{}
+	faults := sets.New[string]()
 	for _, path := range schema.Decode(object) {
-		faults["would lose "+path] = true
+		faults.Insert("would lose " + path)
 	}
 	for _, e := range schema.Validate(ctx, object) {
 		if e.BadValue = (field.OmitValueType{}); e.Type == field.ErrorTypeTypeInvalid {
 			e.Detail, _, _ = strings.Cut(e.Detail, `: "`) // A wrong format is followed by the value.
 		}
-		faults["would be invalid: "+e.Error()] = true
+		faults.Insert("would be invalid: " + e.Error())
 	}
 	return faults
 }

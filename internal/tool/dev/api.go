@@ -3,7 +3,6 @@ package dev
 import (
 	"context"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,9 +33,6 @@ type Kind struct {
 	Namespaced bool
 	Mode       tf.Mode
 }
-
-func (k Kind) crdName() string { return k.Resource.GroupResource().String() }
-func (k Kind) crdFile() string { return k.Resource.Group + "_" + k.Resource.Resource + ".yaml" }
 
 // ReadAPI lists the kinds of the project in dir, which p has opened.
 func ReadAPI(ctx context.Context, dir string, p *project.Project) (*API, error) {
@@ -96,8 +92,6 @@ func (a *API) Owns(group string) bool {
 	}
 	return false
 }
-
-func (a *API) all() []Kind { return slices.Collect(maps.Values(a.Kinds)) }
 
 // KindsOf returns the provider's kinds that the examples use.
 func (a *API) KindsOf(examples []Example) []Kind {

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -121,7 +122,7 @@ func (s *session) deploy(ctx context.Context) error {
 	if err := s.Build(ctx, s.api); err != nil {
 		return err
 	}
-	wanted := s.api.all()
+	wanted := slices.Collect(maps.Values(s.api.Kinds))
 	if len(wanted) > maxEagerKinds {
 		examples, err := s.api.WrittenExamples()
 		if err != nil {

@@ -12,9 +12,6 @@ import (
 
 	"github.com/gofrs/flock"
 	"go.uber.org/zap/zapcore"
-	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/metadata"
-	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/jetway-io/jetway/internal/generator/config"
@@ -44,8 +41,9 @@ type EnvironmentOptions struct {
 // An Environment is one command's private folder in a project, with the cluster and the
 // provider that run from it. Call Build, StartCluster and Deploy, in that order.
 type Environment struct {
-	// Objects is set by StartCluster.
-	Objects dynamic.Interface
+	// StartCluster sets Cluster, and Kubeconfig to the path of its kubeconfig.
+	*crds.Cluster
+	Kubeconfig string
 
 	opts EnvironmentOptions
 	// dir is absolute.
@@ -53,11 +51,7 @@ type Environment struct {
 	lock     *flock.Flock
 	programs map[controlplane.Program]string
 
-	plane      *controlplane.ControlPlane
-	kubeconfig string
-	metadata   metadata.Interface
-	crds       *crds.Cluster
-
+	plane    *controlplane.ControlPlane
 	provider *process.Process
 	// logCopy, if set, gets a copy of the provider's log.
 	logCopy io.Writer
@@ -137,8 +131,8 @@ func (env *Environment) findPrograms(ctx context.Context) (err error) {
 // StartCluster starts the environment's control plane, or connects to the existing cluster.
 func (env *Environment) StartCluster(ctx context.Context) (err error) {
 	if env.opts.Kubeconfig != "" {
-		env.kubeconfig = env.path(pinnedKubeconfig)
-		if err := pinContext(env.opts.Kubeconfig, env.kubeconfig); err != nil {
+		env.Kubeconfig = env.path(pinnedKubeconfig)
+		if err := pinContext(env.opts.Kubeconfig, env.Kubeconfig); err != nil {
 			return fmt.Errorf("cannot use the kubeconfig %s: %w", env.opts.Kubeconfig, err)
 		}
 	} else {
@@ -147,20 +141,13 @@ func (env *Environment) StartCluster(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
-		env.kubeconfig = env.plane.Kubeconfig
+		env.Kubeconfig = env.plane.Kubeconfig
 	}
-	access, err := clientcmd.BuildConfigFromFlags("", env.kubeconfig)
+	access, err := clientcmd.BuildConfigFromFlags("", env.Kubeconfig)
 	if err != nil {
-		return fmt.Errorf("cannot use the kubeconfig %s: %w", cmp.Or(env.opts.Kubeconfig, env.kubeconfig), err)
+		return fmt.Errorf("cannot use the kubeconfig %s: %w", cmp.Or(env.opts.Kubeconfig, env.Kubeconfig), err)
 	}
-	access.QPS, access.WarningHandler = -1, rest.NoWarnings{}
-	if env.Objects, err = dynamic.NewForConfig(access); err != nil {
-		return err
-	}
-	if env.metadata, err = metadata.NewForConfig(access); err != nil {
-		return err
-	}
-	if env.crds, err = crds.Connect(crds.Access{Kubeconfig: env.kubeconfig}); err != nil {
+	if env.Cluster, err = crds.NewCluster(access); err != nil {
 		return err
 	}
 	if env.plane == nil {
@@ -169,14 +156,10 @@ func (env *Environment) StartCluster(ctx context.Context) (err error) {
 	return nil
 }
 
-// Kubeconfig returns the path of the cluster's kubeconfig.
-func (env *Environment) Kubeconfig() string { return env.kubeconfig }
-
 // Close drains the provider, and only then stops the API server, where the
 // provider stores the outcome of its last changes.
 func (env *Environment) Close() error {
-	err := env.Stop()
-	return errors.Join(err, env.lock.Close())
+	return errors.Join(env.Stop(), env.lock.Close())
 }
 
 // Stop is Close, but keeps other commands out of the folder.

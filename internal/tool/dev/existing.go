@@ -65,7 +65,7 @@ func (env *Environment) checkAlone(ctx context.Context, api *API) error {
 				"and a second one would manage the same resources; use another cluster", *holder, lease.Namespace, lease.Name)
 		}
 	}
-	states, err := env.metadata.Resource(corev1.SchemeGroupVersion.WithResource("secrets")).
+	states, err := env.Metadata.Resource(corev1.SchemeGroupVersion.WithResource("secrets")).
 		List(ctx, metav1.ListOptions{LabelSelector: apis.LabelState, FieldSelector: "metadata.namespace!=" + Namespace})
 	if err != nil {
 		return fmt.Errorf("cannot tell if the provider has state in the cluster: %w", err)

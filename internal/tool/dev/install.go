@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -26,15 +25,15 @@ var ErrRefused = errors.New("refused")
 // Installed returns the provider's kinds that the cluster serves, and the names of
 // the CRDs in its groups that it no longer has.
 func (env *Environment) Installed(ctx context.Context, api *API) (kinds []Kind, dropped []string, err error) {
-	list, err := env.metadata.Resource(extv1.SchemeGroupVersion.WithResource("customresourcedefinitions")).List(ctx, metav1.ListOptions{})
+	list, err := env.ListCRDs(ctx)
 	if err != nil {
-		return nil, nil, fmt.Errorf("cannot list the cluster's CRDs: %w", err)
+		return nil, nil, err
 	}
 	byName := map[string]Kind{}
 	for _, kind := range api.Kinds {
-		byName[kind.crdName()] = kind
+		byName[kind.Resource.GroupResource().String()] = kind
 	}
-	for _, crd := range list.Items {
+	for _, crd := range list {
 		kind, ours := byName[crd.Name]
 		_, group, _ := strings.Cut(crd.Name, ".")
 		switch owner := metav1.GetControllerOf(&crd); {
@@ -68,7 +67,7 @@ func (env *Environment) planCRDs(ctx context.Context, api *API, wanted []Kind) (
 
 	var files []string
 	for kind := range chosen {
-		files = append(files, filepath.Join(api.crdDir(), kind.crdFile()))
+		files = append(files, filepath.Join(api.crdDir(), kind.Resource.Group+"_"+kind.Resource.Resource+".yaml"))
 	}
 	source, err := crds.OpenFiles(api.crdDir(), files)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -77,7 +76,7 @@ func (env *Environment) planCRDs(ctx context.Context, api *API, wanted []Kind) (
 	if err != nil {
 		return nil, err
 	}
-	plan, err := env.crds.Plan(ctx, source)
+	plan, err := env.Plan(ctx, source)
 	if err != nil || !plan.Refused() {
 		return plan, err
 	}
@@ -96,7 +95,7 @@ func (env *Environment) applyCRDs(ctx context.Context, plan crds.Plan) error {
 		counts[step.Action]++
 	}
 	env.Logf("Installing CRDs: %d new, %d changed, %d unchanged.", counts[crds.Create], counts[crds.Update], counts[crds.Unchanged])
-	return env.crds.Apply(ctx, plan)
+	return env.Apply(ctx, plan)
 }
 
 // EnsureNamespace creates a namespace, unless it exists.

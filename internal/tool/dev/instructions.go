@@ -57,7 +57,7 @@ func copyKubeconfig(from, to string) error {
 func (s *session) printInstructions(ctx context.Context, kubeconfigOut string) (err error) {
 	var b strings.Builder
 	kubectl := s.kubectl(ctx)
-	kubeconfig := cmp.Or(kubeconfigOut, s.opts.Kubeconfig, s.kubeconfig)
+	kubeconfig := cmp.Or(kubeconfigOut, s.opts.Kubeconfig, s.Kubeconfig)
 	fmt.Fprintf(&b, "\nReady: provider-%s is running, and what it creates is real. In another terminal:\n\n  export KUBECONFIG=%s\n", s.api.Name, quotePath(kubeconfig))
 
 	configs, err := s.api.defaultConfigs()
@@ -85,7 +85,7 @@ func (s *session) printInstructions(ctx context.Context, kubeconfigOut string) (
 			n, quotePath(s.api.crdDir()))
 	}
 	if kubeconfigOut != "" {
-		if err := copyKubeconfig(s.kubeconfig, kubeconfigOut); err != nil {
+		if err := copyKubeconfig(s.Kubeconfig, kubeconfigOut); err != nil {
 			return err
 		}
 	}

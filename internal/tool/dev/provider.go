@@ -108,13 +108,13 @@ func (env *Environment) StartProvider(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command(env.path(currentBinary), "--kubeconfig="+env.kubeconfig, "--namespace="+Namespace,
+	cmd := exec.Command(env.path(currentBinary), "--kubeconfig="+env.Kubeconfig, "--namespace="+Namespace,
 		"--terraform-binary="+env.programs[controlplane.OpenTofu], "--plugin-dir="+env.opts.PluginDir,
 		"--poll="+poll.String(), "--drain-timeout="+drainTimeout.String(),
 		"--leader-election=false", "--metrics-bind-address=0", "--health-probe-bind-address="+process.Loopback(port))
 	cmd.Dir, cmd.Stderr = env.opts.Dir, env.logCopy
 	cmd.Env = append(cmd.Environ(), "CHECKPOINT_DISABLE=1")
-	p, err := process.Start(cmd, env.ProviderLog())
+	p, err := process.Start(cmd, env.path("provider.log"))
 	if err != nil {
 		return err
 	}
@@ -126,9 +126,6 @@ func (env *Environment) StartProvider(ctx context.Context) error {
 	env.provider = p
 	return nil
 }
-
-// ProviderLog returns the path of the log of the provider's latest run.
-func (env *Environment) ProviderLog() string { return env.path("provider.log") }
 
 func probe(ctx context.Context, url string) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
