@@ -38,7 +38,7 @@ func (p *Project) carryChecksums(planned *plan) {
 		if pinned, ok := checksums[platform]; !ok {
 			checksums[platform] = checksum
 		} else if pinned != checksum {
-			planned.notes = append(planned.notes, fmt.Sprintf(
+			planned.Notes = append(planned.Notes, fmt.Sprintf(
 				"The plugin for %s is not the build that %s pins, so `jetway package` will refuse it. If you trust it, run `jetway package --repin`.",
 				platform, config.LockName))
 		}

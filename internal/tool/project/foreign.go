@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/jetway-io/jetway/internal/generator"
 )
 
 // refuseForeign keeps a project's first run from replacing files that its author
@@ -30,13 +32,13 @@ func (p *Project) refuseForeign(planned *plan, others map[string][]byte) error {
 			foreign = append(foreign, path)
 		}
 	}
-	var differing Report
+	var differing generator.Changes
 	for _, path := range slices.Sorted(maps.Keys(others)) {
-		if _, err := differing.compare(path, others[path]); err != nil {
+		if _, err := compare(&differing, path, others[path]); err != nil {
 			return err
 		}
 	}
-	if foreign = append(foreign, differing.Changes.Changed...); len(foreign) > 0 {
+	if foreign = append(foreign, differing.Changed...); len(foreign) > 0 {
 		return fmt.Errorf("these files are where Jetway would write its own, so nothing was changed; move them away:\n  %s", strings.Join(foreign, "\n  "))
 	}
 	return nil

@@ -97,6 +97,12 @@ func (p *Project) Describe(ctx context.Context) (*generator.Description, error) 
 	return generator.Describe(ctx, p.config, p.schema)
 }
 
+// API returns the project's kinds as jetway.yaml has them now, whether or not
+// they have been generated.
+func (p *Project) API(ctx context.Context) (*generator.API, error) {
+	return generator.LoadAPI(ctx, p.config, p.schema)
+}
+
 // Generate brings all that Jetway owns up to date, unless it refuses a break.
 func (p *Project) Generate(ctx context.Context, opts Options) (*Report, error) {
 	mod, err := requireModule(p.config.Output)
@@ -112,7 +118,7 @@ func (p *Project) Check(ctx context.Context, opts Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	planned, err := p.plan(ctx, mod, opts.Progress)
+	planned, err := p.plan(ctx, mod, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -120,19 +126,19 @@ func (p *Project) Check(ctx context.Context, opts Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	report := p.report(planned, opts)
+	report := planned.Report
 	report.add(p.config.Output, changes)
-	report.add(planned.source.dir, planned.source.changes)
-	_, err = report.compare(filepath.Join(p.dir, config.LockName), planned.out.Lock)
+	report.add("", planned.source.changes)
+	_, err = compare(&report.Changes, filepath.Join(p.dir, config.LockName), planned.out.Lock)
 	return report, err
 }
 
 func (p *Project) write(ctx context.Context, mod *module, opts Options) (*Report, error) {
-	planned, err := p.plan(ctx, mod, opts.Progress)
+	planned, err := p.plan(ctx, mod, opts)
 	if err != nil {
 		return nil, err
 	}
-	report := p.report(planned, opts)
+	report := planned.Report
 	if report.Refused {
 		return report, nil
 	}
@@ -153,8 +159,8 @@ func (p *Project) write(ctx context.Context, mod *module, opts Options) (*Report
 	if err := errors.Join(report.update(filepath.Join(p.dir, config.LockName), planned.out.Lock), planned.source.apply()); err != nil {
 		return nil, err
 	}
-	report.add(planned.source.dir, planned.source.changes)
-	if planned.source.changesDependencies() {
+	report.add("", planned.source.changes)
+	if slices.Contains(planned.source.changes.Changed, filepath.Join(planned.source.dir, "go.mod")) {
 		report.Notes = append(report.Notes, "This Jetway has other dependencies than the last one used here. Run `go mod tidy`.")
 	}
 	return report, nil
@@ -164,24 +170,22 @@ func (p *Project) write(ctx context.Context, mod *module, opts Options) (*Report
 type plan struct {
 	out    *generator.Output
 	source *sourceUpdate
-	api    compat.Changes
-	// from is the release that the lock was written for.
-	from  string
-	notes []string
+	// Report has no Changes yet.
+	*Report
 }
 
-func (p *Project) plan(ctx context.Context, mod *module, progress Progress) (*plan, error) {
+func (p *Project) plan(ctx context.Context, mod *module, opts Options) (*plan, error) {
 	importPath, err := mod.importPath(p.config.Output)
 	if err != nil {
 		return nil, err
 	}
-	planned := &plan{from: p.config.Terraform.Version}
-	planned.out, err = generator.Generate(ctx, generator.Input{
-		Config: p.config, Schema: p.schema, ImportPath: importPath, Progress: progress,
+	out, err := generator.Generate(ctx, generator.Input{
+		Config: p.config, Schema: p.schema, ImportPath: importPath, Progress: opts.Progress,
 	})
 	if err != nil {
 		return nil, err
 	}
+	planned := &plan{out: out, Report: &Report{Config: p.config, Summary: out.Summary, From: p.config.Terraform.Version}}
 	p.carryChecksums(planned)
 	if p.config.Lock != nil && !bytes.Equal(p.config.Lock, planned.out.Lock) {
 		before, beforeErr := lock.Parse(p.config.Lock)
@@ -189,35 +193,29 @@ func (p *Project) plan(ctx context.Context, mod *module, progress Progress) (*pl
 		if err := errors.Join(beforeErr, afterErr); err != nil {
 			return nil, err
 		}
-		planned.api, planned.from = compat.Locks(before, after), before.Version
+		planned.API, planned.From = compat.Locks(before, after), before.Version
+		planned.Refused = planned.API.Break() && !opts.AcceptBreaking
 	}
 	planned.source, err = planSource(mod)
 	return planned, err
 }
 
-func (p *Project) report(planned *plan, opts Options) *Report {
-	return &Report{
-		Config: p.config, Summary: planned.out.Summary,
-		API: planned.api, Refused: planned.api.Break() && !opts.AcceptBreaking, From: planned.from, Notes: planned.notes,
-	}
-}
-
 // compare lists a file as added or changed, if it does not have the given content.
-func (r *Report) compare(path string, content []byte) (differs bool, err error) {
+func compare(changes *generator.Changes, path string, content []byte) (differs bool, err error) {
 	switch have, err := os.ReadFile(path); {
 	case errors.Is(err, fs.ErrNotExist):
-		r.Changes.Added = append(r.Changes.Added, path)
+		changes.Added = append(changes.Added, path)
 	case err != nil, bytes.Equal(have, content):
 		return false, err
 	default:
-		r.Changes.Changed = append(r.Changes.Changed, path)
+		changes.Changed = append(changes.Changed, path)
 	}
 	return true, nil
 }
 
 // update is compare, and then writes the file.
 func (r *Report) update(path string, content []byte) error {
-	if differs, err := r.compare(path, content); !differs {
+	if differs, err := compare(&r.Changes, path, content); !differs {
 		return err
 	}
 	return atomicfile.Write(path, content)

@@ -35,8 +35,6 @@ func loadSnapshot(dir string, cfg *config.Config) (*schema.Provider, error) {
 func encodeSnapshot(provider *schema.Provider) ([]byte, error) {
 	var out bytes.Buffer
 	zipper := gzip.NewWriter(&out)
-	if err := errors.Join(schema.Write(zipper, provider), zipper.Close()); err != nil {
-		return nil, err
-	}
-	return out.Bytes(), nil
+	err := errors.Join(schema.Write(zipper, provider), zipper.Close())
+	return out.Bytes(), err
 }

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"maps"
@@ -31,7 +30,8 @@ const (
 // generated code always meets the runtime that it was generated for. The copy
 // embeds itself, so under `go generate` there is nothing to do.
 type sourceUpdate struct {
-	dir     string
+	dir string
+	// The paths in files and changes start with dir.
 	files   map[string][]byte
 	changes generator.Changes
 }
@@ -49,34 +49,30 @@ func planSource(mod *module) (*sourceUpdate, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if u.files, err = sourceFiles(); err != nil {
+	if u.files, err = sourceFiles(u.dir); err != nil {
 		return nil, err
 	}
 
-	for _, name := range slices.Sorted(maps.Keys(u.files)) {
-		switch have, err := os.ReadFile(u.path(name)); {
-		case errors.Is(err, fs.ErrNotExist):
-			u.changes.Added = append(u.changes.Added, name)
-		case err != nil:
+	for _, file := range slices.Sorted(maps.Keys(u.files)) {
+		if _, err := compare(&u.changes, file, u.files[file]); err != nil {
 			return nil, err
-		case !bytes.Equal(have, u.files[name]):
-			u.changes.Changed = append(u.changes.Changed, name)
 		}
 	}
 	for line := range strings.Lines(string(manifest)) {
 		name := strings.TrimSpace(line)
-		if _, wanted := u.files[name]; wanted || !filepath.IsLocal(name) {
+		file := filepath.Join(u.dir, name)
+		if _, wanted := u.files[file]; wanted || !filepath.IsLocal(name) {
 			continue
 		}
-		if info, err := os.Lstat(u.path(name)); err == nil && info.Mode().IsRegular() {
-			u.changes.Removed = append(u.changes.Removed, name)
+		if info, err := os.Lstat(file); err == nil && info.Mode().IsRegular() {
+			u.changes.Removed = append(u.changes.Removed, file)
 		}
 	}
 	return u, nil
 }
 
-// sourceFiles returns Jetway without its tests, and with the manifest.
-func sourceFiles() (map[string][]byte, error) {
+// sourceFiles returns Jetway without its tests, and with the manifest, by their paths in dir.
+func sourceFiles(dir string) (map[string][]byte, error) {
 	files, manifest := map[string][]byte{}, manifestHeader
 	err := fs.WalkDir(jetway.Source(), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
@@ -88,36 +84,28 @@ func sourceFiles() (map[string][]byte, error) {
 			return nil
 		}
 		manifest += name + "\n"
-		files[name], err = fs.ReadFile(jetway.Source(), name)
+		files[filepath.Join(dir, name)], err = fs.ReadFile(jetway.Source(), name)
 		return err
 	})
-	files[manifestName] = []byte(manifest)
+	files[filepath.Join(dir, manifestName)] = []byte(manifest)
 	return files, err
-}
-
-func (u *sourceUpdate) path(name string) string {
-	return filepath.Join(u.dir, filepath.FromSlash(name))
 }
 
 // apply can be interrupted and run again: old files go while the manifest still
 // lists them, and the manifest, which sorts first, marks a new folder as ours.
 func (u *sourceUpdate) apply() error {
-	for _, name := range u.changes.Removed {
-		if err := os.Remove(u.path(name)); err != nil {
+	for _, file := range u.changes.Removed {
+		if err := os.Remove(file); err != nil {
 			return err
 		}
-		for dir := path.Dir(name); dir != "." && os.Remove(u.path(dir)) == nil; {
-			dir = path.Dir(dir)
+		for dir := filepath.Dir(file); dir != u.dir && os.Remove(dir) == nil; {
+			dir = filepath.Dir(dir)
 		}
 	}
-	for _, name := range slices.Concat(u.changes.Added, u.changes.Changed) {
-		if err := atomicfile.Write(u.path(name), u.files[name]); err != nil {
+	for _, file := range slices.Concat(u.changes.Added, u.changes.Changed) {
+		if err := atomicfile.Write(file, u.files[file]); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (u *sourceUpdate) changesDependencies() bool {
-	return slices.Contains(u.changes.Changed, "go.mod")
 }

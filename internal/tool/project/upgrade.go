@@ -95,7 +95,7 @@ func publishedLock(ctx context.Context, dir string, cfg *config.Config, mod *mod
 	provider, err := loadSnapshot(dir, cfg)
 	if err == nil {
 		var planned *plan
-		if planned, err = (&Project{dir: dir, config: cfg, schema: provider}).plan(ctx, mod, nil); err == nil {
+		if planned, err = (&Project{dir: dir, config: cfg, schema: provider}).plan(ctx, mod, Options{}); err == nil {
 			return planned.out.Lock, nil
 		}
 	}
