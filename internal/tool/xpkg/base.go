@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/empty"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/partial"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 	"github.com/google/go-containerregistry/pkg/v1/types"
@@ -24,9 +24,9 @@ type base struct {
 	// name is empty if there is none.
 	name   string
 	arch   string
-	config *v1.ConfigFile
+	env    map[string]string
 	layers []v1.Layer
-	files  *rootFS
+	files  rootFS
 }
 
 func (b *builder) openBase(ctx context.Context, arch string) (*base, error) {
@@ -34,12 +34,17 @@ func (b *builder) openBase(ctx context.Context, arch string) (*base, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &base{name: b.Base, arch: arch}
-	if result.config, err = image.ConfigFile(); err != nil {
+	config, err := image.ConfigFile()
+	if err != nil {
 		return nil, err
 	}
-	if isPackage(result.config) {
+	if isPackage(config) {
 		return nil, errors.New("it is a Crossplane package itself")
+	}
+	result := &base{name: b.Base, arch: arch, env: map[string]string{}}
+	for _, entry := range config.Config.Env {
+		name, value, _ := strings.Cut(entry, "=")
+		result.env[name] = value
 	}
 	layers, err := image.Layers()
 	if err != nil {
@@ -111,60 +116,32 @@ func pull(ctx context.Context, reference string) ([]v1.Image, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w\nWith no registry at hand, --base takes a file from `docker save` or `crane pull`, or an OCI layout", explain(err, ref))
 	}
-	if descriptor.MediaType.IsIndex() {
-		index, err := descriptor.ImageIndex()
-		if err != nil {
-			return nil, err
-		}
-		return imagesOf(index)
+	if !descriptor.MediaType.IsIndex() {
+		image, err := descriptor.Image()
+		return []v1.Image{image}, err
 	}
-	image, err := descriptor.Image()
-	return []v1.Image{image}, err
-}
-
-// imagesOf lists the images of a registry's index that could be a base.
-func imagesOf(index v1.ImageIndex) ([]v1.Image, error) {
-	manifest, err := index.IndexManifest()
+	index, err := descriptor.ImageIndex()
 	if err != nil {
 		return nil, err
 	}
-	var images []v1.Image
-	for _, entry := range manifest.Manifests {
-		if p := entry.Platform; !entry.MediaType.IsImage() || p != nil && !isBaseline(*p) {
-			continue
-		}
-		image, err := index.Image(entry.Digest)
-		if err != nil {
-			return nil, err
-		}
-		images = append(images, image)
+	images, err := partial.FindImages(index, isBaseline)
+	if err == nil && len(images) == 0 {
+		err = errNoPlatform
 	}
-	if len(images) == 0 {
-		return nil, errors.New("it has no image for linux/amd64 or linux/arm64")
-	}
-	return images, nil
+	return images, err
 }
 
 // isBaseline passes over attestations, other systems, and builds for newer processors.
-func isBaseline(p v1.Platform) bool {
-	return p.OS == "linux" && slices.Contains(architectures, p.Architecture) && slices.Contains([]string{"", "v1", "v8"}, p.Variant)
+func isBaseline(d v1.Descriptor) bool {
+	p := d.Platform
+	return p == nil || p.OS == "linux" && slices.Contains(architectures, p.Architecture) && slices.Contains([]string{"", "v1", "v8"}, p.Variant)
 }
 
 // rootFSImage takes an archive of files as the only layer of an image.
 func rootFSImage(path string) (v1.Image, error) {
-	layer, err := tarball.LayerFromOpener(func() (io.ReadCloser, error) { return os.Open(path) }, tarball.WithMediaType(types.OCILayer))
+	layer, err := tarball.LayerFromOpener(opener(path), tarball.WithMediaType(types.OCILayer))
 	if err != nil {
 		return nil, err
 	}
 	return mutate.AppendLayers(empty.Image, layer)
-}
-
-// env returns a variable of the base image.
-func (b *base) env(name string) string {
-	for _, entry := range slices.Backward(b.config.Config.Env) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
 }

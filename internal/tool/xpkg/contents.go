@@ -53,7 +53,7 @@ func (b *builder) packageLayer(ctx context.Context) (v1.Layer, error) {
 				"narrow include in jetway.yaml, or generate one scope only", maxStream>>20)
 		}
 	}
-	return b.newLayer(ctx, &rootFS{}, []file{{path: "/" + streamFile, mode: 0o644, content: stream}})
+	return b.newLayer(ctx, nil, []file{{path: "/" + streamFile, mode: 0o644, content: stream}})
 }
 
 func appendObjects(stream []byte, name string) ([]byte, error) {

@@ -101,11 +101,7 @@ func (b *builder) assemble(ctx context.Context, t *target, contents v1.Layer) (v
 // runConfig keeps the base's variables, which its libraries may need, and nothing
 // else: its labels, ports and volumes describe another program.
 func (b *builder) runConfig(under *base, contents v1.Hash) v1.Config {
-	env := map[string]string{}
-	for _, entry := range under.config.Config.Env {
-		name, value, _ := strings.Cut(entry, "=")
-		env[name] = value
-	}
+	env := maps.Clone(under.env)
 	maps.Copy(env, map[string]string{
 		"PATH":                    cmp.Or(env["PATH"], binFolder+":/usr/bin:/bin"),
 		"HOME":                    "/tmp",
@@ -129,7 +125,7 @@ func (b *builder) runConfig(under *base, contents v1.Hash) v1.Config {
 }
 
 // systemFiles are what a program expects of a system, less what the base has.
-func systemFiles(under *rootFS) ([]file, error) {
+func systemFiles(under rootFS) ([]file, error) {
 	// Crossplane mounts no scratch volume.
 	files := []file{{path: "/tmp/", mode: 0o1777}}
 	if !slices.ContainsFunc(rootFiles, func(name string) bool { e, ok := under.file(name); return ok && e.header.Size > 0 }) {

@@ -53,7 +53,7 @@ func (b blob) MediaType() (types.MediaType, error) { return b.mediaType, nil }
 
 // newLayer compresses files as it reads them. The compressor is the one that
 // go.mod pins, since the standard library's output may change with Go.
-func (b *builder) newLayer(ctx context.Context, under *rootFS, files []file) (v1.Layer, error) {
+func (b *builder) newLayer(ctx context.Context, under rootFS, files []file) (v1.Layer, error) {
 	reader, writer := io.Pipe()
 	defer reader.Close()
 	plain := sha256.New()
@@ -103,7 +103,7 @@ func (b *builder) keep(ctx context.Context, layer v1.Layer) (v1.Layer, error) {
 
 // writeFiles writes a tar archive of the files, in order, with the folders that
 // lead to them. It leaves the base's own folders and links as they are.
-func writeFiles(w io.Writer, under *rootFS, files []file) error {
+func writeFiles(w io.Writer, under rootFS, files []file) error {
 	byPath := map[string]file{}
 	for _, f := range files {
 		if strings.HasSuffix(f.path, "/") {
@@ -113,7 +113,7 @@ func writeFiles(w io.Writer, under *rootFS, files []file) error {
 		}
 		byPath[f.path] = f
 		for dir := path.Dir(path.Clean(f.path)); dir != "/"; dir = path.Dir(dir) {
-			if _, inBase := under.entries[dir]; !inBase && byPath[dir+"/"].path == "" {
+			if _, inBase := under[dir]; !inBase && byPath[dir+"/"].path == "" {
 				byPath[dir+"/"] = file{path: dir + "/", mode: 0o755}
 			}
 		}

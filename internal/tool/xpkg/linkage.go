@@ -60,7 +60,7 @@ func (b *base) firstMissing(p *program, installed string, loaded map[string]bool
 func (b *base) findLibrary(name string, needy *program, installed string) *program {
 	folders := []string{"/"}
 	if !path.IsAbs(name) {
-		folders = slices.Concat(needy.folders(installed), strings.Split(b.env("LD_LIBRARY_PATH"), ":"), b.configuredFolders(),
+		folders = slices.Concat(needy.folders(installed), strings.Split(b.env["LD_LIBRARY_PATH"], ":"), b.configuredFolders(),
 			[]string{"/lib/" + triplets[b.arch], "/usr/lib/" + triplets[b.arch], "/lib64", "/usr/lib64", "/lib", "/usr/lib", "/usr/local/lib"})
 	}
 	for _, folder := range folders {
@@ -83,7 +83,7 @@ func (p *program) folders(installed string) []string {
 // configuredFolders are those that the base's ld.so.conf files, or musl's, list.
 func (b *base) configuredFolders() []string {
 	var folders []string
-	for _, name := range slices.Sorted(maps.Keys(b.files.entries)) {
+	for _, name := range slices.Sorted(maps.Keys(b.files)) {
 		if !strings.HasPrefix(name, "/etc/ld.so.conf") && !strings.HasPrefix(name, "/etc/ld-musl-") {
 			continue
 		}

@@ -28,6 +28,8 @@ const (
 // errNoImage is about a tar archive of other files.
 var errNoImage = errors.New("it is a tar archive, but not of an image")
 
+var errNoPlatform = errors.New("it has no image for linux/amd64 or linux/arm64")
+
 // readImages returns the images in an OCI layout, as a folder or a tar file, or
 // the one in a file from `docker save`.
 func readImages(name string) ([]v1.Image, error) {
@@ -97,36 +99,23 @@ type layout func(name string) (io.ReadCloser, error)
 
 func blobName(digest v1.Hash) string { return path.Join("blobs", digest.Algorithm, digest.Hex) }
 
-func digestOf(content []byte) v1.Hash {
-	return v1.Hash{Algorithm: "sha256", Hex: fmt.Sprintf("%x", sha256.Sum256(content))}
-}
-
-func (l layout) read(name string) ([]byte, error) {
-	r, err := l(name)
-	if err != nil {
-		return nil, err
-	}
-	defer r.Close()
-	return io.ReadAll(r)
-}
-
 // document reads a manifest or a config. Its check also rules out a cycle of indexes.
 func (l layout) document(digest v1.Hash) ([]byte, error) {
-	content, err := l.read(blobName(digest))
-	if err == nil && digestOf(content) != digest {
+	content, err := readAll(l(blobName(digest)))
+	if err == nil && fmt.Sprintf("sha256:%x", sha256.Sum256(content)) != digest.String() {
 		err = fmt.Errorf("its blob %s is damaged", digest)
 	}
 	return content, err
 }
 
 func (l layout) images() ([]v1.Image, error) {
-	index, err := l.read(layoutIndex)
+	index, err := readAll(l(layoutIndex))
 	if err != nil {
 		return nil, err
 	}
 	images, err := l.imagesIn(index, map[v1.Hash]bool{})
 	if err == nil && len(images) == 0 {
-		err = errors.New("it has no image for linux/amd64 or linux/arm64")
+		err = errNoPlatform
 	}
 	return images, err
 }
@@ -138,7 +127,7 @@ func (l layout) imagesIn(rawIndex []byte, seen map[v1.Hash]bool) ([]v1.Image, er
 	}
 	var images []v1.Image
 	for _, d := range index.Manifests {
-		if seen[d.Digest] || d.Platform != nil && !isBaseline(*d.Platform) {
+		if seen[d.Digest] || !isBaseline(d) {
 			continue
 		}
 		seen[d.Digest] = true
@@ -188,11 +177,7 @@ func (i *layoutImage) RawConfigFile() ([]byte, error) {
 }
 
 func (i *layoutImage) LayerByDigest(digest v1.Hash) (partial.CompressedLayer, error) {
-	raw, err := i.RawConfigFile()
-	if err != nil {
-		return nil, err
-	}
-	config, err := v1.ParseConfigFile(bytes.NewReader(raw))
+	config, err := partial.ConfigFile(i)
 	if err != nil {
 		return nil, err
 	}

@@ -21,12 +21,9 @@ const (
 	maxLinks = 40
 )
 
-// A rootFS is the files that a stack of layers leaves. Nothing is unpacked: the
-// layers are stored without compression, and read in place.
-type rootFS struct {
-	// entries are by absolute path.
-	entries map[string]entry
-}
+// A rootFS is the files that a stack of layers leaves, by absolute path. Nothing is
+// unpacked: the layers are stored without compression, and read in place.
+type rootFS map[string]entry
 
 // An entry is a member of a tar file on disk.
 type entry struct {
@@ -35,8 +32,8 @@ type entry struct {
 	offset  int64
 }
 
-func readRootFS(ctx context.Context, layers []v1.Layer, work string) (*rootFS, error) {
-	r := &rootFS{entries: map[string]entry{}}
+func readRootFS(ctx context.Context, layers []v1.Layer, work string) (rootFS, error) {
+	r := rootFS{}
 	for _, layer := range layers {
 		content, err := layer.Uncompressed()
 		if err != nil {
@@ -56,10 +53,10 @@ func readRootFS(ctx context.Context, layers []v1.Layer, work string) (*rootFS, e
 }
 
 // apply lays one layer over the others. Its whiteouts hide nothing of its own.
-func (r *rootFS) apply(layer []entry) {
+func (r rootFS) apply(layer []entry) {
 	removeBelow := func(dir string) {
 		prefix := strings.TrimSuffix(dir, "/") + "/"
-		maps.DeleteFunc(r.entries, func(name string, _ entry) bool { return strings.HasPrefix(name, prefix) })
+		maps.DeleteFunc(r, func(name string, _ entry) bool { return strings.HasPrefix(name, prefix) })
 	}
 	for _, e := range layer {
 		dir, file := path.Split(e.name())
@@ -67,7 +64,7 @@ func (r *rootFS) apply(layer []entry) {
 			removeBelow(r.resolve(dir))
 		} else if hidden, ok := strings.CutPrefix(file, whiteout); ok {
 			name := path.Join(r.resolve(dir), hidden)
-			delete(r.entries, name)
+			delete(r, name)
 			removeBelow(name)
 		}
 	}
@@ -77,24 +74,24 @@ func (r *rootFS) apply(layer []entry) {
 			continue
 		}
 		name := path.Join(r.resolve(dir), file)
-		if old, ok := r.entries[name]; ok && old.header.Typeflag == tar.TypeDir && e.header.Typeflag != tar.TypeDir {
+		if old, ok := r[name]; ok && old.header.Typeflag == tar.TypeDir && e.header.Typeflag != tar.TypeDir {
 			removeBelow(name)
 		}
-		if target, ok := r.entries[r.resolve(e.header.Linkname)]; ok && e.header.Typeflag == tar.TypeLink {
+		if target, ok := r[r.resolve(e.header.Linkname)]; ok && e.header.Typeflag == tar.TypeLink {
 			e = target
 		}
-		r.entries[name] = e
+		r[name] = e
 	}
 }
 
 // resolve follows symbolic links as a process in the image would. What it
 // returns need not exist.
-func (r *rootFS) resolve(name string) string {
+func (r rootFS) resolve(name string) string {
 	resolved, rest := "/", strings.Split(name, "/")
 	for links := 0; len(rest) > 0; {
 		next := path.Join(resolved, rest[0])
 		rest = rest[1:]
-		e, ok := r.entries[next]
+		e, ok := r[next]
 		if !ok || e.header.Typeflag != tar.TypeSymlink || links == maxLinks {
 			resolved = next
 			continue
@@ -108,8 +105,8 @@ func (r *rootFS) resolve(name string) string {
 }
 
 // file returns the regular file at a path, following links.
-func (r *rootFS) file(name string) (entry, bool) {
-	e, ok := r.entries[r.resolve(name)]
+func (r rootFS) file(name string) (entry, bool) {
+	e, ok := r[r.resolve(name)]
 	return e, ok && e.header.Typeflag == tar.TypeReg
 }
 
@@ -152,11 +149,13 @@ func (e entry) open() (member, error) {
 	return member{io.NewSectionReader(file, e.offset, e.header.Size), file}, nil
 }
 
-func (e entry) read() ([]byte, error) {
-	m, err := e.open()
+func (e entry) read() ([]byte, error) { return readAll(e.open()) }
+
+// readAll takes the results of an open, and reads and closes the file.
+func readAll(r io.ReadCloser, err error) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer m.Close()
-	return io.ReadAll(m)
+	defer r.Close()
+	return io.ReadAll(r)
 }

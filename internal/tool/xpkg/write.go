@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/empty"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/partial"
+	"github.com/google/go-containerregistry/pkg/v1/static"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 	"github.com/google/go-containerregistry/pkg/v1/types"
 
@@ -57,17 +58,15 @@ func writeArchive(ctx context.Context, w io.Writer, images []v1.Image) (v1.Hash,
 	if err != nil {
 		return v1.Hash{}, err
 	}
-	var saved tarball.Manifest
-	for _, image := range images {
-		entry, err := a.image(ctx, image)
-		if err != nil {
+	saved := make(tarball.Manifest, len(images))
+	for i, image := range images {
+		if saved[i], err = a.image(ctx, image); err != nil {
 			return v1.Hash{}, err
 		}
-		saved = append(saved, entry)
 	}
 	index, indexErr := json.Marshal(v1.IndexManifest{SchemaVersion: 2, MediaType: types.OCIImageIndex, Manifests: []v1.Descriptor{*descriptor}})
 	manifest, manifestErr := json.Marshal(saved)
-	_, topErr := a.document(top.RawManifest)
+	_, topErr := a.document(ctx, top.RawManifest)
 	return descriptor.Digest, errors.Join(indexErr, manifestErr, topErr,
 		a.file(layoutIndex, index), a.file(dockerManifest, manifest), a.file("oci-layout", []byte(`{"imageLayoutVersion":"1.0.0"}`)),
 		a.tar.Close(), buffered.Flush())
@@ -84,20 +83,21 @@ func (a *archiveWriter) image(ctx context.Context, image v1.Image) (saved tarbal
 		return saved, err
 	}
 	for _, layer := range layers {
-		name, err := a.layer(ctx, layer)
+		name, err := a.blob(ctx, layer)
 		if err != nil {
 			return saved, err
 		}
 		saved.Layers = append(saved.Layers, name)
 	}
-	if saved.Config, err = a.document(image.RawConfigFile); err != nil {
+	if saved.Config, err = a.document(ctx, image.RawConfigFile); err != nil {
 		return saved, err
 	}
-	_, err = a.document(image.RawManifest)
+	_, err = a.document(ctx, image.RawManifest)
 	return saved, err
 }
 
-func (a *archiveWriter) layer(ctx context.Context, layer v1.Layer) (string, error) {
+// blob writes a blob, unless the archive has it already, and returns its name.
+func (a *archiveWriter) blob(ctx context.Context, layer v1.Layer) (string, error) {
 	d, err := partial.Descriptor(layer)
 	if err != nil {
 		return "", err
@@ -120,17 +120,12 @@ func (a *archiveWriter) layer(ctx context.Context, layer v1.Layer) (string, erro
 }
 
 // document writes a manifest or a config as a blob, and returns its name.
-func (a *archiveWriter) document(raw func() ([]byte, error)) (string, error) {
+func (a *archiveWriter) document(ctx context.Context, raw func() ([]byte, error)) (string, error) {
 	content, err := raw()
 	if err != nil {
 		return "", err
 	}
-	digest := digestOf(content)
-	if a.written[digest] {
-		return blobName(digest), nil
-	}
-	a.written[digest] = true
-	return blobName(digest), a.file(blobName(digest), content)
+	return a.blob(ctx, static.NewLayer(content, ""))
 }
 
 func (a *archiveWriter) file(name string, content []byte) error {
