@@ -12,35 +12,30 @@ import (
 	"github.com/jetway-io/jetway/internal/tool/crds"
 )
 
-// format is the value of --output.
-type format string
-
+// The values of --output.
 const (
-	formatText     format = "text"
-	formatJSON     format = "json"
-	formatMarkdown format = "markdown"
+	formatText     = "text"
+	formatJSON     = "json"
+	formatMarkdown = "markdown"
 )
 
 type formatFlag struct {
-	value   format
+	value   string
 	choices []string
 }
 
 // addOutputFlag offers text, JSON and any further formats.
-func addOutputFlag(cmd *cobra.Command, more ...format) *format {
-	f := &formatFlag{value: formatText}
-	for _, choice := range append([]format{formatText, formatJSON}, more...) {
-		f.choices = append(f.choices, string(choice))
-	}
+func addOutputFlag(cmd *cobra.Command, more ...string) *string {
+	f := &formatFlag{value: formatText, choices: append([]string{formatText, formatJSON}, more...)}
 	cmd.Flags().VarP(f, "output", "o", strings.Join(f.choices, " or "))
 	return &f.value
 }
 
-func (f *formatFlag) String() string { return string(f.value) }
+func (f *formatFlag) String() string { return f.value }
 func (f *formatFlag) Type() string   { return "format" }
 
 func (f *formatFlag) Set(value string) error {
-	if f.value = format(value); !slices.Contains(f.choices, value) {
+	if f.value = value; !slices.Contains(f.choices, value) {
 		return fmt.Errorf("it must be %s", strings.Join(f.choices, " or "))
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
@@ -30,9 +31,7 @@ func Generate(t testbed.T, name string) testbed.Project {
 func Init(t testbed.T, name, dir string) (mirror string) {
 	t.Helper()
 	mirror = Mirror(t, name)
-	if err := os.RemoveAll(testbed.Root(dir)); err != nil {
-		t.Fatalf("%v", err)
-	}
+	check.Must(t, os.RemoveAll(testbed.Root(dir)))
 	testbed.Copy(t, testbed.Root("internal", "testing", "faults", name, "jetway.yaml"), testbed.Root(dir, "jetway.yaml"))
 	testbed.Run(t, testbed.Root(), testbed.Build(t, "./cmd/jetway"), "init", dir,
 		"--plugin-dir="+mirror, "--terraform-binary="+testbed.Program(t, "tofu"))

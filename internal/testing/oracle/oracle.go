@@ -11,6 +11,7 @@ import (
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
@@ -43,9 +44,7 @@ func CompareCRDs(t *testing.T, dir string) {
 func ReadCRD(t *testing.T, path string) *extv1.CustomResourceDefinition {
 	t.Helper()
 	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	check.Must(t, err)
 	crd := &extv1.CustomResourceDefinition{}
 	if err := yaml.UnmarshalStrict(text, crd); err != nil {
 		t.Fatalf("%s: %v", path, err)
@@ -56,9 +55,7 @@ func ReadCRD(t *testing.T, path string) *extv1.CustomResourceDefinition {
 func fileNames(t *testing.T, dir string) []string {
 	t.Helper()
 	entries, err := os.ReadDir(dir)
-	if err != nil {
-		t.Fatal(err)
-	}
+	check.Must(t, err)
 	var names []string
 	for _, entry := range entries {
 		names = append(names, entry.Name())

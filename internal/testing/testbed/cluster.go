@@ -12,7 +12,6 @@ import (
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -93,19 +92,9 @@ func Connect(t T, kubeconfig string) *Cluster {
 	return c
 }
 
-func (c *Cluster) write(name string, content []byte) string {
-	path := filepath.Join(c.dir, name)
-	check.Must(c.t, os.WriteFile(path, content, 0o600))
-	return path
-}
-
 func (c *Cluster) awaitAPIServer() {
 	c.t.Helper()
-	d, err := discovery.NewDiscoveryClientForConfig(c.Config)
-	check.Must(c.t, err)
-	c.apiServer.AwaitReady(func() error {
-		return d.RESTClient().Get().AbsPath("/readyz").Do(context.Background()).Error()
-	})
+	c.apiServer.AwaitReady(func() error { return c.identity.Ready(context.Background()) })
 }
 
 // KubeconfigFor writes a kubeconfig file that acts as the given user, who may do
@@ -114,7 +103,9 @@ func (c *Cluster) KubeconfigFor(user string) string {
 	c.t.Helper()
 	content, err := c.identity.Kubeconfig(user)
 	check.Must(c.t, err)
-	return c.write("kubeconfig-"+rand.Text(), content)
+	path := filepath.Join(c.dir, "kubeconfig-"+rand.Text())
+	check.Must(c.t, os.WriteFile(path, content, 0o600))
+	return path
 }
 
 // StopAPIServer kills kube-apiserver. Its data stays in etcd.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -149,14 +150,10 @@ func (p *Process) Log() string {
 // Tail returns the last lines of the log that contain all the given words.
 func (p *Process) Tail(words ...string) string {
 	var lines []string
-next:
 	for line := range strings.Lines(p.Log()) {
-		for _, word := range words {
-			if !strings.Contains(line, word) {
-				continue next
-			}
+		if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(line, word) }) {
+			lines = append(lines, line)
 		}
-		lines = append(lines, line)
 	}
 	return fmt.Sprintf("--- log of %s\n%s", p.name, strings.Join(lines[max(0, len(lines)-30):], ""))
 }

@@ -56,7 +56,7 @@ listener "tcp" {
 		cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir}
 		return cmd
 	})
-	v.awaitListening()
+	v.awaitAnswer("sys/seal-status")
 
 	var keys struct {
 		Keys []string `json:"keys"`
@@ -66,16 +66,13 @@ listener "tcp" {
 	v.root, v.unsealKey = keys.Root, keys.Keys[0]
 	v.Unseal(t)
 	v.Call(t, http.MethodPost, "sys/mounts/secret", `{"type": "kv", "options": {"version": "2"}}`)
-	v.AwaitReady(func() error {
-		_, err := v.try(http.MethodGet, "secret/config", "")
-		return err
-	})
+	v.awaitAnswer("secret/config")
 	return v
 }
 
-func (v *Vault) awaitListening() {
+func (v *Vault) awaitAnswer(path string) {
 	v.AwaitReady(func() error {
-		_, err := v.try(http.MethodGet, "sys/seal-status", "")
+		_, err := v.try(http.MethodGet, path, "")
 		return err
 	})
 }
@@ -83,7 +80,7 @@ func (v *Vault) awaitListening() {
 // Unseal waits until the server listens, and unseals it.
 func (v *Vault) Unseal(t T) {
 	t.Helper()
-	v.awaitListening()
+	v.awaitAnswer("sys/seal-status")
 	v.Call(t, http.MethodPut, "sys/unseal", `{"key": %q}`, v.unsealKey)
 }
 

@@ -18,8 +18,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"k8s.io/client-go/discovery"
-
 	"github.com/jetway-io/jetway/internal/tool/atomicfile"
 	"github.com/jetway-io/jetway/internal/tool/process"
 )
@@ -84,17 +82,11 @@ func (c *ControlPlane) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	client, err := discovery.NewDiscoveryClientForConfig(id.Config())
-	if err != nil {
-		return err
-	}
 
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	ready := make(chan error, 1)
-	go func() {
-		ready <- apiServer.Await(ctx, func(ctx context.Context) error { return client.RESTClient().Get().AbsPath("/readyz").Do(ctx).Error() })
-	}()
+	go func() { ready <- apiServer.Await(ctx, id.Ready) }()
 	select {
 	case err = <-ready:
 	case err = <-c.failed:

@@ -1,6 +1,7 @@
 package controlplane
 
 import (
+	"context"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -17,6 +18,7 @@ import (
 	"strconv"
 	"time"
 
+	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
@@ -109,6 +111,15 @@ func (id *Identity) Config() *rest.Config {
 		Host: "https://" + process.Loopback(id.Port), BearerToken: id.Token, QPS: -1,
 		TLSClientConfig: rest.TLSClientConfig{CAData: id.Serving.Certificate},
 	}
+}
+
+// Ready returns nil if the API server is ready.
+func (id *Identity) Ready(ctx context.Context) error {
+	client, err := discovery.NewDiscoveryClientForConfig(id.Config())
+	if err != nil {
+		return err
+	}
+	return client.RESTClient().Get().AbsPath("/readyz").Do(ctx).Error()
 }
 
 // Kubeconfig returns the administrator's kubeconfig. It acts as another user if one is named.

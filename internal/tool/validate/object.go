@@ -17,9 +17,8 @@ type object struct {
 	node   *yaml.Node
 	offset int
 
-	// content is decoded JSON, and value is the same if that is a JSON object.
-	content any
-	value   map[string]any
+	// value is decoded JSON. It is nil if the part is no JSON object.
+	value map[string]any
 
 	// embedding is set for the base of a resource in a Composition.
 	embedding *embedding
@@ -29,7 +28,7 @@ type object struct {
 func (o *object) child(path string, content any) *object {
 	_, node := locate(o.node, path)
 	value, _ := content.(map[string]any)
-	return &object{file: o.file, node: node, offset: o.offset, content: content, value: value}
+	return &object{file: o.file, node: node, offset: o.offset, value: value}
 }
 
 // items returns the objects in the list at a dotted path.

@@ -24,7 +24,7 @@ import (
 // parse returns the objects in a file, and the faults in its syntax.
 func parse(documents []manifest.Document) (objects []*object, faults []Finding) {
 	for _, d := range documents {
-		root, err := decode(d)
+		root, content, err := decode(d)
 		if err != nil {
 			if fault := jsonFault(documents); fault != nil {
 				return nil, []Finding{*fault}
@@ -32,7 +32,7 @@ func parse(documents []manifest.Document) (objects []*object, faults []Finding) 
 			faults = append(faults, yamlFault(d, err))
 			continue
 		}
-		for _, item := range manifest.Items(root.content) {
+		for _, item := range manifest.Items(content) {
 			if item.Object != nil {
 				objects = append(objects, root.child(item.Path, item.Object))
 			}
@@ -56,18 +56,18 @@ func jsonFault(documents []manifest.Document) *Finding {
 	return &Finding{File: d.File, Line: d.Offset + line, Column: column, Stage: StageSyntax, Message: "invalid JSON: " + err.Error()}
 }
 
-func decode(d manifest.Document) (*object, error) {
+// decode returns a document's place in its file, and its content.
+func decode(d manifest.Document) (o *object, content any, err error) {
 	data := d.Text
 	if !d.IsJSON {
-		var err error
 		if data, err = kyaml.YAMLToJSON(d.Text); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	o := &object{file: d.File, offset: d.Offset, node: &yaml.Node{Line: 1, Column: 1}}
-	if err := kjson.Unmarshal(data, &o.content); err != nil {
-		return nil, err
+	if err := kjson.Unmarshal(data, &content); err != nil {
+		return nil, nil, err
 	}
+	o = &object{file: d.File, offset: d.Offset, node: &yaml.Node{Line: 1, Column: 1}}
 	// Some of JSON's escapes are not YAML's. Positions need none of them.
 	text := d.Text
 	if d.IsJSON {
@@ -77,7 +77,7 @@ func decode(d manifest.Document) (*object, error) {
 	if yaml.Unmarshal(text, &tree) == nil && len(tree.Content) == 1 {
 		o.node = tree.Content[0]
 	}
-	return o, nil
+	return o, content, nil
 }
 
 var (
