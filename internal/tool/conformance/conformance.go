@@ -84,13 +84,13 @@ func Run(ctx context.Context, opts Options) (_ *Report, err error) {
 			return report, err
 		}
 	}
-	err = r.session(ctx, report, r.applySupport, func(lasting context.Context) {
+	err = r.session(ctx, report, r.applySupport, func(cleanupCtx context.Context) {
 		report.State = r.env.DataDir()
 		r.live(ctx)
 		if ctx.Err() != nil {
 			r.env.Logf("Deleting what was created. A second Ctrl-C leaves that to the next run.")
 		}
-		r.delete(lasting, ctx)
+		r.delete(cleanupCtx, ctx)
 		r.checkConditions()
 		report.add(r.examples.cases)
 	})
@@ -104,17 +104,17 @@ func Run(ctx context.Context, opts Options) (_ *Report, err error) {
 // session starts the cluster and the provider, calls prepare and work, and cleans up.
 // work gets a context that outlasts ctx. The cluster's data is removed unless
 // report.State is still set: work sets it, and a complete clean-up clears it.
-func (r *run) session(ctx context.Context, report *Report, prepare func(context.Context) error, work func(lasting context.Context)) error {
-	lasting, stopWatches := context.WithCancel(context.WithoutCancel(ctx))
+func (r *run) session(ctx context.Context, report *Report, prepare func(context.Context) error, work func(cleanupCtx context.Context)) error {
+	cleanupCtx, stopWatches := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopWatches()
-	err := r.setUp(ctx, lasting)
+	err := r.setUp(ctx, cleanupCtx)
 	if err == nil {
 		err = prepare(ctx)
 	}
 	if err == nil {
-		work(lasting)
+		work(cleanupCtx)
 		var leftovers []string
-		leftovers, err = r.sweep(lasting)
+		leftovers, err = r.deleteAll(cleanupCtx)
 		if report.Leftovers = append(report.Leftovers, leftovers...); err == nil && len(leftovers) == 0 {
 			report.State = ""
 		}
@@ -147,7 +147,7 @@ func (r *run) read(ctx context.Context) error {
 	return err
 }
 
-func (r *run) setUp(ctx, lasting context.Context) error {
+func (r *run) setUp(ctx, cleanupCtx context.Context) error {
 	if err := r.env.StartCluster(ctx); err != nil {
 		return err
 	}
@@ -163,7 +163,7 @@ func (r *run) setUp(ctx, lasting context.Context) error {
 		return fmt.Errorf("an earlier run kept its state, and used kinds that the provider no longer has: %s. "+
 			"Bring them back for one run, or delete their resources yourself and remove .jetway/test", strings.Join(dropped, ", "))
 	}
-	r.tracker = startTracker(lasting, r.env.Objects, kinds)
+	r.tracker = startTracker(cleanupCtx, r.env.Objects, kinds)
 	if !cache.WaitForCacheSync(ctx.Done(), r.tracker.synced...) {
 		return context.Cause(ctx)
 	}

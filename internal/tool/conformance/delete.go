@@ -28,25 +28,25 @@ func (r *run) remove(ctx context.Context, m manifest) error {
 }
 
 // delete deletes all the test cases at once, so their references have to bring the
-// order. That goes on under lasting; the checks that follow end with ctx.
-func (r *run) delete(lasting, ctx context.Context) {
+// order. That goes on under cleanupCtx; the checks that follow end with ctx.
+func (r *run) delete(cleanupCtx, ctx context.Context) {
 	r.env.Logf("Step: %s", Delete)
 	var waits []wait
 	var deleted []*testCase
 	for _, c := range r.examples.cases {
 		if c.begin(Delete); c.uid == "" {
 			c.skip(cmp.Or(c.halted, interrupted))
-		} else if err := r.remove(lasting, c.manifest); err != nil {
+		} else if err := r.remove(cleanupCtx, c.manifest); err != nil {
 			c.finish("", err)
 		} else {
 			waits = append(waits, wait{uid: c.uid, reached: gone, then: func(_ history, err error) {
-				if c.finish("", cmp.Or(err, r.remains(lasting, c))); c.results[Delete].Outcome == Passed {
+				if c.finish("", cmp.Or(err, r.remains(cleanupCtx, c))); c.results[Delete].Outcome == Passed {
 					deleted = append(deleted, c)
 				}
 			}})
 		}
 	}
-	r.await(lasting, waits)
+	r.await(cleanupCtx, waits)
 	r.confirmAbsence(ctx, deleted)
 }
 
@@ -111,8 +111,8 @@ func evidence(observer object) string {
 	return "an import no longer finds it"
 }
 
-// sweep deletes every resource in the cluster, and describes those that will not go.
-func (r *run) sweep(ctx context.Context) (leftovers []string, _ error) {
+// deleteAll deletes every resource in the cluster, and describes those that will not go.
+func (r *run) deleteAll(ctx context.Context) (leftovers []string, _ error) {
 	if r.lost != nil {
 		return nil, r.lost
 	}

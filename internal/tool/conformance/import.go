@@ -86,7 +86,7 @@ func (r *run) adopt(ctx context.Context, cases []*testCase) {
 			},
 			then: func(h history, err error) {
 				c.checkImport(original, h.latest, err)
-				if r.remove(ctx, observer) == nil { // The last sweep reports one that stays.
+				if r.remove(ctx, observer) == nil { // The final deleteAll reports one that stays.
 					removals = append(removals, wait{uid: uid, reached: gone, then: func(history, error) {}})
 				}
 			},

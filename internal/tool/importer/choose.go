@@ -19,7 +19,7 @@ func (as *arguments) choose(ctx context.Context, p *plugin.Offline) error {
 	set(as.with(required, written), true)
 	invalid := false
 	if p == nil {
-		as.chooseUnaided()
+		as.chooseWithoutPlugin()
 	} else {
 		s := &search{arguments: as, ask: func(values tf.Object) (protocol.Problems, error) {
 			return p.Validate(ctx, as.descriptor.Mode, as.descriptor.Type, values)
@@ -36,7 +36,7 @@ func (as *arguments) choose(ctx context.Context, p *plugin.Offline) error {
 		as.observeOnly = true
 		as.notef("the Terraform provider accepts no configuration that the state can give, so it is only observed; `jetway validate` says why")
 	}
-	as.guard()
+	as.ignoreRefused()
 	return nil
 }
 
@@ -54,9 +54,9 @@ func (as *arguments) fields(paths []tf.Path) string {
 	return strings.Join(names, ", ")
 }
 
-// chooseUnaided leaves out whatever the provider might refuse. Where that could
+// chooseWithoutPlugin leaves out whatever the provider might refuse. Where that could
 // bring a default back, the field's changes are ignored.
-func (as *arguments) chooseUnaided() {
+func (as *arguments) chooseWithoutPlugin() {
 	for _, a := range as.with(chosen) {
 		a.set = !as.sdk || a.parent != nil || !a.initial || a.field.Sensitive
 		a.initial = a.initial && !a.field.Sensitive
@@ -70,8 +70,8 @@ func (as *arguments) chooseUnaided() {
 	}
 }
 
-// guard keeps plans away from the values that had to be left out, and would not stay by themselves.
-func (as *arguments) guard() {
+// ignoreRefused keeps plans away from the values that had to be left out, and would not stay by themselves.
+func (as *arguments) ignoreRefused() {
 	var refused []tf.Path
 	for _, a := range as.all {
 		if a.set || !a.parent.inSpec() || a.origin == zero || a.origin == chosen && as.sdk || a.parent != nil && a.top().initial {
@@ -102,18 +102,18 @@ type search struct {
 
 func (s *search) run() {
 	s.problems = s.check()
-	for s.err == nil && len(s.problems) > 0 && (s.complete() || s.thin()) {
+	for s.err == nil && len(s.problems) > 0 && (s.setOne() || s.unsetOne()) {
 	}
 	// The likelier to have been written, the sooner an argument gets its chance.
 	rest := s.with(chosen)
-	slices.SortStableFunc(rest, func(a, b *argument) int { return cmp.Compare(a.doubt(), b.doubt()) })
+	slices.SortStableFunc(rest, func(a, b *argument) int { return cmp.Compare(a.order(), b.order()) })
 	s.extend(rest)
 	s.extend(slices.DeleteFunc(s.with(zero), func(a *argument) bool { return a.top().initial && a.outline == "" }))
 	// One may have lacked another that came later.
 	s.extend(s.with(written, chosen))
 }
 
-func (a *argument) doubt() int {
+func (a *argument) order() int {
 	switch {
 	case a.linked:
 		return 0
@@ -147,8 +147,8 @@ func (s *search) fewer(problems protocol.Problems) bool { return len(problems) <
 
 func (s *search) noMore(problems protocol.Problems) bool { return len(problems) <= len(s.problems) }
 
-// complete sets one argument that the provider demands. So the configuration had it.
-func (s *search) complete() bool {
+// setOne sets one argument that the provider demands. So the configuration had it.
+func (s *search) setOne() bool {
 	for _, a := range s.with(chosen, zero) {
 		if a.parent.inSpec() && s.try([]*argument{a}, true, s.fewer) {
 			a.initial = a.initial && !a.field.Type.Scalar()
@@ -158,8 +158,8 @@ func (s *search) complete() bool {
 	return false
 }
 
-// thin unsets one argument that the provider refuses: a leaf, if that is enough.
-func (s *search) thin() bool {
+// unsetOne unsets one argument that the provider refuses: a leaf, if that is enough.
+func (s *search) unsetOne() bool {
 	for _, a := range slices.Backward(s.all) {
 		if a.origin != required && a.inSpec() && s.try([]*argument{a}, false, s.fewer) {
 			return true

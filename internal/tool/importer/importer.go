@@ -231,10 +231,10 @@ func (im *importer) decode(ctx context.Context, r *resource) error {
 				"run `apply -refresh-only` with version %s of the Terraform provider, and import again", version, im.API.Config.Terraform.Version)
 		}
 	}
-	var misfits []string
-	r.values, _ = fit(r.descriptor.Root, r.values, nil, func(p tf.Path) { misfits = append(misfits, p.String()) }).(tf.Object)
-	if slices.Sort(misfits); len(misfits) > 0 {
-		r.notef("version %s of the Terraform provider has no place for %s", im.API.Config.Terraform.Version, strings.Join(misfits, ", "))
+	var dropped []string
+	r.values, _ = fit(r.descriptor.Root, r.values, nil, func(p tf.Path) { dropped = append(dropped, p.String()) }).(tf.Object)
+	if slices.Sort(dropped); len(dropped) > 0 {
+		r.notef("version %s of the Terraform provider has no place for %s", im.API.Config.Terraform.Version, strings.Join(dropped, ", "))
 	}
 	return nil
 }

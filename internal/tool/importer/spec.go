@@ -36,7 +36,7 @@ func (w *specWriter) value(t *descriptor.Type, v any, path tf.Path, plain bool) 
 	case t.Kind == descriptor.Map && isObject:
 		out := tf.Object{}
 		for _, key := range slices.Sorted(maps.Keys(members)) {
-			if at := path.Member(key); plain || !w.divert(t.Elem, members[key], at) {
+			if at := path.Member(key); plain || !w.viaSecret(t.Elem, members[key], at) {
 				out[key] = w.value(t.Elem, members[key], at, plain)
 			}
 		}
@@ -66,7 +66,7 @@ func (w *specWriter) object(t *descriptor.Type, values tf.Object, path tf.Path, 
 			out[f.JSON] = w.value(f.Type, v, at, true)
 		case f.Sensitive:
 			out[f.SecretRef] = apis.SecretReference(w.keep(f.Type, v, at))
-		case w.divert(f.Type, v, at), w.refer(f, v, at, out):
+		case w.viaSecret(f.Type, v, at), w.refer(f, v, at, out):
 		default:
 			out[f.JSON] = w.value(f.Type, v, at, false)
 		}
@@ -74,8 +74,8 @@ func (w *specWriter) object(t *descriptor.Type, values tf.Object, path tf.Path, 
 	return out
 }
 
-// divert sends a secret in a field that is not sensitive through valuesFrom.
-func (w *specWriter) divert(t *descriptor.Type, v any, path tf.Path) bool {
+// viaSecret sends a secret in a field that is not sensitive through valuesFrom.
+func (w *specWriter) viaSecret(t *descriptor.Type, v any, path tf.Path) bool {
 	if w.isMarked(path) {
 		w.valuesFrom = append(w.valuesFrom, apis.ValueFrom{ToFieldPath: w.field(path), SecretKeyRef: new(w.keep(t, v, path))})
 	}

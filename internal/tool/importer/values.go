@@ -12,7 +12,7 @@ import (
 
 // fit returns a stored value without its nulls, and without what another
 // release's schema had and this one lacks. It reports those places unless they are empty.
-func fit(t *descriptor.Type, v any, p tf.Path, misfit func(tf.Path)) any {
+func fit(t *descriptor.Type, v any, p tf.Path, drop func(tf.Path)) any {
 	members, isObject := v.(tf.Object)
 	items, isList := v.([]any)
 	switch {
@@ -37,7 +37,7 @@ func fit(t *descriptor.Type, v any, p tf.Path, misfit func(tf.Path)) any {
 			if item == nil && t.Elem.Kind == descriptor.Object {
 				item = tf.Object{}
 			}
-			if item = fit(t.Elem, item, p.Element(i), misfit); item != nil {
+			if item = fit(t.Elem, item, p.Element(i), drop); item != nil {
 				out = append(out, item)
 			}
 		}
@@ -50,9 +50,9 @@ func fit(t *descriptor.Type, v any, p tf.Path, misfit func(tf.Path)) any {
 				inner = f.Type
 			}
 			if inner == nil && !isZero(member) {
-				misfit(p.Member(name))
+				drop(p.Member(name))
 			} else if inner != nil {
-				if member = fit(inner, member, p.Member(name), misfit); member != nil {
+				if member = fit(inner, member, p.Member(name), drop); member != nil {
 					out[name] = member
 				}
 			}
@@ -60,7 +60,7 @@ func fit(t *descriptor.Type, v any, p tf.Path, misfit func(tf.Path)) any {
 		return out
 	}
 	if !isZero(v) {
-		misfit(p)
+		drop(p)
 	}
 	return nil
 }

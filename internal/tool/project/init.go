@@ -43,7 +43,7 @@ type InitOptions struct {
 // also completes a project that starts from that file alone.
 func Init(ctx context.Context, opts InitOptions) (*Report, error) {
 	in := &initializer{opts: opts}
-	if err := in.settleProvider(); err != nil {
+	if err := in.resolveProvider(); err != nil {
 		return nil, err
 	}
 	if err := in.loadSchema(ctx); err != nil {
@@ -77,8 +77,8 @@ func (in *initializer) notef(format string, args ...any) {
 	in.notes = append(in.notes, fmt.Sprintf(format, args...))
 }
 
-// settleProvider takes the address and version from the flags and jetway.yaml.
-func (in *initializer) settleProvider() (err error) {
+// resolveProvider takes the address and version from the flags and jetway.yaml.
+func (in *initializer) resolveProvider() (err error) {
 	source := in.opts.Source
 	if _, err := os.Lstat(filepath.Join(in.opts.Dir, config.FileName)); err == nil {
 		if in.existing, err = config.Load(in.opts.Dir); err != nil {
@@ -201,12 +201,12 @@ func (in *initializer) generate(ctx context.Context) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	starters, err := renderStarters(in.opts.Dir, cfg, mod)
+	scaffolded, err := renderScaffold(in.opts.Dir, cfg, mod)
 	if err != nil {
 		return nil, err
 	}
 	if in.existing == nil {
-		starters[filepath.Join(in.opts.Dir, config.FileName)] = configText
+		scaffolded[filepath.Join(in.opts.Dir, config.FileName)] = configText
 	}
 	snapshot, err := encodeSnapshot(in.schema)
 	if err != nil {
@@ -231,7 +231,7 @@ func (in *initializer) generate(ctx context.Context) (*Report, error) {
 			return nil, err
 		}
 	}
-	if err := in.writeStarters(starters, report); err != nil {
+	if err := in.writeScaffold(scaffolded, report); err != nil {
 		return nil, err
 	}
 	report.Notes = append(in.notes, report.Notes...)

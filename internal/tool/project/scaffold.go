@@ -85,8 +85,8 @@ func (in *initializer) config() (*config.Config, []byte, error) {
 	return parse()
 }
 
-// renderStarters returns the files that an author starts from, by path.
-func renderStarters(dir string, cfg *config.Config, mod *module) (map[string][]byte, error) {
+// renderScaffold returns the files that an author starts from, by path.
+func renderScaffold(dir string, cfg *config.Config, mod *module) (map[string][]byte, error) {
 	importPath, err := mod.importPath(cfg.Output)
 	if err != nil {
 		return nil, err
@@ -116,8 +116,8 @@ func renderStarters(dir string, cfg *config.Config, mod *module) (map[string][]b
 	return files, nil
 }
 
-// writeStarters writes the files that do not exist yet.
-func (in *initializer) writeStarters(files map[string][]byte, report *Report) error {
+// writeScaffold writes the files that do not exist yet.
+func (in *initializer) writeScaffold(files map[string][]byte, report *Report) error {
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		switch _, err := os.Lstat(path); {
 		case err == nil && in.existing == nil:

@@ -91,8 +91,8 @@ func fault(path, format string, args ...any) *convert.FieldError {
 	return &convert.FieldError{Path: path, Problem: fmt.Sprintf(format, args...)}
 }
 
-// maxSlip is how far a group may be from one of ours, and count as a slip of the hand.
-const maxSlip = 2
+// maxTypoDistance is how far a group may be from one of ours, and count as a typo.
+const maxTypoDistance = 2
 
 // nearest returns the kind of that name which a wrong group stands for, or nil.
 func (c *catalog) nearest(group, name string) *generator.Kind {
@@ -101,8 +101,8 @@ func (c *catalog) nearest(group, name string) *generator.Kind {
 	}
 	distance := func(k *generator.Kind) int { return levenshtein.Distance(group, k.Group, nil) }
 	best := slices.MinFunc(c.byName[name], func(a, b *generator.Kind) int { return cmp.Compare(distance(a), distance(b)) })
-	// Every provider has the config kinds, and tls is as near to aws as any slip.
-	if c.owns(group) || group == "" || best.Mode != tf.Provider && distance(best) <= maxSlip {
+	// Every provider has the config kinds, and tls is as near to aws as any typo.
+	if c.owns(group) || group == "" || best.Mode != tf.Provider && distance(best) <= maxTypoDistance {
 		return best
 	}
 	return nil

@@ -57,10 +57,10 @@ func (b *base) firstMissing(p *program, installed string, loaded map[string]bool
 	return ""
 }
 
-func (b *base) findLibrary(name string, needy *program, installed string) *program {
+func (b *base) findLibrary(name string, dependent *program, installed string) *program {
 	folders := []string{"/"}
 	if !path.IsAbs(name) {
-		folders = slices.Concat(needy.folders(installed), strings.Split(b.env["LD_LIBRARY_PATH"], ":"), b.configuredFolders(),
+		folders = slices.Concat(dependent.folders(installed), strings.Split(b.env["LD_LIBRARY_PATH"], ":"), b.configuredFolders(),
 			[]string{"/lib/" + triplets[b.arch], "/usr/lib/" + triplets[b.arch], "/lib64", "/usr/lib64", "/lib", "/usr/lib", "/usr/local/lib"})
 	}
 	for _, folder := range folders {
