@@ -38,10 +38,8 @@ func Diff(root *descriptor.Type, before, after, unknown any, s Secrecy) []Differ
 		secret := s.hides(n) || n.Field != nil && n.Field.JSON == ""
 		if !isUnknown && !secret && descends(n.Type, before, after) {
 			for _, step := range steps(before, after, unknown) {
-				next := Node{Path: append(slices.Clip(n.Path), step)}
-				next.Type, next.Field = child(n.Type, step)
 				at := tf.Path{step}
-				compare(next, tf.Get(before, at), tf.Get(after, at), tf.Get(unknown, at))
+				compare(n.child(step, nil), tf.Get(before, at), tf.Get(after, at), tf.Get(unknown, at))
 			}
 		}
 		if len(out) == found && len(n.Path) > 0 {

@@ -1,7 +1,6 @@
 package convert
 
 import (
-	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
@@ -34,9 +33,9 @@ type Resolver interface {
 	Reference(s Indirect, literal any) (any, error)
 }
 
-// A Witness is a Resolver that is told the API path of each field which a spec
-// sets, and which Terraform no longer takes.
-type Witness interface {
+// An IgnoreRecorder is a Resolver that is told the API path of each field which a
+// spec sets, and which Terraform no longer takes.
+type IgnoreRecorder interface {
 	Ignoring(at string)
 }
 
@@ -92,12 +91,10 @@ func apiKind(t *descriptor.Type) string {
 	switch {
 	case t.Single:
 		return apiKind(t.Elem)
-	case t.Listed:
+	case t.Listed, t.Kind == descriptor.Set, t.Kind == descriptor.Tuple:
 		return "list"
 	case t.Kind == descriptor.Object:
 		return "map of fields"
-	case t.Kind == descriptor.Set, t.Kind == descriptor.Tuple:
-		return "list"
 	}
 	return string(t.Kind)
 }
@@ -157,19 +154,10 @@ func (d *decoder) scalar(t *descriptor.Type, v any, at string) any {
 	if text, ok := Text(v); ok && (d.foreign || t.ShownAs != "") {
 		v = parseScalar(t.Kind, text)
 	}
-	var ok bool
-	switch s := v.(type) {
-	case string:
-		if !utf8.ValidString(s) {
-			return d.fail(at, "needs UTF-8 text; Terraform cannot carry binary data, so encode it")
-		}
-		ok = t.Kind == descriptor.String
-	case json.Number:
-		ok = t.Kind == descriptor.Number
-	case bool:
-		ok = t.Kind == descriptor.Bool
+	if s, ok := v.(string); ok && !utf8.ValidString(s) {
+		return d.fail(at, "needs UTF-8 text; Terraform cannot carry binary data, so encode it")
 	}
-	if !ok {
+	if !HasType(t, v) {
 		return d.fail(at, "needs a %s", t.Kind)
 	}
 	return v
@@ -231,8 +219,8 @@ func (d *decoder) object(t *descriptor.Type, in tf.Object, p tf.Path, at string)
 		}
 	}
 	for _, name := range t.Ignored {
-		if witness, listens := d.resolver.(Witness); present(name) && listens {
-			witness.Ignoring(joinMember(at, name))
+		if recorder, ok := d.resolver.(IgnoreRecorder); present(name) && ok {
+			recorder.Ignoring(joinMember(at, name))
 		}
 	}
 	if len(known) < len(in) {

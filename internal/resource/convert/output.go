@@ -74,8 +74,7 @@ func toAPI(n Node, s Secrecy) any {
 	keepNulls := n.Type.Kind == descriptor.Dynamic || n.Type.Kind == descriptor.Tuple
 	list, object := []any{}, tf.Object{}
 	for step, v := range children(n.Value) {
-		next := Node{Path: append(slices.Clip(n.Path), step), Value: v}
-		next.Type, next.Field = child(n.Type, step)
+		next := n.child(step, v)
 		out := toAPI(next, s)
 		switch {
 		case step.Element:

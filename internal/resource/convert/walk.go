@@ -31,12 +31,16 @@ func walk(n Node, visit func(Node) bool) {
 		if v == nil {
 			continue
 		}
-		next := Node{Path: append(slices.Clip(n.Path), step), Value: v}
-		next.Type, next.Field = child(n.Type, step)
-		if visit(next) {
+		if next := n.child(step, v); visit(next) {
 			walk(next, visit)
 		}
 	}
+}
+
+// child returns the node that a step leads to, which holds v.
+func (n Node) child(step tf.Step, v any) Node {
+	t, f := child(n.Type, step)
+	return Node{Path: append(slices.Clip(n.Path), step), Type: t, Field: f, Value: v}
 }
 
 func children(v any) iter.Seq2[tf.Step, any] {
@@ -83,6 +87,24 @@ func Text(v any) (string, bool) {
 		return strconv.FormatBool(s), true
 	}
 	return "", false
+}
+
+// HasType reports whether v has the outermost shape of t.
+func HasType(t *descriptor.Type, v any) bool {
+	if t.Kind == descriptor.Dynamic {
+		return true
+	}
+	switch v.(type) {
+	case string:
+		return t.Kind == descriptor.String
+	case json.Number:
+		return t.Kind == descriptor.Number
+	case bool:
+		return t.Kind == descriptor.Bool
+	case []any:
+		return t.Sequence() || t.Kind == descriptor.Tuple
+	}
+	return t.Kind == descriptor.Object || t.Kind == descriptor.Map
 }
 
 // Display returns a scalar as text and anything else as JSON.

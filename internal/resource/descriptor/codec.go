@@ -35,10 +35,7 @@ type fieldEntry struct {
 // equal bytes, however their types are shared.
 func Encode(r *Resource) ([]byte, error) {
 	head, err := json.Marshal(document{Format: format, Resource: r})
-	if err != nil {
-		return nil, fmt.Errorf("cannot encode the descriptor of %s: %w", r.Type, err)
-	}
-	e := encoder{byPointer: map[*Type]int{}, byContent: map[string]int{}}
+	e := encoder{byPointer: map[*Type]int{}, byContent: map[string]int{}, err: err}
 	e.index(r.Root)
 	if e.err != nil {
 		return nil, fmt.Errorf("cannot encode the descriptor of %s: %w", r.Type, e.err)

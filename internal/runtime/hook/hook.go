@@ -124,7 +124,7 @@ func edit(ctx context.Context, root *descriptor.Type, values tf.Object, f func(c
 func validate(root *descriptor.Type, values tf.Object) error {
 	errs := unknownFields(convert.Node{Type: root, Value: values})
 	convert.Walk(root, values, func(n convert.Node) bool {
-		if !hasType(n.Type, n.Value) {
+		if !convert.HasType(n.Type, n.Value) {
 			errs = append(errs, fmt.Errorf("%s must be of the type %s", n.Path, n.Type.Kind))
 			return false
 		}
@@ -150,21 +150,4 @@ func unknownFields(n convert.Node) (errs []error) {
 		errs = append(errs, fmt.Errorf("the schema has no %s%s", n.Path.Member(name), suggest.Hint(name, names)))
 	}
 	return errs
-}
-
-func hasType(t *descriptor.Type, v any) bool {
-	if t.Kind == descriptor.Dynamic {
-		return true
-	}
-	switch v.(type) {
-	case string:
-		return t.Kind == descriptor.String
-	case json.Number:
-		return t.Kind == descriptor.Number
-	case bool:
-		return t.Kind == descriptor.Bool
-	case []any:
-		return t.Sequence() || t.Kind == descriptor.Tuple
-	}
-	return t.Kind == descriptor.Object || t.Kind == descriptor.Map
 }

@@ -69,7 +69,7 @@ type Found struct {
 	Ignored []string
 }
 
-// Ignoring makes an evaluator a [convert.Witness].
+// Ignoring makes an evaluator a [convert.IgnoreRecorder].
 func (e *evaluator) Ignoring(at string) { e.Ignored = append(e.Ignored, at) }
 
 // parameters converts a part of the spec.

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/jetway-io/jetway/internal/resource/convert"
@@ -97,12 +98,7 @@ func (e *evaluator) secret(namespace, name, at string) (*corev1.Secret, error) {
 
 // IsState reports whether a Secret, which may be nil, is or could become a state Secret.
 func IsState(name string, secret *corev1.Secret) bool {
-	if secret != nil {
-		if _, labelled := secret.Labels[apis.LabelState]; labelled {
-			return true
-		}
-	}
-	return strings.HasPrefix(name, state.NamePrefix)
+	return strings.HasPrefix(name, state.NamePrefix) || secret != nil && metav1.HasLabel(secret.ObjectMeta, apis.LabelState)
 }
 
 func (e *evaluator) secretKey(ref apis.KeyReference, at string) (string, error) {
