@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,7 +43,10 @@ func (k Kind) crdName() string { return k.Plural + "." + k.Group }
 
 // A Collection caches and writes the objects of one kind. It costs nothing
 // until the kind's CRD is installed.
-type Collection[T client.Object] struct {
+type Collection[T interface {
+	comparable
+	client.Object
+}] struct {
 	Kind
 	empty     func() T
 	emptyList runtime.Object
@@ -154,19 +158,10 @@ func onChange[T any](informer cache.SharedInformer, handle func(before, after T,
 }
 
 func (c *Collection[T]) handleEvent(before, after T, initial bool) {
-	obj := after
-	if c.absent(obj) {
-		obj = before
-	}
 	c.mu.Lock()
-	c.newest(c.KeyOf(obj).cacheKey())
+	c.newest(c.KeyOf(cmp.Or(after, before)).cacheKey())
 	c.mu.Unlock()
 	c.changed(before, after, initial)
-}
-
-func (*Collection[T]) absent(obj T) bool {
-	var none T
-	return client.Object(obj) == client.Object(none)
 }
 
 // KeyOf returns an object's key.
@@ -194,11 +189,12 @@ func (c *Collection[T]) newest(cacheKey string) (obj T) {
 func (c *Collection[T]) Get(key Key) (T, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	obj := c.newest(key.cacheKey())
-	if _, err := c.unavailable(); c.absent(obj) {
-		return obj, err
+	var none T
+	if obj := c.newest(key.cacheKey()); obj != none {
+		return obj, nil
 	}
-	return obj, nil
+	_, err := c.unavailable()
+	return none, err
 }
 
 // indexer returns nil for a kind that is not installed.

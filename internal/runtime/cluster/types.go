@@ -14,6 +14,7 @@ import (
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/cache"
 
 	"github.com/jetway-io/jetway/pkg/apis"
 )
@@ -102,12 +103,7 @@ type Key struct {
 // String returns the kind and name for people to read.
 func (k Key) String() string { return k.Kind + " " + k.cacheKey() }
 
-func (k Key) cacheKey() string {
-	if k.Namespace == "" {
-		return k.Name
-	}
-	return k.Namespace + "/" + k.Name
-}
+func (k Key) cacheKey() string { return cache.NewObjectName(k.Namespace, k.Name).String() }
 
 // ID returns text that differs for different keys.
 func (k Key) ID() string { return k.Group + "/" + k.Kind + "/" + k.Namespace + "/" + k.Name }
