@@ -42,12 +42,26 @@ func FindPlugin(ctx context.Context, cli string, addr Address, version, mirror, 
 // CLI installs the release from its registry. Downloads and unpacked archives
 // are kept in cacheDir, which several processes may share.
 func ResolvePlugin(ctx context.Context, cli string, addr Address, version, mirror, cacheDir string) (Plugin, error) {
+	return ResolvePluginFor(ctx, cli, addr, version, platform, mirror, cacheDir)
+}
+
+// ResolvePluginFor is [ResolvePlugin] for any platform, given as OS_ARCH. For
+// another than this machine's, the CLI asks the provider's own registry, and
+// nothing is taken from an earlier download.
+func ResolvePluginFor(ctx context.Context, cli string, addr Address, version, target, mirror, cacheDir string) (Plugin, error) {
 	cacheDir, err := filepath.Abs(cacheDir)
 	if err != nil {
 		return Plugin{}, err
 	}
+	if mirror == "" && target != platform {
+		mirror = filepath.Join(cacheDir, "mirror")
+		if err := download(ctx, cli, addr, version, target, mirror); err != nil {
+			return Plugin{}, fmt.Errorf("cannot download %s %s for %s (to work offline, name a filesystem mirror with --plugin-dir): %w",
+				addr.Source(), version, target, err)
+		}
+	}
 	if mirror != "" {
-		return findInMirror(mirror, addr, version, platform, cacheDir)
+		return findInMirror(mirror, addr, version, target, cacheDir)
 	}
 	if version != "" {
 		if executable := executableIn(cachedRelease(cacheDir, addr, version), addr); executable != "" {
@@ -60,27 +74,6 @@ func ResolvePlugin(ctx context.Context, cli string, addr Address, version, mirro
 			strings.TrimSpace(addr.Source()+" "+version), err)
 	}
 	return plugin, nil
-}
-
-// ResolvePluginFor is [ResolvePlugin] for any platform, given as OS_ARCH. For
-// another than this machine's, the CLI asks the provider's own registry, and
-// nothing is taken from an earlier download.
-func ResolvePluginFor(ctx context.Context, cli string, addr Address, version, target, mirror, cacheDir string) (Plugin, error) {
-	if target == platform {
-		return ResolvePlugin(ctx, cli, addr, version, mirror, cacheDir)
-	}
-	cacheDir, err := filepath.Abs(cacheDir)
-	if err != nil {
-		return Plugin{}, err
-	}
-	if mirror == "" {
-		mirror = filepath.Join(cacheDir, "mirror")
-		if err := download(ctx, cli, addr, version, target, mirror); err != nil {
-			return Plugin{}, fmt.Errorf("cannot download %s %s for %s (to work offline, name a filesystem mirror with --plugin-dir): %w",
-				addr.Source(), version, target, err)
-		}
-	}
-	return findInMirror(mirror, addr, version, target, cacheDir)
 }
 
 func download(ctx context.Context, cli string, addr Address, version, target, mirror string) error {
