@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/jetway-io/jetway/internal/generator/emit/files"
@@ -25,25 +24,13 @@ type Output struct {
 	files []files.File
 }
 
-// Changes are the ways in which a folder differs from an [Output]. Paths are
-// relative to the folder, with slashes, and in order.
-type Changes struct {
-	Added   []string
-	Changed []string
-	Removed []string
-}
-
-// Stale returns all the paths, in order.
-func (c Changes) Stale() []string {
-	all := slices.Concat(c.Added, c.Changed, c.Removed)
-	slices.Sort(all)
-	return all
-}
+// Changes are the ways in which a folder differs from an [Output].
+type Changes = files.Changes
 
 // Check returns what Write would change in dir.
 func (o *Output) Check(dir string) (Changes, error) {
 	plan, err := files.Compare(context.Background(), dir, o.files, owner)
-	return changes(plan), err
+	return plan.Changes, err
 }
 
 // Write brings dir up to date, or fails and leaves it as it was. It rewrites
@@ -56,18 +43,7 @@ func (o *Output) Write(ctx context.Context, dir string) (Changes, error) {
 	if err := plan.Apply(ctx, dir); err != nil {
 		return Changes{}, err
 	}
-	return changes(plan), nil
-}
-
-func changes(plan files.Plan) Changes {
-	c := Changes{Removed: plan.Remove}
-	for _, f := range plan.Add {
-		c.Added = append(c.Added, f.Path)
-	}
-	for _, f := range plan.Change {
-		c.Changed = append(c.Changed, f.Path)
-	}
-	return c
+	return plan.Changes, nil
 }
 
 var owner = files.Owner{

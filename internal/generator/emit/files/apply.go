@@ -22,18 +22,17 @@ const (
 // or an interrupt strikes. The files then change places by renaming, and a
 // failure renames them back.
 func (p Plan) Apply(ctx context.Context, dir string) error {
-	fresh := slices.Concat(p.Add, p.Change)
-	if len(fresh)+len(p.Remove) == 0 {
+	if len(p.fresh)+len(p.Removed) == 0 {
 		return nil
 	}
 	tx := &transaction{folders: map[string]bool{}}
-	if err := tx.run(ctx, dir, fresh, p); err != nil {
+	if err := tx.run(ctx, dir, p); err != nil {
 		if undoErr := tx.undo(); undoErr != nil {
 			return fmt.Errorf("%w; some files could not be put back, and are kept in %s: %w", err, tx.staging, undoErr)
 		}
 		return fmt.Errorf("cannot write to %s, which is unchanged: %w", dir, err)
 	}
-	for _, removed := range p.Remove {
+	for _, removed := range p.Removed {
 		// Remove fails, and so ends the climb, at a folder that is not empty.
 		for folder := path.Dir(removed); folder != "." && removeFolder(filepath.Join(dir, folder)); {
 			folder = path.Dir(folder)
@@ -58,7 +57,7 @@ type transaction struct {
 	steps []func() error
 }
 
-func (tx *transaction) run(ctx context.Context, dir string, fresh []File, p Plan) error {
+func (tx *transaction) run(ctx context.Context, dir string, p Plan) error {
 	if err := tx.makeFolder(filepath.Clean(dir)); err != nil {
 		return err
 	}
@@ -68,22 +67,18 @@ func (tx *transaction) run(ctx context.Context, dir string, fresh []File, p Plan
 	}
 	tx.steps = append(tx.steps, func() error { return os.RemoveAll(tx.staging) })
 	staged := func(age string, i int) string { return filepath.Join(tx.staging, age+strconv.Itoa(i)) }
-	if err := each(ctx, len(fresh), func(i int) error {
-		return os.WriteFile(staged("new", i), fresh[i].Content, fileMode)
+	if err := each(ctx, len(p.fresh), func(i int) error {
+		return os.WriteFile(staged("new", i), p.fresh[i].Content, fileMode)
 	}); err != nil {
 		return err
 	}
 
-	old := slices.Clone(p.Remove)
-	for _, f := range p.Change {
-		old = append(old, f.Path)
-	}
-	for i, name := range old {
+	for i, name := range slices.Concat(p.Removed, p.Changed) {
 		if err := tx.rename(filepath.Join(dir, name), staged("old", i)); err != nil {
 			return err
 		}
 	}
-	for i, f := range fresh {
+	for i, f := range p.fresh {
 		target := filepath.Join(dir, f.Path)
 		if err := tx.makeFolder(filepath.Dir(target)); err != nil {
 			return err

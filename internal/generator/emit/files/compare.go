@@ -23,30 +23,33 @@ type Owner struct {
 
 const headBytes = 256
 
+// Changes are the ways in which a folder differs from the wanted files. Paths are
+// relative to the folder, with slashes, and in order.
+type Changes struct {
+	Added, Changed, Removed []string
+}
+
+// Stale returns all the paths, in order.
+func (c Changes) Stale() []string {
+	return slices.Sorted(slices.Values(slices.Concat(c.Added, c.Changed, c.Removed)))
+}
+
 // A Plan is what would bring a folder up to date.
 type Plan struct {
-	Add, Change []File
-	Remove      []string
+	Changes
+	// fresh are the files that are added or changed.
+	fresh []File
 }
 
 // Compare finds how dir differs from the wanted files, which are in order of path.
 func Compare(ctx context.Context, dir string, wanted []File, owner Owner) (Plan, error) {
-	const (
-		same = iota
-		missing
-		different
-	)
-	states := make([]int, len(wanted))
+	missing, same := make([]bool, len(wanted)), make([]bool, len(wanted))
 	err := each(ctx, len(wanted), func(i int) error {
 		content, err := os.ReadFile(filepath.Join(dir, wanted[i].Path))
-		switch {
-		case errors.Is(err, fs.ErrNotExist):
-			states[i] = missing
-		case err != nil:
+		if missing[i] = errors.Is(err, fs.ErrNotExist); err != nil && !missing[i] {
 			return fmt.Errorf("cannot compare %s with what is on disk: %w", wanted[i].Path, err)
-		case !bytes.Equal(content, wanted[i].Content):
-			states[i] = different
 		}
+		same[i] = bytes.Equal(content, wanted[i].Content)
 		return nil
 	})
 	if err != nil {
@@ -54,12 +57,12 @@ func Compare(ctx context.Context, dir string, wanted []File, owner Owner) (Plan,
 	}
 
 	var plan Plan
-	for i, state := range states {
-		switch state {
-		case missing:
-			plan.Add = append(plan.Add, wanted[i])
-		case different:
-			plan.Change = append(plan.Change, wanted[i])
+	for i, f := range wanted {
+		switch {
+		case missing[i]:
+			plan.Added, plan.fresh = append(plan.Added, f.Path), append(plan.fresh, f)
+		case !same[i]:
+			plan.Changed, plan.fresh = append(plan.Changed, f.Path), append(plan.fresh, f)
 		}
 	}
 	for _, folder := range owner.Folders {
@@ -67,9 +70,9 @@ func Compare(ctx context.Context, dir string, wanted []File, owner Owner) (Plan,
 		if err != nil {
 			return Plan{}, fmt.Errorf("cannot look for stale files in %s: %w", filepath.Join(dir, folder), err)
 		}
-		plan.Remove = append(plan.Remove, stale...)
+		plan.Removed = append(plan.Removed, stale...)
 	}
-	slices.Sort(plan.Remove)
+	slices.Sort(plan.Removed)
 	return plan, nil
 }
 
