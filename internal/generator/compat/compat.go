@@ -88,9 +88,7 @@ func (cs Changes) Of(s Severity) Changes {
 }
 
 // Break reports whether any change is breaking.
-func (cs Changes) Break() bool {
-	return slices.ContainsFunc(cs, func(c Change) bool { return c.Severity == Breaking })
-}
+func (cs Changes) Break() bool { return len(cs.Of(Breaking)) > 0 }
 
 // Sort orders the changes by severity, and then by place.
 func (cs Changes) Sort() {

@@ -119,10 +119,8 @@ func compareNames(p location, old, now *CRD) {
 			return // The later names follow from the earlier.
 		}
 	}
-	for _, alias := range slices.Concat(a.ShortNames, a.Categories) {
-		if !slices.Contains(b.ShortNames, alias) && !slices.Contains(b.Categories, alias) {
-			p.add(Breaking, NameChanged, "no longer answers to `kubectl get %s`", alias)
-		}
+	for _, alias := range without(slices.Concat(a.ShortNames, a.Categories), slices.Concat(b.ShortNames, b.Categories)) {
+		p.add(Breaking, NameChanged, "no longer answers to `kubectl get %s`", alias)
 	}
 }
 
@@ -139,10 +137,8 @@ func compareEndpoints(p location, old, now extv1.CustomResourceDefinitionVersion
 	if a.Scale != nil && b.Scale == nil {
 		p.add(Breaking, FieldRemoved, "no longer has the scale subresource")
 	}
-	for _, field := range old.SelectableFields {
-		if !slices.Contains(now.SelectableFields, field) {
-			p.add(Breaking, Tightened, "can no longer be selected by %s", field.JSONPath)
-		}
+	for _, field := range without(old.SelectableFields, now.SelectableFields) {
+		p.add(Breaking, Tightened, "can no longer be selected by %s", field.JSONPath)
 	}
 }
 

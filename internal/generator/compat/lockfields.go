@@ -33,7 +33,7 @@ func compareFields(p location, prefix string, old, now lock.Fields) {
 			if renamed := now.ByName(before.Name); renamed != nil {
 				paired = append(paired, renamed)
 				at := p.field(prefix, before)
-				at.add(Breaking, FieldRenamed, "is now called %s", renamed.JSON).fix("set %s", at.rule(at.at.TerraformPath, "name: "+before.JSON))
+				at.add(Breaking, FieldRenamed, "is now called %s", renamed.JSON).fix("set %s", at.rule("name: "+before.JSON))
 			} else {
 				p.field(prefix, before).add(Breaking, FieldRemoved, "is gone, so stored objects lose it").fix("take back the omit in jetway.yaml")
 			}
@@ -50,15 +50,13 @@ func compareFields(p location, prefix string, old, now lock.Fields) {
 	if slices.Equal(paired, now) {
 		return
 	}
-	for _, f := range now {
-		switch at := p.field(prefix, f); {
-		case slices.Contains(paired, f):
-		case f.Use == lock.Required && !p.neverSet:
+	for _, f := range without(now, paired) {
+		if at := p.field(prefix, f); f.Use == lock.Required && !p.neverSet {
 			c := requiredLocation(at).add(Breaking, FieldRequired, "is new, and required")
 			if former := renameCandidate(old, now, f); former != nil {
-				c.fix("if it is %s under a new name, set %s", former.Name, at.rule(at.at.TerraformPath, "name: "+former.JSON))
+				c.fix("if it is %s under a new name, set %s", former.Name, at.rule("name: "+former.JSON))
 			}
-		default:
+		} else {
 			at.add(Compatible, FieldAdded, "is new")
 		}
 	}
@@ -144,23 +142,23 @@ func (p location) hasKeys(f *lock.Field) bool {
 
 // compareSecrecy reports whether the two are still worth comparing.
 func compareSecrecy(p location, old, now *lock.Field) bool {
-	switch path := p.at.TerraformPath; {
+	switch {
 	case now.Sensitive && !old.Sensitive && now.SecretRef != "":
 		p.add(Breaking, SensitivityChanged, "has turned sensitive, and must now be given as %s", now.SecretRef).
-			fix("to keep it in plain, set %s", p.rule(path, "sensitive: false"))
+			fix("to keep it in plain, set %s", p.rule("sensitive: false"))
 	case now.Sensitive && !old.Sensitive:
 		p.add(Breaking, SensitivityChanged, "has turned sensitive, and moves to the connection Secret").
-			fix("to keep it in plain, set %s", p.rule(path, "sensitive: false"))
+			fix("to keep it in plain, set %s", p.rule("sensitive: false"))
 	case old.Sensitive && !now.Sensitive:
 		p.beyondCRDs().add(Breaking, SensitivityChanged, "is no longer sensitive, so it is neither read from a Secret nor written to one").
-			fix("set %s", p.rule(path, "sensitive: true"))
+			fix("set %s", p.rule("sensitive: true"))
 	case now.Exposed && !old.Exposed:
 		p.add(Absorbed, SensitivityChanged, "is named like a secret, but stays in plain").
-			fix("to hide it, set %s and accept the break", p.rule(path, "sensitive: true"))
+			fix("to hide it, set %s and accept the break", p.rule("sensitive: true"))
 	}
 	if now.Restricted && !old.Restricted {
 		p.beyondCRDs().add(Breaking, Tightened, "can no longer be set by a namespaced ProviderConfig").
-			fix("if it is safe for tenants, set %s", p.rule(p.at.TerraformPath, "restricted: false"))
+			fix("if it is safe for tenants, set %s", p.rule("restricted: false"))
 	}
 	return old.Sensitive == now.Sensitive
 }
@@ -190,7 +188,7 @@ func compareTypes(p location, old, now *lock.Field) bool {
 			if now.Upstream == lock.Object && now.UpstreamMax > 0 {
 				c.Message += ", of which the provider takes one item"
 			} else if now.Upstream == lock.ListOf(lock.Object) {
-				c.fix("to allow several items, set %s and accept the break", p.rule(p.at.TerraformPath, "shape: List"))
+				c.fix("to allow several items, set %s and accept the break", p.rule("shape: List"))
 			}
 		}
 		return true
@@ -226,15 +224,12 @@ func compareLimits(p location, old, now *lock.Field) {
 
 func compareSiblings(p location, old, now *lock.Field) {
 	before, after := old.Siblings(), now.Siblings()
-	missing := func(from, in []string) string {
-		return strings.Join(slices.DeleteFunc(slices.Clone(from), func(name string) bool { return slices.Contains(in, name) }), " or ")
-	}
 	const remedy = "generate what it referred to, or declare its references in jetway.yaml"
-	if lost := missing(before, after); lost != "" {
+	if lost := strings.Join(without(before, after), " or "); lost != "" {
 		p.add(Breaking, ReferenceChanged, "can no longer be given as %s", lost).fix(remedy)
 		return
 	}
-	if gained := missing(after, before); gained != "" {
+	if gained := strings.Join(without(after, before), " or "); gained != "" {
 		p.add(Compatible, ReferenceChanged, "can now be given as %s", gained)
 	}
 	if len(old.Targets) == 0 || now.Use == lock.Ignored {
@@ -245,18 +240,14 @@ func compareSiblings(p location, old, now *lock.Field) {
 	for i, target := range published {
 		published[i].Attribute = cmp.Or(p.renamed[target], target.Attribute)
 	}
-	for _, target := range published {
-		if !slices.Contains(now.Targets, target) {
-			p.add(Breaking, ReferenceChanged, "can no longer refer to %s", target).fix(remedy)
-		}
+	for _, target := range without(published, now.Targets) {
+		p.add(Breaking, ReferenceChanged, "can no longer refer to %s", target).fix(remedy)
 	}
 	if slices.Index(now.Targets, published[0]) > 0 {
 		p.add(Breaking, ReferenceChanged, "referred to %s by default, and now to %s", published[0], now.Targets[0]).
 			fix("list %s first among its references", published[0].Type)
 	}
-	for _, target := range now.Targets {
-		if !slices.Contains(published, target) {
-			p.add(Compatible, ReferenceChanged, "can now refer to %s", target)
-		}
+	for _, target := range without(now.Targets, published) {
+		p.add(Compatible, ReferenceChanged, "can now refer to %s", target)
 	}
 }

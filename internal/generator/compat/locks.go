@@ -109,9 +109,9 @@ func (p location) beyondCRDs() location {
 
 func (c *Change) fix(format string, args ...any) { c.Remedy = fmt.Sprintf(format, args...) }
 
-// rule spells a field rule of jetway.yaml.
-func (p location) rule(path, setting string) string {
-	fields := fmt.Sprintf("{fields: {%s: {%s}}}", path, setting)
+// rule spells a rule of jetway.yaml for the location's field.
+func (p location) rule(setting string) string {
+	fields := fmt.Sprintf("{fields: {%s: {%s}}}", p.at.TerraformPath, setting)
 	switch tf.Mode(p.at.TerraformMode) {
 	case tf.Provider:
 		return "`provider: " + fields + "`"
@@ -147,19 +147,20 @@ func compareKinds(p location, old, now *lock.Resource) {
 
 // compareVersions takes the served versions, each starting with the stored one.
 func compareVersions(p location, old, now []string) {
-	for _, version := range old {
-		if !slices.Contains(now, version) {
-			p.add(Breaking, VersionRemoved, "is no longer served as %s", version)
-		}
+	for _, version := range without(old, now) {
+		p.add(Breaking, VersionRemoved, "is no longer served as %s", version)
 	}
-	for _, version := range now {
-		if !slices.Contains(old, version) {
-			p.add(Compatible, VersionAdded, "is now also served as %s", version)
-		}
+	for _, version := range without(now, old) {
+		p.add(Compatible, VersionAdded, "is now also served as %s", version)
 	}
 	if len(old) > 0 && len(now) > 0 && old[0] != now[0] {
 		p.add(Compatible, StorageChanged, "is now stored as %s", now[0])
 	}
+}
+
+// without returns the items that are not among the others, in their order.
+func without[S ~[]E, E comparable](items, others S) S {
+	return slices.DeleteFunc(slices.Clone(items), func(item E) bool { return slices.Contains(others, item) })
 }
 
 func externalName(r *lock.Resource) string {

@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"maps"
@@ -145,12 +146,7 @@ func isNull(n *yaml.Node) bool {
 	return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null"
 }
 
-func describeKey(key string) string {
-	if key == "" {
-		return "the file"
-	}
-	return key
-}
+func describeKey(key string) string { return cmp.Or(key, "the file") }
 
 func describeNode(n *yaml.Node) string {
 	switch n.Kind {
@@ -167,11 +163,8 @@ func describeNode(n *yaml.Node) string {
 }
 
 // entries returns a mapping's entries, with those that << merges into it.
-func (d *decoder) entries(key string, n *yaml.Node) []entry {
-	return d.mergedEntries(key, n, nil)
-}
-
-func (d *decoder) mergedEntries(key string, n *yaml.Node, merging []*yaml.Node) []entry {
+// merging holds the mappings that n is being merged into.
+func (d *decoder) entries(key string, n *yaml.Node, merging ...*yaml.Node) []entry {
 	if n = d.expect(key, n, yaml.MappingNode, "a mapping"); n == nil {
 		return nil
 	}
@@ -194,7 +187,7 @@ func (d *decoder) mergedEntries(key string, n *yaml.Node, merging []*yaml.Node) 
 				sources = value.Content
 			}
 			for _, source := range sources {
-				merged = append(merged, d.mergedEntries(key, source, append(merging, n))...)
+				merged = append(merged, d.entries(key, source, append(merging, n)...)...)
 			}
 		case lines[name.Value] != 0:
 			d.failf(pair[0], "%q appears twice in %s; the first is on line %d", name.Value, describeKey(key), lines[name.Value])

@@ -48,9 +48,7 @@ func (ix *index) search(arg *argument, conv *conventions) []match {
 	terms := []term{p}
 	if p.form == byName && len(p.noun) > 0 {
 		// Some resources are themselves called names.
-		whole := newTerm(append(slices.Clip(p.noun), "name"), byName, p.origin)
-		whole.indirect = true
-		terms = append(terms, whole)
+		terms = append(terms, indirectTerm(append(slices.Clip(p.noun), "name"), byName, p.origin))
 	}
 	vague := len(p.noun) == 0 || len(p.noun) == 1 && relationWords.Has(p.noun[0]) && p.form == byARN
 	switch {
@@ -194,9 +192,6 @@ func (ix *index) byContext(arg *argument, p term) []match {
 				ranked = append(ranked, r)
 			}
 		}
-	}
-	if len(ranked) == 0 {
-		return nil
 	}
 	slices.SortStableFunc(ranked, func(a, b ranking) int { return cmp.Or(better(a, b), cmp.Compare(b.parts, a.parts)) })
 	var found []match

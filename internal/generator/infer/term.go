@@ -95,8 +95,8 @@ type term struct {
 	origin string
 }
 
-func newTerm(noun []string, f form, origin string) term {
-	return term{noun: noun, form: f, tails: tails(noun), origin: origin}
+func indirectTerm(noun []string, f form, origin string) term {
+	return term{noun: noun, form: f, tails: tails(noun), indirect: true, origin: origin}
 }
 
 func tails(words []string) []string {
@@ -134,10 +134,8 @@ func parse(name string) term {
 	if n := len(words); n > 1 && words[n-1] == "resource" && f != bare && !relationWords.Has(words[n-2]) {
 		words = words[:n-1]
 	}
-	p := newTerm(words, f, "the name")
 	// A username is more often a login somewhere else than a user of this provider.
-	p.indirect = strings.HasSuffix(name, "username")
-	return p
+	return term{noun: words, form: f, tails: tails(words), indirect: strings.HasSuffix(name, "username"), origin: "the name"}
 }
 
 // blockTerm reads the name of a block as the noun of a field in it.
@@ -146,9 +144,7 @@ func blockTerm(name string, f form) term {
 	for len(words) > 1 && fillerWords.Has(words[len(words)-1]) {
 		words = words[:len(words)-1]
 	}
-	p := newTerm(words, f, "the block's name")
-	p.indirect = true
-	return p
+	return indirectTerm(words, f, "the block's name")
 }
 
 // subjectBytes is how far into a description its subject is looked for.
@@ -175,9 +171,7 @@ func subject(description string) (term, bool) {
 	if !pointed || len(words) == 0 || len(words) > 4 {
 		return term{}, false
 	}
-	p := newTerm(words, f, "the description")
-	p.indirect = true
-	return p, true
+	return indirectTerm(words, f, "the description"), true
 }
 
 func mentions(text string, parts ...string) bool {

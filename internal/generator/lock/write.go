@@ -35,15 +35,14 @@ func (r *Resource) Append(out []byte) []byte {
 		details = append(details, key+":"+r.ConnectionDetails[key])
 	}
 	out = append(appendSetting(out, "connectionDetails", details...), '\n')
-	shapes := interner{byKey: map[string]*shape{}}
-	return shapes.intern(r.Fields).append(out, "  ", "")
+	return shapes{}.intern(r.Fields).append(out, "  ", "")
 }
 
 // A shape is the text of an object's fields. Equal objects have the same one.
 type shape struct {
 	id      int
 	members []member
-	// lines counts the fields at every depth, up to minShared.
+	// lines counts the fields at every depth.
 	lines int
 	// firstAt is the path at which the shape was written out.
 	firstAt string
@@ -57,41 +56,30 @@ type member struct {
 // minShared is the size from which a pointer reads better than a repetition.
 const minShared = 6
 
-type interner struct {
-	byKey map[string]*shape
-	key   []byte
-}
+// shapes holds each distinct shape, by its members' lines and the IDs of their shapes.
+type shapes map[string]*shape
 
-func (in *interner) intern(fields Fields) *shape {
+func (known shapes) intern(fields Fields) *shape {
 	if len(fields) == 0 {
 		return nil
 	}
-	members := make([]member, len(fields))
+	s := &shape{members: make([]member, len(fields)), lines: len(fields)}
+	var key []byte
 	for i, f := range fields {
-		members[i] = member{name: f.Name, inner: in.intern(f.Fields)}
-	}
-	in.key = in.key[:0]
-	ends := make([]int, len(fields))
-	lines := len(fields)
-	for i, f := range fields {
-		in.key = f.append(in.key)
-		ends[i] = len(in.key)
-	}
-	for _, m := range members {
-		if in.key = append(in.key, '\n'); m.inner != nil {
-			in.key = strconv.AppendInt(in.key, int64(m.inner.id), 10)
-			lines += m.inner.lines
+		start := len(key)
+		key = f.append(key)
+		m := member{name: f.Name, line: string(key[start:]), inner: known.intern(f.Fields)}
+		if m.inner != nil {
+			key = fmt.Appendf(key, "\t%d", m.inner.id)
+			s.lines += m.inner.lines
 		}
+		s.members[i], key = m, append(key, '\n')
 	}
-	if s := in.byKey[string(in.key)]; s != nil {
-		return s
+	if earlier := known[string(key)]; earlier != nil {
+		return earlier
 	}
-	key, start := string(in.key), 0
-	for i, end := range ends {
-		members[i].line, start = key[start:end-1], end
-	}
-	s := &shape{id: len(in.byKey), members: members, lines: min(lines, minShared)}
-	in.byKey[key] = s
+	s.id = len(known)
+	known[string(key)] = s
 	return s
 }
 
@@ -114,7 +102,7 @@ func (s *shape) append(out []byte, indent, prefix string) []byte {
 	return out
 }
 
-// append adds the field's own line.
+// append adds the field's own line, without its end.
 func (f *Field) append(out []byte) []byte {
 	out = appendWord(append(appendWord(out, f.Name), ' '), f.JSON)
 	out = append(append(append(append(out, ' '), f.Type...), ' '), f.Use...)
@@ -135,7 +123,7 @@ func (f *Field) append(out []byte) []byte {
 		targets = append(targets, t.String())
 	}
 	out = appendSetting(out, "to", targets...)
-	return append(appendSetting(out, "conflicts", f.Conflicts...), '\n')
+	return appendSetting(out, "conflicts", f.Conflicts...)
 }
 
 func appendFlag(out []byte, name string, set bool) []byte {
