@@ -7,7 +7,6 @@ import (
 	"github.com/jetway-io/jetway/internal/generator/config"
 	"github.com/jetway-io/jetway/internal/generator/emit/crd"
 	"github.com/jetway-io/jetway/internal/generator/emit/manifest"
-	"github.com/jetway-io/jetway/internal/generator/model"
 	"github.com/jetway-io/jetway/internal/resource/descriptor"
 	"github.com/jetway-io/jetway/internal/tf"
 	"github.com/jetway-io/jetway/internal/tf/schema"
@@ -50,7 +49,7 @@ func LoadAPI(ctx context.Context, cfg *config.Config, s *schema.Provider) (*API,
 	}
 	api := &API{Config: cfg, Schema: s}
 	for _, r := range p.All() {
-		described := sync.OnceValues(func() (*descriptor.Resource, error) { return decodedDescriptor(r) })
+		described := sync.OnceValues(func() (*descriptor.Resource, error) { return manifest.Descriptor(r), nil })
 		for _, k := range r.Kinds {
 			api.Kinds = append(api.Kinds, &Kind{
 				Group: k.Group(), Kind: k.Kind, Version: k.Version(), Versions: r.Versions(), Namespaced: k.Namespaced,
@@ -60,12 +59,4 @@ func LoadAPI(ctx context.Context, cfg *config.Config, s *schema.Provider) (*API,
 		}
 	}
 	return api, nil
-}
-
-func decodedDescriptor(r *model.Resource) (*descriptor.Resource, error) {
-	encoded, err := manifest.Descriptor(r)
-	if err != nil {
-		return nil, err
-	}
-	return descriptor.Decode(string(encoded))
 }

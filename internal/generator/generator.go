@@ -29,6 +29,7 @@ import (
 	"github.com/jetway-io/jetway/internal/generator/emit/reference"
 	"github.com/jetway-io/jetway/internal/generator/model"
 	"github.com/jetway-io/jetway/internal/generator/passes"
+	"github.com/jetway-io/jetway/internal/resource/descriptor"
 	"github.com/jetway-io/jetway/internal/tf/schema"
 )
 
@@ -44,26 +45,36 @@ var pipeline = []func(*model.Provider) error{
 
 	// What each field is.
 	passes.BindExternalNames,
-	passes.ApplyFieldRules,
-	passes.KeepFields,
-	passes.FindSecrets,
-	passes.KeepSecrets,
-	passes.GuardExternalNames,
+	each(passes.ApplyFieldRules),
+	each(passes.KeepFields),
+	each(passes.FindSecrets),
+	each(passes.KeepSecrets),
+	each(passes.GuardExternalNames),
 	passes.RestrictProviderBlock,
-	passes.MarkVolatile,
-	passes.AliasConnectionDetails,
+	each(passes.MarkVolatile),
+	each(passes.AliasConnectionDetails),
 	passes.InferReferences,
-	passes.KeepReferences,
-	passes.DeclareReferences,
-	passes.NameFields,
+	each(passes.KeepReferences),
+	each(passes.DeclareReferences),
+	each(passes.NameFields),
 	passes.ReportMistakes,
 
 	// The API that follows from that.
-	passes.AddRemarks,
+	each(passes.AddRemarks),
 	passes.BuildKinds,
-	passes.AddValidations,
+	each(passes.AddValidations),
 	passes.ShareStructs,
 	passes.NameGoTypes,
+}
+
+// each applies a pass to the provider block, and to every resource and data source.
+func each(pass func(*model.Provider, *model.Resource)) func(*model.Provider) error {
+	return func(p *model.Provider) error {
+		for _, r := range p.All() {
+			pass(p, r)
+		}
+		return nil
+	}
 }
 
 // Input is what a run needs. Nothing in it is changed.
@@ -129,7 +140,7 @@ func jobs(p *model.Provider, importPath string) []files.Job {
 	add(manifest.PackagePath, func() ([]byte, error) { return manifest.Package(p), nil })
 	add(reference.IndexPath, func() ([]byte, error) { return reference.Index(p) })
 	for _, r := range p.All() {
-		add(gocode.DescriptorPath(r), func() ([]byte, error) { return manifest.Descriptor(r) })
+		add(gocode.DescriptorPath(r), func() ([]byte, error) { return descriptor.Encode(manifest.Descriptor(r)) })
 		add(reference.Path(r), func() ([]byte, error) { return reference.Page(p, r) })
 		for _, k := range r.Kinds {
 			add(crd.Path(k), func() ([]byte, error) { return crd.Print(k) })

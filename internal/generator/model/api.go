@@ -3,6 +3,8 @@ package model
 import (
 	"path"
 	"strings"
+
+	"github.com/jetway-io/jetway/internal/tf/schema"
 )
 
 // A Kind is a resource in one scope: one CRD, and one Go type.
@@ -90,8 +92,8 @@ type Value struct {
 	// Collections has a ListOf or a MapOf for each level, outermost first.
 	Collections string
 
-	// Exactly one of these is set.
-	Scalar   Scalar
+	// Exactly one of these is set. A Scalar is a type that Go copies by assignment.
+	Scalar   schema.Kind
 	External External
 	Struct   *Struct
 }
@@ -107,17 +109,6 @@ func (v Value) Elem() Value {
 	v.Collections = v.Collections[1:]
 	return v
 }
-
-// A Scalar is a type that Go copies by assignment.
-type Scalar string
-
-// The scalars, named as in OpenAPI.
-const (
-	String  Scalar = "string"
-	Number  Scalar = "number"
-	Integer Scalar = "integer"
-	Boolean Scalar = "boolean"
-)
 
 // An External is a Go type that generated code imports: its package, a dot and
 // its name.

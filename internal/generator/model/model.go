@@ -72,14 +72,10 @@ func (s Scope) Folder() string { return strings.ToLower(string(s)) }
 
 // Scopes returns the scopes to generate.
 func (p *Provider) Scopes() []Scope {
-	switch p.Config.API.Scope {
-	case config.ScopeBoth:
+	if p.Config.API.Scope == config.ScopeBoth {
 		return []Scope{Namespaced, Cluster}
-	case config.ScopeCluster:
-		return []Scope{Cluster}
-	default:
-		return []Scope{Namespaced}
 	}
+	return []Scope{Scope(p.Config.API.Scope)}
 }
 
 // A Group is an API group, in both scopes.
@@ -130,7 +126,7 @@ type Resource struct {
 	Type        string
 	Mode        tf.Mode
 	Description string
-	Deprecated  bool
+	Source      *schema.Resource
 
 	// Root is an Object that holds the top-level fields.
 	Root *Type

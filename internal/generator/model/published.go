@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/jetway-io/jetway/internal/generator/lock"
@@ -21,12 +22,7 @@ func (t *Type) Members() []*Field {
 }
 
 // APIKind returns the kind that the API shows for t.
-func (t *Type) APIKind() schema.Kind {
-	if t.ShownAs != 0 {
-		return t.ShownAs
-	}
-	return t.Kind
-}
+func (t *Type) APIKind() schema.Kind { return cmp.Or(t.ShownAs, t.Kind) }
 
 // LockType spells t with the leaf that the API shows.
 func (t *Type) LockType() lock.Type { return t.spell(t.Innermost().APIKind()) }
@@ -43,7 +39,7 @@ func (t *Type) spell(leaf schema.Kind) lock.Type {
 	case leaf == schema.Dynamic, leaf == schema.Tuple:
 		return lock.Any
 	}
-	return lock.Type(leaf.String())
+	return lock.Type(leaf)
 }
 
 // UpstreamMaxItems returns how many items Terraform takes for a field that the

@@ -9,15 +9,12 @@ import (
 // AliasConnectionDetails takes further keys of the connection Secret from
 // jetway.yaml. A glob passes over the types that lack the attribute; CheckPatterns
 // has seen to it that some type has it.
-func AliasConnectionDetails(p *model.Provider) error {
-	for _, r := range p.Resources {
-		for _, rule := range r.Rules {
-			for _, detail := range rule.ConnectionDetails {
-				alias(p, r, rule, detail)
-			}
+func AliasConnectionDetails(p *model.Provider, r *model.Resource) {
+	for _, rule := range r.Rules {
+		for _, detail := range rule.ConnectionDetails {
+			alias(p, r, rule, detail)
 		}
 	}
-	return nil
 }
 
 func alias(p *model.Provider, r *model.Resource, rule config.Rule, detail config.ConnectionDetail) {

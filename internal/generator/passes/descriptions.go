@@ -65,18 +65,15 @@ func cleanDescription(text string) string {
 
 // AddRemarks tells, in the API's own names, what else there is to know when
 // setting a field.
-func AddRemarks(p *model.Provider) error {
-	for _, r := range p.All() {
-		r.Root.Walk(func(f *model.Field) bool {
-			if f.Input() {
-				f.Remarks = strings.Join(remarks(r, f), " ")
-			} else if f.Ignored {
-				f.Remarks = ignoredDescription
-			}
-			return f.Visible()
-		})
-	}
-	return nil
+func AddRemarks(_ *model.Provider, r *model.Resource) {
+	r.Root.Walk(func(f *model.Field) bool {
+		if f.Input() {
+			f.Remarks = strings.Join(remarks(r, f), " ")
+		} else if f.Ignored {
+			f.Remarks = ignoredDescription
+		}
+		return f.Visible()
+	})
 }
 
 func remarks(r *model.Resource, f *model.Field) []string {

@@ -62,7 +62,7 @@ func managedKind(p *model.Provider, r *model.Resource, scope model.Scope) *model
 			model.Property{JSON: "lifecycle", Value: model.Value{External: model.Lifecycle}, Description: "Controls how changes reach the external resource."},
 		)
 	}
-	if r.Deprecated {
+	if r.Source.Deprecated {
 		description += " The Terraform provider has deprecated it."
 	}
 	status := &model.Struct{

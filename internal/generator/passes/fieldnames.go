@@ -11,11 +11,8 @@ import (
 // supply it from a Secret or another resource. In each object, names from
 // jetway.yaml come first, then published ones, then Terraform's fields, and
 // generated siblings last.
-func NameFields(p *model.Provider) error {
-	for _, r := range p.All() {
-		fieldNamer{p, r}.object(r.Root, true)
-	}
-	return nil
+func NameFields(p *model.Provider, r *model.Resource) {
+	fieldNamer{p, r}.object(r.Root, true)
 }
 
 type fieldNamer struct {

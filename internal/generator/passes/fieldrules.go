@@ -12,22 +12,19 @@ import (
 //
 // A setting that cannot apply to its field is a mistake when the rule names that
 // very field. A glob just passes over the field.
-func ApplyFieldRules(p *model.Provider) error {
-	for _, r := range p.All() {
-		for _, rule := range r.Rules {
-			for _, fieldRule := range rule.Fields {
-				exact := !rule.Pattern.IsGlob() && !fieldRule.Path.IsGlob()
-				for _, f := range matchingFields(r, fieldRule.Path) {
-					for _, fault := range mergeRule(r, f, fieldRule) {
-						if exact {
-							p.Mistakes.Addf(fieldRule.Path.Pos, "%s of %s %s", f.Path(), r.Type, fault)
-						}
+func ApplyFieldRules(p *model.Provider, r *model.Resource) {
+	for _, rule := range r.Rules {
+		for _, fieldRule := range rule.Fields {
+			exact := !rule.Pattern.IsGlob() && !fieldRule.Path.IsGlob()
+			for _, f := range matchingFields(r, fieldRule.Path) {
+				for _, fault := range mergeRule(r, f, fieldRule) {
+					if exact {
+						p.Mistakes.Addf(fieldRule.Path.Pos, "%s of %s %s", f.Path(), r.Type, fault)
 					}
 				}
 			}
 		}
 	}
-	return nil
 }
 
 func matchingFields(r *model.Resource, path config.Pattern) []*model.Field {

@@ -12,8 +12,8 @@ import (
 // BindExternalNames takes the name field and the import ID from jetway.yaml. A
 // glob passes over the resources that lack the fields it names, but must fit one.
 func BindExternalNames(p *model.Provider) error {
+	// A rule has the faults of the first resource that it matches, until it fits one.
 	faults := map[*config.ExternalName][]string{}
-	fitted := map[*config.ExternalName]bool{}
 	for _, r := range p.Resources {
 		for _, rule := range r.Rules {
 			name := rule.ExternalName
@@ -21,8 +21,8 @@ func BindExternalNames(p *model.Provider) error {
 				continue
 			}
 			if found := externalNameFaults(r, name); len(found) == 0 {
-				r.NameField, r.ImportID, fitted[name] = name.Field, name.ImportID, true
-			} else if faults[name] == nil {
+				r.NameField, r.ImportID, faults[name] = name.Field, name.ImportID, nil
+			} else if _, seen := faults[name]; !seen {
 				faults[name] = found
 			}
 		}
@@ -32,9 +32,7 @@ func BindExternalNames(p *model.Provider) error {
 	}
 	for name, found := range faults {
 		for _, fault := range found {
-			if !fitted[name] {
-				p.Mistakes.Addf(name.Pos, "%s", fault)
-			}
+			p.Mistakes.Addf(name.Pos, "%s", fault)
 		}
 	}
 	return nil
@@ -70,41 +68,35 @@ func externalNameFaults(r *model.Resource, name *config.ExternalName) (faults []
 
 // GuardExternalNames refuses an external name made of a sensitive value, which
 // the annotation would show to all who can read the object.
-func GuardExternalNames(p *model.Provider) error {
-	for _, r := range p.Resources {
-		for _, path := range externalNamePaths(r.NameField, r.ImportID) {
-			if !withinSecret(r.Root.Find(path)) {
-				continue
-			}
-			for _, rule := range slices.Backward(r.Rules) {
-				if rule.ExternalName != nil {
-					p.Mistakes.Addf(rule.ExternalName.Pos, "%s of %s is sensitive, so it cannot be part of the external name", path, r.Type)
-					break
-				}
+func GuardExternalNames(p *model.Provider, r *model.Resource) {
+	for _, path := range externalNamePaths(r.NameField, r.ImportID) {
+		if !withinSecret(r.Root.Find(path)) {
+			continue
+		}
+		for _, rule := range slices.Backward(r.Rules) {
+			if rule.ExternalName != nil {
+				p.Mistakes.Addf(rule.ExternalName.Pos, "%s of %s is sensitive, so it cannot be part of the external name", path, r.Type)
+				break
 			}
 		}
 	}
-	return nil
 }
 
 // MarkVolatile lists the computed fields that jetway.yaml says change on every read.
-func MarkVolatile(p *model.Provider) error {
-	for _, r := range p.Resources {
-		for _, rule := range r.Rules {
-			for _, path := range rule.Volatile {
-				for _, f := range matchingFields(r, path) {
-					if computed(f) {
-						r.Volatile = append(r.Volatile, f.Path())
-					} else if !rule.Pattern.IsGlob() && !path.IsGlob() {
-						p.Mistakes.Addf(path.Pos, "%s of %s is not computed, so treating it as volatile would hide drift", f.Path(), r.Type)
-					}
+func MarkVolatile(p *model.Provider, r *model.Resource) {
+	for _, rule := range r.Rules {
+		for _, path := range rule.Volatile {
+			for _, f := range matchingFields(r, path) {
+				if computed(f) {
+					r.Volatile = append(r.Volatile, f.Path())
+				} else if !rule.Pattern.IsGlob() && !path.IsGlob() {
+					p.Mistakes.Addf(path.Pos, "%s of %s is not computed, so treating it as volatile would hide drift", f.Path(), r.Type)
 				}
 			}
 		}
-		slices.Sort(r.Volatile)
-		r.Volatile = slices.Compact(r.Volatile)
 	}
-	return nil
+	slices.Sort(r.Volatile)
+	r.Volatile = slices.Compact(r.Volatile)
 }
 
 // computed reports whether the provider may choose the field's value.

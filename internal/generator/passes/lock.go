@@ -44,13 +44,10 @@ func KeepVersions(p *model.Provider) error {
 
 // KeepFields pairs each field with the published one, gives it that type where
 // the runtime can convert, and keeps in the API what the provider has dropped.
-func KeepFields(p *model.Provider) error {
-	for _, r := range p.All() {
-		if r.Published != nil {
-			keepFields(r.Root, nil, r.Published.Fields)
-		}
+func KeepFields(_ *model.Provider, r *model.Resource) {
+	if r.Published != nil {
+		keepFields(r.Root, nil, r.Published.Fields)
 	}
-	return nil
 }
 
 func keepFields(t *model.Type, parent *model.Field, published lock.Fields) {
@@ -125,7 +122,7 @@ func convertible(published, upstream lock.Type, input bool) (shownAs schema.Kind
 	numeric := func(t lock.Type) bool { return t == lock.Number || t == lock.Integer }
 	switch {
 	case published == upstream, published == lock.Integer && upstream == lock.Number:
-		return 0, true
+		return "", true
 	case numeric(published) && (upstream == lock.Integer || upstream == lock.String && input):
 		return schema.Number, true
 	case published == lock.Bool && upstream == lock.String && input:
@@ -133,7 +130,7 @@ func convertible(published, upstream lock.Type, input bool) (shownAs schema.Kind
 	case published == lock.String && (upstream == lock.Bool || numeric(upstream)) && !input:
 		return schema.String, true
 	}
-	return 0, false
+	return "", false
 }
 
 // keepLimit leaves a list its published limit when the provider starts to take
@@ -153,11 +150,6 @@ func keepLimit(f *model.Field) {
 	}
 }
 
-var leafKinds = map[lock.Type]schema.Kind{
-	lock.String: schema.String, lock.Number: schema.Number, lock.Integer: schema.Integer,
-	lock.Bool: schema.Bool, lock.Object: schema.Object, lock.Any: schema.Dynamic,
-}
-
 // removedField makes a field from the lock alone.
 func removedField(old *lock.Field, parent *model.Field) *model.Field {
 	f := &model.Field{
@@ -174,7 +166,9 @@ func removedField(old *lock.Field, parent *model.Field) *model.Field {
 			t.Kind = schema.List
 		}
 	}
-	t.Kind = leafKinds[old.Type.Leaf()]
+	if t.Kind = schema.Kind(old.Type.Leaf()); old.Type.Leaf() == lock.Any {
+		t.Kind = schema.Dynamic
+	}
 	for _, inner := range old.Fields {
 		t.Removed = append(t.Removed, removedField(inner, f))
 	}
@@ -183,51 +177,57 @@ func removedField(old *lock.Field, parent *model.Field) *model.Field {
 
 // KeepSecrets keeps sensitive what was published so, and lets no guess from a
 // name hide a published field. A mark in the schema does hide it.
-func KeepSecrets(p *model.Provider) error {
-	walkPublished(p, func(r *model.Resource, f *model.Field) {
+func KeepSecrets(_ *model.Provider, r *model.Resource) {
+	r.Root.Walk(func(f *model.Field) bool {
 		switch {
+		case f.Published == nil:
+			return false
 		case f.Published.Sensitive && !f.Sensitive() && f.Rule.Sensitive == nil:
 			f.Secrecy = model.SecretByLock
 		case !f.Published.Sensitive && f.Secrecy == model.SecretByName:
 			f.Secrecy, f.Exposed = "", true
 			r.Notef("%s is named like a secret, but stays in plain as it was published.", f.Path())
 		}
+		return true
 	})
-	return nil
 }
 
 // KeepReferences gives a field that was published with references those targets,
 // and no others: a new one would change what a selector matches.
-func KeepReferences(p *model.Provider) error {
-	walkPublished(p, func(r *model.Resource, f *model.Field) {
-		if len(f.Published.Targets) == 0 || !canRefer(r, f) || !shown(f) {
-			return
-		}
-		var targets []model.Target
-		for _, old := range f.Published.Targets {
-			mode := tf.Managed
-			if old.Data {
-				mode = tf.Data
-			}
-			target := model.Target{Resource: p.Resource(mode, old.Type), Attribute: old.Attribute, Reason: "pinned by jetway.lock"}
-			if target.Resource == nil {
-				continue
-			}
-			for _, renamed := range target.Resource.Root.Fields {
-				if renamed.Published != nil && renamed.Published.Name == old.Attribute {
-					target.Attribute = renamed.Name
-				}
-			}
-			if attribute := target.Resource.Root.Find(target.Attribute); attribute != nil && attribute.Type.Scalar() && shown(attribute) {
-				targets = append(targets, withInferredReason(f, target))
-			}
+func KeepReferences(p *model.Provider, r *model.Resource) {
+	r.Root.Walk(func(f *model.Field) bool {
+		if f.Published == nil || !f.Visible() {
+			return false
 		}
 		// With none left, inference has its say now, as it would on the next run.
-		if len(targets) > 0 {
+		if targets := publishedTargets(p, f); len(targets) > 0 && canRefer(r, f) {
 			f.Reference = &model.Reference{Targets: targets}
 		}
+		return true
 	})
-	return nil
+}
+
+// publishedTargets returns those of a field's published targets that are still generated.
+func publishedTargets(p *model.Provider, f *model.Field) (targets []model.Target) {
+	for _, old := range f.Published.Targets {
+		mode := tf.Managed
+		if old.Data {
+			mode = tf.Data
+		}
+		target := model.Target{Resource: p.Resource(mode, old.Type), Attribute: old.Attribute, Reason: "pinned by jetway.lock"}
+		if target.Resource == nil {
+			continue
+		}
+		for _, renamed := range target.Resource.Root.Fields {
+			if renamed.Published != nil && renamed.Published.Name == old.Attribute {
+				target.Attribute = renamed.Name
+			}
+		}
+		if attribute := target.Resource.Root.Find(target.Attribute); attribute != nil && attribute.Type.Scalar() && shown(attribute) {
+			targets = append(targets, withInferredReason(f, target))
+		}
+	}
+	return targets
 }
 
 func withInferredReason(f *model.Field, target model.Target) model.Target {
@@ -239,15 +239,4 @@ func withInferredReason(f *model.Field, target model.Target) model.Target {
 		}
 	}
 	return target
-}
-
-func walkPublished(p *model.Provider, visit func(*model.Resource, *model.Field)) {
-	for _, r := range p.All() {
-		r.Root.Walk(func(f *model.Field) bool {
-			if f.Published != nil {
-				visit(r, f)
-			}
-			return f.Published != nil
-		})
-	}
 }

@@ -114,12 +114,7 @@ func hintFor(pattern config.Pattern, names []string) string {
 
 // pathHint suggests a field path of r.
 func pathHint(path string, r *model.Resource) string {
-	var paths []string
-	r.Root.Walk(func(f *model.Field) bool {
-		paths = append(paths, f.Path())
-		return true
-	})
-	return suggest.Hint(path, paths)
+	return suggest.Hint(path, appendPaths(nil, "", r.Source.Fields))
 }
 
 // ReportMistakes ends the run if any earlier pass found fault with jetway.yaml.

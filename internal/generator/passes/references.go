@@ -1,7 +1,6 @@
 package passes
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/jetway-io/jetway/internal/generator/config"
@@ -11,32 +10,29 @@ import (
 
 // DeclareReferences gives fields the targets that jetway.yaml lists for them. A
 // field whose rule lists none, as opposed to saying nothing, ends up with none.
-func DeclareReferences(p *model.Provider) error {
-	for _, r := range p.Resources {
-		r.Root.Walk(func(f *model.Field) bool {
-			if f.Rule.References == nil {
-				return f.Visible()
+func DeclareReferences(p *model.Provider, r *model.Resource) {
+	r.Root.Walk(func(f *model.Field) bool {
+		if f.Rule.References == nil {
+			return f.Visible()
+		}
+		f.Reference = nil
+		if f.Sensitive() && len(f.Rule.References) > 0 {
+			r.Notef("%s takes no reference, because it is sensitive.", f.Path())
+		}
+		if !f.Visible() {
+			return false
+		}
+		var targets []model.Target
+		for _, declared := range f.Rule.References {
+			if target, ok := findTarget(p, declared); ok && !slices.Contains(targets, target) {
+				targets = append(targets, target)
 			}
-			f.Reference = nil
-			if f.Sensitive() && len(f.Rule.References) > 0 {
-				r.Notef("%s takes no reference, because it is sensitive.", f.Path())
-			}
-			if !f.Visible() {
-				return false
-			}
-			var targets []model.Target
-			for _, declared := range f.Rule.References {
-				if target, ok := findTarget(p, declared); ok && !slices.Contains(targets, target) {
-					targets = append(targets, target)
-				}
-			}
-			if len(targets) > 0 {
-				f.Reference = &model.Reference{Targets: targets}
-			}
-			return true
-		})
-	}
-	return nil
+		}
+		if len(targets) > 0 {
+			f.Reference = &model.Reference{Targets: targets}
+		}
+		return true
+	})
 }
 
 func findTarget(p *model.Provider, ref config.Reference) (model.Target, bool) {
@@ -54,16 +50,15 @@ func findTarget(p *model.Provider, ref config.Reference) (model.Target, bool) {
 		return model.Target{}, false
 	}
 
-	attribute := cmp.Or(ref.Attribute, "id")
-	switch f := r.Root.Find(attribute); {
+	switch f := r.Root.Find(ref.Attribute); {
 	case f == nil:
-		p.Mistakes.Addf(ref.Pos, "%s has no field %q%s", name, attribute, pathHint(attribute, r))
+		p.Mistakes.Addf(ref.Pos, "%s has no field %q%s", name, ref.Attribute, pathHint(ref.Attribute, r))
 	case !f.Type.Scalar():
-		p.Mistakes.Addf(ref.Pos, "%s of %s cannot be referred to, because it is not a string, a number or a bool", attribute, name)
+		p.Mistakes.Addf(ref.Pos, "%s of %s cannot be referred to, because it is not a string, a number or a bool", ref.Attribute, name)
 	case !shown(f):
-		p.Mistakes.Addf(ref.Pos, "%s of %s cannot be referred to, because it is sensitive or omitted", attribute, name)
+		p.Mistakes.Addf(ref.Pos, "%s of %s cannot be referred to, because it is sensitive or omitted", ref.Attribute, name)
 	default:
-		return model.Target{Resource: r, Attribute: attribute, Reason: "declared in jetway.yaml"}, true
+		return model.Target{Resource: r, Attribute: ref.Attribute, Reason: "declared in jetway.yaml"}, true
 	}
 	return model.Target{}, false
 }

@@ -46,29 +46,29 @@ const policiesWrite = `[0, 1, 2, 3].exists(n, self.?managementPolicies[?n].orVal
 // argument, or sets two that conflict. Shallow fields are served first.
 //
 // The provider block has none, because the environment may supply its arguments.
-func AddValidations(p *model.Provider) error {
-	for _, r := range p.Resources {
-		var w ruleWriter
-		for _, bounds := range boundsToTry {
-			w = ruleWriter{r: r, bounds: bounds, roots: []string{"forProvider"}}
-			if r.Mode == tf.Managed {
-				w.roots = append(w.roots, "initProvider")
-			}
-			if w.write(); w.overBudget == 0 {
-				break
-			}
+func AddValidations(_ *model.Provider, r *model.Resource) {
+	if r.Mode == tf.Provider {
+		return
+	}
+	var w ruleWriter
+	for _, bounds := range boundsToTry {
+		w = ruleWriter{r: r, bounds: bounds, roots: []string{"forProvider"}}
+		if r.Mode == tf.Managed {
+			w.roots = append(w.roots, "initProvider")
 		}
-		if w.overBudget > 0 {
-			r.Notef("%d rules for required or conflicting fields are beyond the budget for CEL, and are left to the provider.", w.overBudget)
-		}
-		if w.inMaps > 0 {
-			r.Notef("%d required fields are in maps, where CEL cannot afford to look, and are left to the provider.", w.inMaps)
-		}
-		for _, k := range r.Kinds {
-			k.Spec.Validations = w.rules
+		if w.write(); w.overBudget == 0 {
+			break
 		}
 	}
-	return nil
+	if w.overBudget > 0 {
+		r.Notef("%d rules for required or conflicting fields are beyond the budget for CEL, and are left to the provider.", w.overBudget)
+	}
+	if w.inMaps > 0 {
+		r.Notef("%d required fields are in maps, where CEL cannot afford to look, and are left to the provider.", w.inMaps)
+	}
+	for _, k := range r.Kinds {
+		k.Spec.Validations = w.rules
+	}
 }
 
 type ruleWriter struct {

@@ -16,23 +16,20 @@ import (
 // The schema is believed where it can speak. It cannot for the members of an
 // object type, and provider blocks often leave credentials unmarked, so there
 // the name decides. jetway.yaml overrules both.
-func FindSecrets(p *model.Provider) error {
-	for _, r := range p.All() {
-		finder := secretFinder{byName: secretMember}
-		var twin schema.Fields
-		switch r.Mode {
-		case tf.Provider:
-			finder.byName = credential
-		case tf.Data:
-			if resource := p.Schema.Resources[r.Type]; resource != nil {
-				twin = resource.Fields
-				finder.twinRules = matchingRules(&p.Config.Resources, r.Type)
-			}
-		case tf.Managed:
+func FindSecrets(p *model.Provider, r *model.Resource) {
+	finder := secretFinder{byName: secretMember}
+	var twin schema.Fields
+	switch r.Mode {
+	case tf.Provider:
+		finder.byName = credential
+	case tf.Data:
+		if resource := p.Schema.Resources[r.Type]; resource != nil {
+			twin = resource.Fields
+			finder.twinRules = matchingRules(&p.Config.Resources, r.Type)
 		}
-		finder.mark(r.Root, twin)
+	case tf.Managed:
 	}
-	return nil
+	finder.mark(r.Root, twin)
 }
 
 type secretFinder struct {

@@ -72,7 +72,7 @@ func newResource(name string, mode tf.Mode, s *schema.Resource) *model.Resource 
 		Type:        name,
 		Mode:        mode,
 		Description: cleanDescription(s.Description),
-		Deprecated:  s.Deprecated,
+		Source:      s,
 		Root:        newType(&schema.Type{Kind: schema.Object, Fields: s.Fields}, nil),
 	}
 	// SDKv2 adds an optional id, with no description, to every resource, and then

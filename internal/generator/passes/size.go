@@ -1,7 +1,6 @@
 package passes
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 
@@ -44,14 +43,9 @@ func BuildKinds(p *model.Provider) error {
 
 // mostDetail leaves r built in the detail that it returns.
 func mostDetail(p *model.Provider, r *model.Resource) (detail, error) {
-	var err error
 	fits := func(d detail) bool {
 		buildStructs(r, d)
-		var ok bool
-		if err == nil {
-			ok, err = crd.Fits(newKinds(p, r, model.Namespaced)[0], schemaBudget-len(r.AlsoServed)*ruleBytesBudget)
-		}
-		return ok
+		return crd.Fits(newKinds(p, r, model.Namespaced)[0], schemaBudget-len(r.AlsoServed)*ruleBytesBudget)
 	}
 	d := detail{unlimited, unlimited}
 	if fits(d) {
@@ -63,8 +57,8 @@ func mostDetail(p *model.Provider, r *model.Resource) (detail, error) {
 		d.described = 0
 	}
 	if !fits(d) {
-		return d, cmp.Or(err, fmt.Errorf("%s does not fit in a CRD of %d bytes even with only its top-level and sensitive fields typed: "+
-			"omit some in jetway.yaml, or exclude it", r.Type, crd.MaxBytes))
+		return d, fmt.Errorf("%s does not fit in a CRD of %d bytes even with only its top-level and sensitive fields typed: "+
+			"omit some in jetway.yaml, or exclude it", r.Type, crd.MaxBytes)
 	}
 	levels := depth(r.Root)
 	for d.typed < levels && fits(detail{d.typed + 1, d.described}) {
@@ -80,7 +74,7 @@ func mostDetail(p *model.Provider, r *model.Resource) (detail, error) {
 		d.typed = unlimited
 	}
 	buildStructs(r, d)
-	return d, err
+	return d, nil
 }
 
 func depth(t *model.Type) int {

@@ -78,14 +78,8 @@ func (b structBuilder) value(t *model.Type, freeForm bool, level int) model.Valu
 			return model.Value{External: model.AnyObject}
 		}
 		return model.Value{Struct: b.object(t, level+1)}
-	case schema.String:
-		return model.Value{Scalar: model.String}
-	case schema.Number:
-		return model.Value{Scalar: model.Number}
-	case schema.Integer:
-		return model.Value{Scalar: model.Integer}
-	case schema.Bool:
-		return model.Value{Scalar: model.Boolean}
+	case schema.String, schema.Number, schema.Integer, schema.Bool:
+		return model.Value{Scalar: t.APIKind()}
 	default:
 		return model.Value{External: model.AnyValue}
 	}

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
 )
@@ -174,7 +173,7 @@ func (b *builder) block(in *blockTypeJSON, depth int) (Field, error) {
 
 func nest(mode tfjson.SchemaNestingMode, fields Fields) (*Type, error) {
 	object := &Type{Kind: Object, Fields: fields}
-	switch kind := kindNamed(string(mode)); {
+	switch kind := Kind(mode); {
 	case mode == tfjson.SchemaNestingModeSingle, mode == tfjson.SchemaNestingModeGroup:
 		return object, nil
 	case kind == List, kind == Set, kind == Map:
@@ -205,19 +204,17 @@ func (b *builder) attributeType(raw json.RawMessage) (measuredType, error) {
 
 // fieldError is a fault in one field. Its path grows on the way out of the tree.
 type fieldError struct {
-	path []string
+	path string
 	err  error
 }
 
 func within(name string, err error) error {
 	if inner, ok := errors.AsType[*fieldError](err); ok {
-		return &fieldError{path: slices.Insert(inner.path, 0, name), err: inner.err}
+		return &fieldError{path: name + "." + inner.path, err: inner.err}
 	}
-	return &fieldError{path: []string{name}, err: err}
+	return &fieldError{path: name, err: err}
 }
 
-func (e *fieldError) Error() string {
-	return "field " + strings.Join(e.path, ".") + ": " + e.err.Error()
-}
+func (e *fieldError) Error() string { return "field " + e.path + ": " + e.err.Error() }
 
 func (e *fieldError) Unwrap() error { return e.err }

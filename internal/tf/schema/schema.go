@@ -115,37 +115,24 @@ const (
 	Member
 )
 
-// Kind is the outermost shape of a type.
-type Kind uint8
+// Kind is the outermost shape of a type, by Terraform's name for it.
+type Kind string
 
 // The kinds of a type.
 const (
-	String Kind = iota + 1
-	Number
+	String Kind = "string"
+	Number Kind = "number"
 	// Integer is a Number known to be whole. Only SDKv2 input tells.
-	Integer
-	Bool
+	Integer Kind = "integer"
+	Bool    Kind = "bool"
 	// Dynamic accepts a value of any type.
-	Dynamic
-	List
-	Set
-	Map
-	Object
-	Tuple
+	Dynamic Kind = "dynamic"
+	List    Kind = "list"
+	Set     Kind = "set"
+	Map     Kind = "map"
+	Object  Kind = "object"
+	Tuple   Kind = "tuple"
 )
-
-var kindNames = [...]string{
-	String: "string", Number: "number", Integer: "integer", Bool: "bool", Dynamic: "dynamic",
-	List: "list", Set: "set", Map: "map", Object: "object", Tuple: "tuple",
-}
-
-// String returns Terraform's name for the kind.
-func (k Kind) String() string {
-	if k == 0 || int(k) >= len(kindNames) {
-		return "invalid"
-	}
-	return kindNames[k]
-}
 
 // Type is the type of a field's value.
 type Type struct {

@@ -11,10 +11,6 @@ import (
 // ["object", {name: T}, [optional names]]. Those are JSON values of mixed
 // shapes, which is why this file works with `any`.
 
-func kindNamed(name string) Kind {
-	return Kind(max(slices.Index(kindNames[:], name), 0))
-}
-
 // parse builds the type that value describes, and adds it to m's measures.
 func (m *measuredType) parse(value any, depth int) (*Type, error) {
 	if depth > maxDepth {
@@ -22,10 +18,8 @@ func (m *measuredType) parse(value any, depth int) (*Type, error) {
 	}
 	m.depth = max(m.depth, depth)
 
-	if name, ok := value.(string); ok {
-		if kind := kindNamed(name); kind >= String && kind <= Dynamic {
-			return &Type{Kind: kind}, nil
-		}
+	if name, _ := value.(string); slices.Contains([]Kind{String, Number, Integer, Bool, Dynamic}, Kind(name)) {
+		return &Type{Kind: Kind(name)}, nil
 	}
 	parts, _ := value.([]any)
 	if len(parts) < 2 {
@@ -35,7 +29,7 @@ func (m *measuredType) parse(value any, depth int) (*Type, error) {
 	members, hasMembers := parts[1].(map[string]any)
 	elems, hasElems := parts[1].([]any)
 
-	switch kind := kindNamed(name); {
+	switch kind := Kind(name); {
 	case kind == List, kind == Set, kind == Map:
 		elem, err := m.parse(parts[1], depth+1)
 		return &Type{Kind: kind, Elem: elem}, err
@@ -93,17 +87,17 @@ func invalidType(value any) error {
 func describeType(t *Type) any {
 	switch t.Kind {
 	case List, Set, Map:
-		return []any{t.Kind.String(), describeType(t.Elem)}
+		return []any{t.Kind, describeType(t.Elem)}
 	case Tuple:
 		elems := make([]any, len(t.Elems))
 		for i, elem := range t.Elems {
 			elems[i] = describeType(elem)
 		}
-		return []any{t.Kind.String(), elems}
+		return []any{t.Kind, elems}
 	case Object:
 		return describeObject(t.Fields)
 	default:
-		return t.Kind.String()
+		return t.Kind
 	}
 }
 
@@ -120,10 +114,10 @@ func describeObject(fields Fields) []any {
 	}
 	switch {
 	case len(sensitive) > 0:
-		return []any{Object.String(), members, optional, sensitive}
+		return []any{Object, members, optional, sensitive}
 	case len(optional) > 0:
-		return []any{Object.String(), members, optional}
+		return []any{Object, members, optional}
 	default:
-		return []any{Object.String(), members}
+		return []any{Object, members}
 	}
 }

@@ -81,6 +81,6 @@ func nestingMode(f *Field) tfjson.SchemaNestingMode {
 	case f.Type.Kind == Object:
 		return tfjson.SchemaNestingModeSingle
 	default:
-		return tfjson.SchemaNestingMode(f.Type.Kind.String())
+		return tfjson.SchemaNestingMode(f.Type.Kind)
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/jetway-io/jetway/internal/generator/emit/yamltext"
 	"github.com/jetway-io/jetway/internal/generator/model"
+	"github.com/jetway-io/jetway/internal/tf/schema"
 )
 
 // MaxBytes bounds the YAML of a CRD, which is larger than its JSON. By default
@@ -26,35 +27,29 @@ func Path(k *model.Kind) string {
 // Print returns a kind's CRD.
 func Print(k *model.Kind) ([]byte, error) {
 	var text []byte
-	err := render(k, MaxBytes, func(b []byte) { text = bytes.Clone(b) })
-	if err == nil && len(text) > MaxBytes {
+	render(k, MaxBytes, func(b []byte) { text = bytes.Clone(b) })
+	if len(text) > MaxBytes {
 		return nil, fmt.Errorf("the CRD of %s is larger than %d bytes", k.Resource.Type, MaxBytes)
 	}
-	return text, err
+	return text, nil
 }
 
 // Fits reports whether a kind's CRD takes at most limit bytes. Its cost is
 // bounded by the limit, however large the CRD.
-func Fits(k *model.Kind, limit int) (bool, error) {
-	var size int
-	err := render(k, limit, func(b []byte) { size = len(b) })
-	return size <= limit, err
+func Fits(k *model.Kind, limit int) (fits bool) {
+	render(k, limit, func(b []byte) { fits = len(b) <= limit })
+	return fits
 }
 
 var writers = sync.Pool{New: func() any { return &yamltext.Writer{} }}
 
 // render lends the text of a CRD to use. Text longer than limit is incomplete.
-func render(k *model.Kind, limit int, use func([]byte)) error {
-	externals, err := loadExternals()
-	if err != nil {
-		return err
-	}
+func render(k *model.Kind, limit int, use func([]byte)) {
 	w := writers.Get().(*yamltext.Writer)
 	defer writers.Put(w)
 	w.Reset()
-	printer{Writer: w, externals: externals, limit: limit}.definition(k)
+	printer{Writer: w, externals: loadExternals(), limit: limit}.definition(k)
 	use(w.Bytes())
-	return nil
 }
 
 type printer struct {
@@ -182,10 +177,12 @@ func (p printer) value(indent int, v model.Value, description string) {
 		p.object(indent, v.Struct)
 	case v.External != "":
 		p.Lines(indent, p.externals[v.External].body)
+	case v.Scalar == schema.Bool:
+		p.Line(indent, "type: boolean")
+	case v.Scalar == schema.Integer:
+		p.Line(indent, "type: integer")
+		p.Line(indent, "format: int64")
 	default:
 		p.Raw(indent, "type", string(v.Scalar))
-		if v.Scalar == model.Integer {
-			p.Line(indent, "format: int64")
-		}
 	}
 }

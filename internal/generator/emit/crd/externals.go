@@ -2,14 +2,13 @@ package crd
 
 import (
 	_ "embed"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/yaml"
 
 	"github.com/jetway-io/jetway/internal/generator/model"
@@ -36,12 +35,13 @@ type inlined struct {
 	lines []string
 }
 
-var loadExternals = sync.OnceValues(func() (map[model.External]*external, error) {
+// loadExternals reads text that is compiled in, so an error is a fault in Jetway.
+var loadExternals = sync.OnceValue(func() map[model.External]*external {
 	var schemas map[model.External]extv1.JSONSchemaProps
-	err := yaml.Unmarshal(externalsYAML, &schemas)
+	utilruntime.Must(yaml.Unmarshal(externalsYAML, &schemas))
 	toLines := func(schema extv1.JSONSchemaProps) []string {
-		text, marshalErr := yaml.Marshal(schema)
-		err = errors.Join(err, marshalErr)
+		text, err := yaml.Marshal(schema)
+		utilruntime.Must(err)
 		return strings.Split(strings.TrimSuffix(string(text), "\n"), "\n")
 	}
 	externals := map[model.External]*external{}
@@ -53,8 +53,5 @@ var loadExternals = sync.OnceValues(func() (map[model.External]*external, error)
 		schema.Description = ""
 		e.body, externals[name] = toLines(schema), e
 	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the schemas of the shared types: %w", err)
-	}
-	return externals, nil
+	return externals
 })

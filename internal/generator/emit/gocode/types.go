@@ -8,6 +8,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/jetway-io/jetway/internal/generator/model"
+	"github.com/jetway-io/jetway/internal/tf/schema"
 )
 
 func (e groupEmitter) sharedDoc() *jen.File {
@@ -127,11 +128,11 @@ func (e groupEmitter) goType(v model.Value) *jen.Statement {
 		return jen.Id(v.Struct.Name)
 	case v.External != "":
 		return external(v.External)
-	case v.Scalar == model.Number:
+	case v.Scalar == schema.Number:
 		return jen.Qual(model.APIsPackage, "Number")
-	case v.Scalar == model.Integer:
+	case v.Scalar == schema.Integer:
 		return jen.Int64()
-	case v.Scalar == model.Boolean:
+	case v.Scalar == schema.Bool:
 		return jen.Bool()
 	default:
 		return jen.String()

@@ -27,7 +27,7 @@ type data struct {
 	Notice, Name, Source, Version string
 	// ConfigKind and ConfigAPIVersion name the config that resources use by default.
 	ConfigKind, ConfigAPIVersion string
-	Groups                       []*group
+	Groups                       []group
 }
 
 type group struct {
@@ -53,12 +53,9 @@ func Jobs(p *model.Provider) []files.Job {
 }
 
 func render(source string, d *data) ([]byte, error) {
-	t, err := template.New(path.Base(source)).Delims("[[", "]]").ParseFS(chart.Files, source)
-	if err != nil {
-		return nil, err
-	}
+	t := template.Must(template.New(path.Base(source)).Delims("[[", "]]").ParseFS(chart.Files, source))
 	var out bytes.Buffer
-	err = t.Execute(&out, d)
+	err := t.Execute(&out, d)
 	return out.Bytes(), err
 }
 
@@ -69,23 +66,19 @@ func newData(p *model.Provider) *data {
 			d.ConfigKind, d.ConfigAPIVersion = k.Kind, k.Group()+"/"+k.Version()
 		}
 	}
-	groups := map[string]*group{}
+	plurals, owners := map[string][]string{}, map[string][]string{}
 	for _, r := range p.All() {
 		for _, k := range r.Kinds {
-			g := groups[k.Group()]
-			if g == nil {
-				g = &group{Name: k.Group()}
-				groups[g.Name] = g
-			}
-			if g.Plurals = append(g.Plurals, k.Plural); r != p.Block {
-				g.Owners = append(g.Owners, k.Plural)
+			plurals[k.Group()] = append(plurals[k.Group()], k.Plural)
+			if r != p.Block {
+				owners[k.Group()] = append(owners[k.Group()], k.Plural)
 			}
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(groups)) {
-		slices.Sort(groups[name].Plurals)
-		slices.Sort(groups[name].Owners)
-		d.Groups = append(d.Groups, groups[name])
+	for _, name := range slices.Sorted(maps.Keys(plurals)) {
+		slices.Sort(plurals[name])
+		slices.Sort(owners[name])
+		d.Groups = append(d.Groups, group{Name: name, Plurals: plurals[name], Owners: owners[name]})
 	}
 	return d
 }

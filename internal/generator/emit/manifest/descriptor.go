@@ -9,8 +9,8 @@ import (
 )
 
 // Descriptor returns what the runtime is told about a resource.
-func Descriptor(r *model.Resource) ([]byte, error) {
-	return descriptor.Encode(&descriptor.Resource{
+func Descriptor(r *model.Resource) *descriptor.Resource {
+	return &descriptor.Resource{
 		Type:      r.Type,
 		Mode:      r.Mode,
 		Root:      describeType(r.Root),
@@ -19,7 +19,7 @@ func Descriptor(r *model.Resource) ([]byte, error) {
 		Volatile:  r.Volatile,
 
 		ConnectionDetails: r.ConnectionDetails,
-	})
+	}
 }
 
 // leaves are shared, which saves encoding each of them over and over.
@@ -31,14 +31,6 @@ var leaves = map[schema.Kind]*descriptor.Type{
 	schema.Dynamic: {Kind: descriptor.Dynamic},
 }
 
-var containers = map[schema.Kind]descriptor.Kind{
-	schema.List:   descriptor.List,
-	schema.Set:    descriptor.Set,
-	schema.Map:    descriptor.Map,
-	schema.Object: descriptor.Object,
-	schema.Tuple:  descriptor.Tuple,
-}
-
 func describeType(t *model.Type) *descriptor.Type {
 	if leaf, ok := leaves[t.Kind]; ok {
 		if shown := leaves[t.APIKind()]; shown.Kind != leaf.Kind {
@@ -46,7 +38,7 @@ func describeType(t *model.Type) *descriptor.Type {
 		}
 		return leaf
 	}
-	d := &descriptor.Type{Kind: containers[t.Kind], Single: t.Single, Listed: t.Listed}
+	d := &descriptor.Type{Kind: descriptor.Kind(t.Kind), Single: t.Single, Listed: t.Listed}
 	if t.Elem != nil {
 		d.Elem = describeType(t.Elem)
 	}

@@ -26,16 +26,12 @@ func Lock(p *model.Provider) []byte {
 
 // lockFields also reports whether any of the fields goes to a connection Secret,
 // given that their kind has one, and that they are inside a sensitive field or not.
-func lockFields(t *model.Type, connection, inSecret bool) (_ lock.Fields, hasKeys bool) {
-	members := t.Innermost().Members()
-	entries := make([]lock.Field, len(members))
-	fields := make(lock.Fields, 0, len(members))
-	for i, f := range members {
+func lockFields(t *model.Type, connection, inSecret bool) (fields lock.Fields, hasKeys bool) {
+	for _, f := range t.Innermost().Members() {
 		if f.Omitted() {
 			continue
 		}
-		entries[i] = lockField(f)
-		entry := &entries[i]
+		entry := lockField(f)
 		secret := inSecret || entry.Sensitive
 		var keysInside bool
 		entry.Fields, keysInside = lockFields(f.Type, connection, secret)
@@ -47,8 +43,8 @@ func lockFields(t *model.Type, connection, inSecret bool) (_ lock.Fields, hasKey
 	return fields, hasKeys
 }
 
-func lockField(f *model.Field) lock.Field {
-	entry := lock.Field{
+func lockField(f *model.Field) *lock.Field {
+	entry := &lock.Field{
 		Name: f.Name, JSON: f.JSON, Type: f.Type.Shown().LockType(), Use: lock.Computed,
 		Removed: f.Removed, Sensitive: f.Sensitive(), Exposed: f.Exposed, Restricted: f.Restricted,
 	}

@@ -47,9 +47,7 @@ func (b *sectionBuilder) table(t *model.Type) *section {
 	s := &section{}
 	var rows strings.Builder
 	row := func(name, kind, use, description string) {
-		for _, part := range [...]string{"| `", name, "` | ", kind, " | ", use, " | ", cell(description), " |\n"} {
-			rows.WriteString(part)
-		}
+		rows.WriteString("| `" + name + "` | " + kind + " | " + use + " | " + cell(description) + " |\n")
 	}
 	for _, f := range t.Members() {
 		switch {
@@ -97,13 +95,13 @@ func use(f *model.Field) string {
 func (b *sectionBuilder) typeName(parent *section, f *model.Field, t *model.Type) string {
 	switch {
 	case t.Sequence() && t == f.Type && f.MaxItems > 0:
-		return t.Kind.String() + " of " + b.typeName(parent, f, t.Elem) + ", at most " + strconv.Itoa(f.MaxItems)
+		return string(t.Kind) + " of " + b.typeName(parent, f, t.Elem) + ", at most " + strconv.Itoa(f.MaxItems)
 	case t.Elem != nil:
-		return t.Kind.String() + " of " + b.typeName(parent, f, t.Elem)
+		return string(t.Kind) + " of " + b.typeName(parent, f, t.Elem)
 	case t.Kind == schema.Dynamic:
 		return "any value"
 	case t.Kind != schema.Object:
-		return t.APIKind().String()
+		return string(t.APIKind())
 	}
 
 	s := b.table(t)

@@ -4,7 +4,6 @@ package reference
 import (
 	"bytes"
 	"path"
-	"sync"
 	"text/template"
 
 	"github.com/jetway-io/jetway/internal/generator/emit/manifest"
@@ -29,17 +28,11 @@ func link(r *model.Resource) string {
 	return path.Join(r.Group.Folder, stem+".md")
 }
 
-var parsed = sync.OnceValues(func() (*template.Template, error) {
-	return template.ParseFS(templates.Files, "*.tmpl")
-})
+var parsed = template.Must(template.ParseFS(templates.Files, "*.tmpl"))
 
-func execute[Data any](name string, data Data) ([]byte, error) {
-	t, err := parsed()
-	if err != nil {
-		return nil, err
-	}
+func execute(name string, data any) ([]byte, error) {
 	var buf bytes.Buffer
-	err = t.ExecuteTemplate(&buf, name, data)
+	err := parsed.ExecuteTemplate(&buf, name, data)
 	return buf.Bytes(), err
 }
 

@@ -3,6 +3,7 @@
 package yamltext
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -100,13 +101,7 @@ func plain(s string) bool {
 			return false
 		}
 	}
-	if len(s) > len("false") {
-		return true
-	}
-	for _, word := range [...]string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"} {
-		if len(word) == len(s) && strings.EqualFold(word, s) {
-			return false
-		}
-	}
-	return true
+	return len(s) > len("false") || !slices.Contains(keywords, strings.ToLower(s))
 }
+
+var keywords = []string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
