@@ -4,8 +4,10 @@ import (
 	"slices"
 
 	"github.com/jetway-io/jetway/internal/generator/config"
+	"github.com/jetway-io/jetway/internal/generator/infer"
 	"github.com/jetway-io/jetway/internal/generator/model"
 	"github.com/jetway-io/jetway/internal/text/suggest"
+	"github.com/jetway-io/jetway/internal/tf"
 )
 
 // DeclareReferences gives fields the targets that jetway.yaml lists for them. A
@@ -66,4 +68,37 @@ func findTarget(p *model.Provider, ref config.Reference) (model.Target, bool) {
 // shown reports whether f and all the fields around it appear in the API.
 func shown(f *model.Field) bool {
 	return f == nil || f.Visible() && shown(f.Parent)
+}
+
+// InferReferences gives fields the targets that the schema suggests, among the
+// kinds that are generated. The Lookup of the same name as a target is a target
+// too, after all the resources.
+func InferReferences(p *model.Provider) error {
+	inferred := infer.References(p.Schema)
+	for _, r := range p.Resources {
+		references := inferred.Resources[r.Type]
+		if r.Mode == tf.Data {
+			references = inferred.DataSources[r.Type]
+		}
+		for _, mode := range [...]tf.Mode{tf.Managed, tf.Data} {
+			for _, ref := range references {
+				if target := p.Resource(mode, ref.Target); target != nil {
+					addTarget(r, r.Root.Find(ref.Field), model.Target{Resource: target, Attribute: ref.Attribute, Reason: ref.Reason})
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// addTarget does nothing if jetway.yaml or an earlier pass has hidden either end.
+func addTarget(r *model.Resource, f *model.Field, target model.Target) {
+	attribute := target.Resource.Root.Field(target.Attribute)
+	if f.Named || !canRefer(r, f) || !shown(f) || attribute == nil || !attribute.Type.Scalar() || !attribute.Visible() {
+		return
+	}
+	if f.Reference == nil {
+		f.Reference = &model.Reference{}
+	}
+	f.Reference.Targets = append(f.Reference.Targets, target)
 }

@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,13 +52,9 @@ func OpenOffline(ctx context.Context, source, version string, mirrors ...string)
 		if err == nil {
 			return &Offline{address: address, executable: executable, dir: dir}, nil
 		}
-		if first == nil {
-			first = err
-		}
+		first = cmp.Or(first, err)
 	}
-	if first == nil {
-		first = fmt.Errorf("name a folder that holds %s %s with --plugin-dir or $JETWAY_PLUGIN_DIR", address.Source(), version)
-	}
+	first = cmp.Or(first, fmt.Errorf("name a folder that holds %s %s with --plugin-dir or $JETWAY_PLUGIN_DIR", address.Source(), version))
 	return nil, errors.Join(fmt.Errorf("%w: %w", ErrNotAtHand, first), os.RemoveAll(dir))
 }
 

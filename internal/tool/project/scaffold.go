@@ -15,7 +15,7 @@ import (
 
 	"github.com/jetway-io/jetway/internal/generator/config"
 	"github.com/jetway-io/jetway/internal/tool/atomicfile"
-	"github.com/jetway-io/jetway/templates/scaffold"
+	"github.com/jetway-io/jetway/templates"
 )
 
 // maxFlatResources is the size of provider up to which one API group is enough.
@@ -42,12 +42,8 @@ type scaffoldData struct {
 }
 
 func render(name string, data scaffoldData) ([]byte, error) {
-	t, err := template.ParseFS(scaffold.Files, name+".tmpl")
-	if err != nil {
-		return nil, err
-	}
 	var out bytes.Buffer
-	err = t.Execute(&out, data)
+	err := template.Must(template.ParseFS(templates.Files, "scaffold/"+name+".tmpl")).Execute(&out, data)
 	return out.Bytes(), err
 }
 

@@ -15,7 +15,7 @@ import (
 
 	"github.com/jetway-io/jetway/internal/generator/emit/files"
 	"github.com/jetway-io/jetway/internal/generator/model"
-	"github.com/jetway-io/jetway/templates/chart"
+	"github.com/jetway-io/jetway/templates"
 )
 
 // Folder holds the chart. It is not in package, all of whose YAML Crossplane's
@@ -40,11 +40,11 @@ type group struct {
 func Jobs(p *model.Provider) []files.Job {
 	d := newData(p)
 	// The patterns are well formed.
-	top, _ := fs.Glob(chart.Files, "files/*.tmpl")
-	templates, _ := fs.Glob(chart.Files, "files/templates/*.tmpl")
+	top, _ := fs.Glob(templates.Files, "chart/files/*.tmpl")
+	nested, _ := fs.Glob(templates.Files, "chart/files/templates/*.tmpl")
 	var jobs []files.Job
-	for _, source := range slices.Concat(top, templates) {
-		name := strings.TrimSuffix(strings.TrimPrefix(source, "files/"), ".tmpl")
+	for _, source := range slices.Concat(top, nested) {
+		name := strings.TrimSuffix(strings.TrimPrefix(source, "chart/files/"), ".tmpl")
 		// Helm wants an underscore before the name of a file that Go would then not embed.
 		name = strings.Replace(name, "helpers.tpl", "_helpers.tpl", 1)
 		jobs = append(jobs, files.Job{Path: path.Join(Folder, d.Name, name), Print: func() ([]byte, error) { return render(source, d) }})
@@ -53,7 +53,7 @@ func Jobs(p *model.Provider) []files.Job {
 }
 
 func render(source string, d *data) ([]byte, error) {
-	t := template.Must(template.New(path.Base(source)).Delims("[[", "]]").ParseFS(chart.Files, source))
+	t := template.Must(template.New(path.Base(source)).Delims("[[", "]]").ParseFS(templates.Files, source))
 	var out bytes.Buffer
 	err := t.Execute(&out, d)
 	return out.Bytes(), err

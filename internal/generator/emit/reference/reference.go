@@ -9,7 +9,7 @@ import (
 	"github.com/jetway-io/jetway/internal/generator/emit/manifest"
 	"github.com/jetway-io/jetway/internal/generator/model"
 	"github.com/jetway-io/jetway/internal/tf"
-	templates "github.com/jetway-io/jetway/templates/reference"
+	"github.com/jetway-io/jetway/templates"
 )
 
 const folder = "docs/reference"
@@ -28,7 +28,7 @@ func link(r *model.Resource) string {
 	return path.Join(r.Group.Folder, stem+".md")
 }
 
-var parsed = template.Must(template.ParseFS(templates.Files, "*.tmpl"))
+var parsed = template.Must(template.ParseFS(templates.Files, "reference/*.tmpl"))
 
 func execute(name string, data any) ([]byte, error) {
 	var buf bytes.Buffer
