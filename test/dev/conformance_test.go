@@ -110,7 +110,7 @@ func TestBrokenProviderFails(t *testing.T) {
 	stuck := out.Inject(outside.Fault{Op: outside.Delete, Name: "stuck", Error: "still attached"})
 	var unreadable *outside.Injection
 	report, err := conformance.Run(t.Context(), conformance.Options{
-		Dir: dir, PluginDir: mirror, Timeout: testbed.Patience(), Patience: 3 * time.Second,
+		Dir: dir, PluginDir: mirror, Timeout: testbed.Patience(), ErrorTimeout: 3 * time.Second,
 		Progress: onProgress{
 			"Step: poll":    func() { out.Edit("restless", func(t *outside.Thing) { t.Value = "A" }) },
 			"Step: restart": func() { out.Remove("forgetful") },

@@ -49,7 +49,7 @@ func (r *run) await(ctx context.Context, waits []wait) {
 		switch failure := r.failure(ctx); {
 		case failure != nil:
 			explain = func(history) error { return failure }
-		case time.Since(moving) > errorTimeout:
+		case time.Since(moving) > r.ErrorTimeout:
 			explain = func(h history) error { return errors.New(h.latest.explanation()) }
 		case time.Since(began) > r.Timeout:
 			explain = func(h history) error { return fmt.Errorf("not done after %s: %s", r.Timeout, h.latest.explanation()) }

@@ -24,9 +24,8 @@ import (
 const (
 	// DefaultTimeout is enough for a database or a cluster at a cloud.
 	DefaultTimeout = 30 * time.Minute
-	// errorTimeout is how long a step goes on once all that it waits for reports an
-	// error. It covers the provider's first four retries.
-	errorTimeout = 40 * time.Second
+	// defaultErrorTimeout covers the provider's first four retries.
+	defaultErrorTimeout = 40 * time.Second
 )
 
 // Options configure [Run].
@@ -36,9 +35,9 @@ type Options struct {
 	// Examples are files and folders to use in place of the project's own examples.
 	Examples                   []string
 	TerraformBinary, PluginDir string
-	// Timeout bounds each step.
-	Timeout  time.Duration
-	Progress io.Writer
+	// Timeout bounds each step, and ErrorTimeout one in which all that it waits for reports an error.
+	Timeout, ErrorTimeout time.Duration
+	Progress              io.Writer
 }
 
 type run struct {
@@ -56,7 +55,7 @@ type run struct {
 // Run runs the suite. It deletes what it created, also if ctx ends. There is a
 // report whenever a resource may have been created, even beside an error.
 func Run(ctx context.Context, opts Options) (_ *Report, err error) {
-	opts.Timeout = cmp.Or(opts.Timeout, DefaultTimeout)
+	opts.Timeout, opts.ErrorTimeout = cmp.Or(opts.Timeout, DefaultTimeout), cmp.Or(opts.ErrorTimeout, defaultErrorTimeout)
 	r := &run{Options: opts}
 	ctx, r.abort = context.WithCancelCause(ctx)
 	defer r.abort(nil)

@@ -16,7 +16,7 @@ const copyDir = "third_party/jetway/"
 
 func TestTheCopyOfJetwayIsWholeAndHasNoTests(t *testing.T) {
 	enterProject(t, nil)
-	for _, name := range []string{"go.mod", "LICENSE", "jetway.schema.json", "cmd/jetway/main.go", "templates/scaffold/jetway.yaml.tmpl", "templates/chart/chart.go"} {
+	for _, name := range []string{"go.mod", "LICENSE", "jetway.schema.json", "cmd/jetway/main.go", "templates/scaffold/jetway.yaml.tmpl", "templates/templates.go"} {
 		check.Equal(t, name+" is there", exists(copyDir+name), true)
 	}
 	for name, text := range tree(t) {
