@@ -14,6 +14,12 @@ const (
 	TypeApplied xpv2.ConditionType = "Applied"
 	// TypeDrifted says whether the external resource differs from the spec.
 	TypeDrifted xpv2.ConditionType = "Drifted"
+	// TypeUntracked is present, and True, while the object may have left a second
+	// external resource behind. Its reason is Reappeared or CreateOutcomeUnknown.
+	TypeUntracked xpv2.ConditionType = "Untracked"
+	// TypeHeld is present, and True, on a provider config whose resources are not
+	// created again or forgotten. Its reason is ConfigChanged or MassAbsence.
+	TypeHeld xpv2.ConditionType = "Held"
 )
 
 // The condition types that kstatus reads. One of them is present, and True, while
@@ -90,7 +96,24 @@ const (
 	ReasonStateUnreadable xpv2.ConditionReason = "StateUnreadable"
 	// ReasonInUse applies while a deletion waits for the object's users to go.
 	ReasonInUse xpv2.ConditionReason = "InUse"
+	// ReasonConfigChanged applies when the resource is not found through a config
+	// that has changed, and may now lead to another place.
+	ReasonConfigChanged xpv2.ConditionReason = "ConfigChanged"
+	// ReasonMassAbsence applies when the resource is not found, and neither are
+	// others of its config.
+	ReasonMassAbsence xpv2.ConditionReason = "MassAbsence"
+	// ReasonAlreadyManaged applies when another object manages the resource.
+	ReasonAlreadyManaged xpv2.ConditionReason = "AlreadyManaged"
+	// ReasonAdoptionUnconfirmed applies while a deletion waits for a person,
+	// because the adopted resource has never matched the spec.
+	ReasonAdoptionUnconfirmed xpv2.ConditionReason = "AdoptionUnconfirmed"
+	// ReasonRecurringDrift applies when drift comes back after each repair.
+	ReasonRecurringDrift xpv2.ConditionReason = "RecurringDrift"
 )
+
+// ReasonReappeared is the reason of the Untracked condition when a resource
+// that was given up as gone has been found again.
+const ReasonReappeared xpv2.ConditionReason = "Reappeared"
 
 // Reasons of the Drifted condition.
 const (

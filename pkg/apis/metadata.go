@@ -2,11 +2,14 @@ package apis
 
 // Annotations that users set on a managed resource.
 const (
-	// AnnotationApprove approves the plan whose ID it holds.
+	// AnnotationApprove approves the plan, or other step, whose ID it holds. On a
+	// provider config it releases a hold.
 	AnnotationApprove = "jetway.io/approve"
-	// AnnotationRetryCreate declares that the interrupted create whose ID it
-	// holds made nothing, so that another may be tried.
+	// AnnotationRetryCreate declares that the resource does not exist, so that it
+	// may be created. It holds the ID that the message gave.
 	AnnotationRetryCreate = "jetway.io/retry-create"
+	// AnnotationDismiss removes the Untracked condition whose ID it holds.
+	AnnotationDismiss = "jetway.io/dismiss"
 )
 
 // Metadata that ties a managed resource to its state Secret.
@@ -14,6 +17,14 @@ const (
 	// AnnotationStateID holds the same random value on a resource and on its
 	// state Secret. It tells a restored object from a stranger with its name.
 	AnnotationStateID = "jetway.io/state-id"
+	// AnnotationStateNamespace names the namespace of the install that manages a
+	// resource and keeps its state.
+	AnnotationStateNamespace = "jetway.io/state-namespace"
+	// AnnotationProbe is set by another install, and removed by that one to show
+	// that it is running.
+	AnnotationProbe = "jetway.io/probe"
+	// FinalizerState keeps a state Secret for as long as its resource exists.
+	FinalizerState = "jetway.io/state"
 	// AnnotationStateOf names a state Secret's resource, as
 	// Kind.group/namespace/name.
 	AnnotationStateOf = "jetway.io/state-of"
