@@ -18,6 +18,7 @@ const (
 	fw         = "fw"  // plugin framework, protocol 6
 	random     = "random"
 	postgresql = "postgresql"
+	hashiVault = "vault"
 )
 
 // ambient is a credential in the environment of every provider.
@@ -35,6 +36,8 @@ var (
 			testbed.PluginDir(&suite, "hashicorp/random")
 		case postgresql:
 			testbed.PluginDir(&suite, "cyrilgdn/postgresql")
+		case hashiVault:
+			return testbed.Generate(&suite, name, testbed.PluginDir(&suite, "hashicorp/vault"), vaultProject)
 		default:
 			return faults.Generate(&suite, name)
 		}
@@ -108,11 +111,14 @@ type deployment struct {
 // shared returns a namespace that a shared provider serves, with OpenTofu.
 func shared(t *testing.T, name string) *env { return sharedWith(t, name, "tofu") }
 
-func sharedWith(t *testing.T, name, cli string) *env {
+func sharedWith(t *testing.T, name, cli string) *env { return share(t, name, cli).env(t) }
+
+// share waits for its turn at a shared provider.
+func share(t *testing.T, name, cli string) *deployment {
 	t.Parallel()
 	sharedSlots <- struct{}{}
 	t.Cleanup(func() { <-sharedSlots })
-	return sharedDeployment(cli)(name).env(t)
+	return sharedDeployment(cli)(name)
 }
 
 // private starts a provider in a cluster that the test has to itself, and may disrupt.

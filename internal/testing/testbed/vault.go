@@ -7,9 +7,11 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httputil"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/cert"
@@ -111,6 +113,13 @@ func (v *Vault) try(method, path, body string) ([]byte, error) {
 		return nil, fmt.Errorf("%s %s: %s: %s", method, path, response.Status, answer)
 	}
 	return answer, err
+}
+
+// Proxy returns a handler that passes each request on to the server.
+func (v *Vault) Proxy() http.Handler {
+	return &httputil.ReverseProxy{Transport: v.client.Transport, Rewrite: func(r *httputil.ProxyRequest) {
+		r.Out.URL.Scheme, r.Out.URL.Host, _ = strings.Cut(v.URL, "://")
+	}}
 }
 
 // Entry returns the data and the version of an entry in secret, or nil and 0.

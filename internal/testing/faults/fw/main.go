@@ -2,6 +2,8 @@
 // speaking protocol 6. It manages the things of package outside, as several kinds:
 //
 //   - fw_thing and fw_account match their namesakes in the sdk provider.
+//   - fw_volume is like fw_thing, and has its name as its resource identity.
+//   - fw_record is like fw_thing, but a read that finds nothing answers with an empty ID.
 //   - fw_shape has a numeric ID, and a field of every awkward type.
 //   - fw_setting has no ID at all.
 package main
@@ -60,6 +62,8 @@ func (p *fw) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
 		func() resource.Resource { return &thing{provider: p, typeName: "fw_thing"} },
 		func() resource.Resource { return &thing{provider: p, typeName: "fw_account", namedID: true} },
+		func() resource.Resource { return volume{&thing{provider: p, typeName: "fw_volume"}} },
+		func() resource.Resource { return &thing{provider: p, typeName: "fw_record", blanksID: true} },
 		func() resource.Resource { return &document{provider: p, typeName: "fw_shape", schema: shapeSchema()} },
 		func() resource.Resource {
 			return &document{provider: p, typeName: "fw_setting", schema: settingSchema()}

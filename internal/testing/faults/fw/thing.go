@@ -20,6 +20,7 @@ type thing struct {
 	provider *fw
 	typeName string
 	namedID  bool
+	blanksID bool
 }
 
 type thingModel struct {
@@ -97,7 +98,11 @@ func (r *thing) Read(ctx context.Context, req resource.ReadRequest, resp *resour
 	resp.Diagnostics.Append(req.State.Get(ctx, &m)...)
 	t := r.provider.do(ctx, &resp.Diagnostics, outside.Read, outside.Thing{ID: m.ID.ValueString()})
 	if t == nil {
-		if !resp.Diagnostics.HasError() {
+		switch {
+		case resp.Diagnostics.HasError():
+		case r.blanksID:
+			resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("id"), "")...)
+		default:
 			resp.State.RemoveResource(ctx)
 		}
 		return

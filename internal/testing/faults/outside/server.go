@@ -18,6 +18,8 @@ type Fault struct {
 	Op Op
 	// Name limits the fault to the things of that name.
 	Name string
+	// Times limits the fault to that many calls.
+	Times int
 	// AfterEffect lets the call take effect before the fault strikes.
 	AfterEffect bool
 
@@ -65,6 +67,7 @@ type Server struct {
 	calls     []Call
 	faults    []*Injection
 	token     string
+	upsert    bool
 	normalise func(*Thing)
 	writing   map[string]int
 	overlaps  []string
@@ -84,6 +87,13 @@ func (s *Server) RequireToken(token string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.token = token
+}
+
+// Upsert makes a create overwrite the thing that has its ID, and not fail.
+func (s *Server) Upsert() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.upsert = true
 }
 
 // Normalise makes the server rewrite whatever it is asked to store.
@@ -189,7 +199,7 @@ func (s *Server) serve(ctx context.Context, call Call) reply {
 func (s *Server) strike(ctx context.Context, call Call, afterEffect bool, r *reply) {
 	for _, i := range slices.Clone(s.faults) {
 		f := i.fault
-		if f.Op != call.Op || f.AfterEffect != afterEffect || f.Name != "" && f.Name != call.Thing.Name {
+		if f.Op != call.Op || f.AfterEffect != afterEffect || f.Name != "" && f.Name != call.Thing.Name || f.Times > 0 && i.hits == f.Times {
 			continue
 		}
 		i.hits++
@@ -243,7 +253,11 @@ func (s *Server) perform(call Call) reply {
 	case call.Op == Configure:
 		return reply{}
 	case call.Op == Create && t.ID != "" && i >= 0:
-		return reply{Error: t.ID + " already exists"}
+		if !s.upsert {
+			return reply{Error: t.ID + " already exists"}
+		}
+		s.things = slices.Delete(s.things, i, i+1)
+		fallthrough
 	case call.Op == Create:
 		t = s.add(t)
 		return reply{Thing: &t}

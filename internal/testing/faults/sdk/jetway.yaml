@@ -12,6 +12,8 @@ resources:
   sdk_account:
     externalName: {field: name}
     connectionDetails: {username: name, password: password, endpoint: value, port: size}
+  sdk_bucket:
+    externalName: {field: name}
   sdk_grant:
     externalName: {importId: "{{zone}}/{{name}}"}
   sdk_note:

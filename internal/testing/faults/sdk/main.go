@@ -3,6 +3,8 @@
 //
 //   - sdk_thing has an ID that the server assigns.
 //   - sdk_account has its name as its ID.
+//   - sdk_bucket is like sdk_account, but its importer fails on what is absent.
+//   - sdk_volume is like sdk_account, and has its name as its resource identity.
 //   - sdk_grant has an assigned ID, but is imported as zone/name.
 //   - sdk_note has an assigned ID and nothing sensitive.
 //   - sdk_link refers to other resources.
@@ -56,6 +58,8 @@ func provider() *schema.Provider {
 		ResourcesMap: map[string]*schema.Resource{
 			"sdk_thing":   thing(),
 			"sdk_account": account(),
+			"sdk_bucket":  bucket(),
+			"sdk_volume":  volume(),
 			"sdk_grant":   grant(),
 			"sdk_note":    note(),
 			"sdk_link":    link(),

@@ -34,6 +34,44 @@ func account() *schema.Resource {
 	}, decodeThing})
 }
 
+func bucket() *schema.Resource {
+	r := account()
+	r.Importer.StateContext = func(ctx context.Context, d *schema.ResourceData, client any) ([]*schema.ResourceData, error) {
+		t, err := client.(*outside.Client).Do(ctx, outside.Read, outside.Thing{ID: d.Id()})
+		if t == nil && err == nil {
+			err = fmt.Errorf("the bucket %q has no settings to import", d.Id())
+		}
+		return []*schema.ResourceData{d}, err
+	}
+	return r
+}
+
+func volume() *schema.Resource {
+	r := account()
+	r.Identity = &schema.ResourceIdentity{SchemaFunc: func() map[string]*schema.Schema {
+		return map[string]*schema.Schema{"name": {Type: schema.TypeString, RequiredForImport: true}}
+	}}
+	r.Importer.StateContext = schema.ImportStatePassthroughWithIdentity("name")
+	r.CreateContext, r.ReadContext = thenIdentify(r.CreateContext), thenIdentify(r.ReadContext)
+	return r
+}
+
+type operation = func(context.Context, *schema.ResourceData, any) diag.Diagnostics
+
+// thenIdentify sets the identity as real providers do: last, and only if all went well.
+func thenIdentify(call operation) operation {
+	return func(ctx context.Context, d *schema.ResourceData, client any) diag.Diagnostics {
+		if diags := call(ctx, d, client); diags.HasError() || d.Id() == "" {
+			return diags
+		}
+		identity, err := d.Identity()
+		if err != nil {
+			return diag.FromErr(err)
+		}
+		return diag.FromErr(identity.Set("name", d.Id()))
+	}
+}
+
 func grant() *schema.Resource {
 	r := thing()
 	r.Importer.StateContext = func(ctx context.Context, d *schema.ResourceData, client any) ([]*schema.ResourceData, error) {
@@ -123,7 +161,7 @@ func decodeThing(t *outside.Thing) map[string]any {
 }
 
 func resource(s map[string]*schema.Schema, c codec) *schema.Resource {
-	call := func(op outside.Op) func(context.Context, *schema.ResourceData, any) diag.Diagnostics {
+	call := func(op outside.Op) operation {
 		return func(ctx context.Context, d *schema.ResourceData, client any) diag.Diagnostics {
 			argument := outside.Thing{ID: d.Id()}
 			if op == outside.Create || op == outside.Update {
