@@ -4,64 +4,15 @@ package aws
 
 import (
 	"fmt"
-	"io"
-	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/jetway-io/jetway/internal/testing/stock"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
-
-// A tap stands before a moto, and notes each request that is not a read.
-type tap struct {
-	testbed.Moto
-	mu     sync.Mutex
-	reads  int
-	writes []string
-}
-
-var readAction = regexp.MustCompile(`^(\w+\.)?(Describe|Get|List)`)
-
-func newTap(t *testing.T, behind testbed.Moto) *tap {
-	target, err := url.Parse(behind.URL)
-	if err != nil {
-		t.Fatal(err)
-	}
-	tp, forward := &tap{}, httputil.NewSingleHostReverseProxy(target)
-	forward.Transport = &http.Transport{}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body) // A request that is cut short counts as a write.
-		form, _ := url.ParseQuery(string(body))
-		action := form.Get("Action") + r.Header.Get("X-Amz-Target")
-		tp.mu.Lock()
-		if r.Method == http.MethodGet || r.Method == http.MethodHead || readAction.MatchString(action) {
-			tp.reads++
-		} else {
-			tp.writes = append(tp.writes, r.Method+" "+r.URL.Path+" "+action)
-		}
-		tp.mu.Unlock()
-		r.Body = io.NopCloser(strings.NewReader(string(body)))
-		forward.ServeHTTP(w, r)
-	}))
-	t.Cleanup(server.Close)
-	tp.URL = server.URL
-	return tp
-}
-
-func (tp *tap) seen() (reads int, writes []string) {
-	tp.mu.Lock()
-	defer tp.mu.Unlock()
-	return tp.reads, slices.Clone(tp.writes)
-}
 
 // The state is imported twice: as the apply left it, where a resource knows
 // nothing yet of what others attached to it, and again after a refresh.

@@ -50,9 +50,8 @@ func TestAShuffledStackOfInferredReferences(t *testing.T) {
 	expect(t, "the role's policy", iam.query(t, "ListAttachedRolePolicies", "RoleName=inferred-worker").text("PolicyArn"), "arn:aws:iam::"+account+":policy/inferred-read")
 	expect(t, "the bucket's queue", s3.get(t, "/inferred-uploads?notification").text("Queue"), "arn:aws:sqs:"+homeRegion+":"+account+":inferred-uploads")
 	for want, got := range map[string]reply{
-		"arn:aws:iam::" + account + ":role/inferred-worker": service{"events", homeRegion}.call(t, "AWSEvents.DescribeRule", `{"Name":"inferred"}`),
-		"arn:aws:kms:" + homeRegion + ":" + account + ":key/" + attribute("KMSKey logs", "keyId"): service{"logs", homeRegion}.
-			call(t, "Logs_20140328.DescribeLogGroups", `{"logGroupNamePrefix":"inferred"}`),
+		"arn:aws:iam::" + account + ":role/inferred-worker":                                       events.call(t, "AWSEvents.DescribeRule", `{"Name":"inferred"}`),
+		"arn:aws:kms:" + homeRegion + ":" + account + ":key/" + attribute("KMSKey logs", "keyId"): logs.logGroups(t, "inferred"),
 		"events.amazonaws.com": sqs.call(t, "AmazonSQS.GetQueueAttributes", `{"QueueUrl":"`+attribute("SQSQueue uploads", "url")+`","AttributeNames":["All"]}`),
 	} {
 		if !got.has(want) {

@@ -20,14 +20,18 @@ type service struct {
 }
 
 var (
-	ec2 = service{"ec2", homeRegion}
-	iam = service{"iam", homeRegion}
-	rds = service{"rds", homeRegion}
-	s3  = service{"s3", homeRegion}
-	sns = service{"sns", homeRegion}
-	sqs = service{"sqs", homeRegion}
-	ssm = service{"ssm", homeRegion}
+	ec2    = service{"ec2", homeRegion}
+	events = service{"events", homeRegion}
+	iam    = service{"iam", homeRegion}
+	logs   = service{"logs", homeRegion}
+	rds    = service{"rds", homeRegion}
+	s3     = service{"s3", homeRegion}
+	sns    = service{"sns", homeRegion}
+	sqs    = service{"sqs", homeRegion}
+	ssm    = service{"ssm", homeRegion}
 )
+
+func (s service) in(region string) service { return service{s.name, region} }
 
 // reply is the body of a response, in XML or JSON.
 type reply string
@@ -87,7 +91,7 @@ func (s service) send(t testbed.T, method, path, body string, header http.Header
 	}
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
-	if err != nil || response.StatusCode != http.StatusOK {
+	if err != nil || response.StatusCode >= http.StatusMultipleChoices {
 		t.Fatalf("%s %s %s: %s, %v: %s", s.name, path, body, response.Status, err, text)
 	}
 	return reply(text)
@@ -97,4 +101,15 @@ func (s service) send(t testbed.T, method, path, body string, header http.Header
 func (s service) vpcs(t testbed.T, cidr string) string {
 	t.Helper()
 	return s.query(t, "DescribeVpcs", "Filter.1.Name=cidr-block", "Filter.1.Value.1="+cidr).text("vpcId")
+}
+
+func (s service) createLogGroup(t testbed.T, name string) {
+	t.Helper()
+	s.call(t, "Logs_20140328.CreateLogGroup", `{"logGroupName":"`+name+`"}`)
+}
+
+// logGroups describes the log groups whose names have the prefix.
+func (s service) logGroups(t testbed.T, prefix string) reply {
+	t.Helper()
+	return s.call(t, "Logs_20140328.DescribeLogGroups", `{"logGroupNamePrefix":"`+prefix+`"}`)
 }

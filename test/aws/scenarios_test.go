@@ -43,12 +43,27 @@ func newSpace(t *testing.T) *space {
 	return s
 }
 
-// apply takes the kind as SERVICE/KIND, and the entries of the spec as YAML.
+// apply takes a kind of the shipped provider as SERVICE/KIND, or one of the bare
+// provider by itself, and the entries of the spec as YAML.
 func (s *space) apply(kind, name string, spec ...string) *testbed.Object {
 	s.t.Helper()
-	group, kind, _ := strings.Cut(kind, "/")
+	return s.applyWith(kind, "name: "+name, spec)
+}
+
+// adopt is like apply, for an object with an external name.
+func (s *space) adopt(kind, name, external string, spec ...string) *testbed.Object {
+	s.t.Helper()
+	return s.applyWith(kind, fmt.Sprintf("name: %s, annotations: {%s: %q}", name, externalName, external), spec)
+}
+
+func (s *space) applyWith(kind, metadata string, spec []string) *testbed.Object {
+	s.t.Helper()
+	group := "bare"
+	if prefix, rest, shipped := strings.Cut(kind, "/"); shipped {
+		group, kind = prefix+".aws", rest
+	}
 	object := cluster.Apply(s.t, s.name, fmt.Sprintf(
-		"apiVersion: %s.aws.m.jetway.io/v1alpha1\nkind: %s\nmetadata: {name: %s}\nspec: {%s}", group, kind, name, strings.Join(spec, ", ")))
+		"apiVersion: %s.m.jetway.io/v1alpha1\nkind: %s\nmetadata: {%s}\nspec: {%s}", group, kind, metadata, strings.Join(spec, ", ")))
 	s.objects = append(s.objects, object)
 	return object
 }
