@@ -255,11 +255,11 @@ func (e *env) destroy(o *testbed.Object) {
 	e.awaitNoState(o)
 }
 
-// states lists the Secrets that hold an object's state.
+// states lists the Secrets, in any namespace, that hold an object's state.
 func (e *env) states(o *testbed.Object) []*testbed.Object {
 	e.Helper()
 	list := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "SecretList"}}
-	check.Must(e, e.cluster.Client.List(context.Background(), list, client.InNamespace(testbed.ProviderNamespace), client.HasLabels{stateLabel}))
+	check.Must(e, e.cluster.Client.List(context.Background(), list, client.HasLabels{stateLabel}))
 	var secrets []*testbed.Object
 	for _, item := range list.Items {
 		if item.Annotations[stateOf] == o.GVK.GroupKind().String()+"/"+o.Namespace+"/"+o.Name {

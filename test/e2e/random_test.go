@@ -33,7 +33,7 @@ func TestLostPasswordIsNotImported(t *testing.T) {
 	e.planted = append(e.planted, password)
 
 	e.reconcile(o)
-	e.state(o).Delete()
+	e.state(o).ForceDelete()
 	e.reconcile(o)
 	o.Await("Applied=False/StateLost")
 	e.reconcile(o)

@@ -49,8 +49,7 @@ func (e *env) vanish(o *testbed.Object) {
 	e.Helper()
 	o.Annotate(paused, "true")
 	o.Await("Synced=False/ReconcilePaused")
-	o.Delete()
-	o.Patch("metadata: {finalizers: null}")
+	o.ForceDelete()
 	o.AwaitGone()
 }
 
@@ -81,7 +80,7 @@ func TestLostState(t *testing.T) {
 		e := shared(t, sdk)
 		o := e.settled("Thing", "forProvider: {name: a}")
 		backup := backUp(e.state(o))
-		e.state(o).Delete()
+		e.state(o).ForceDelete()
 		e.reconcile(o)
 		e.contains(o.Await(lost, "Synced=False").Message, backup.GetName(), stateID)
 		e.expectSettled(o, writes{Creates: 1})
@@ -93,7 +92,7 @@ func TestLostState(t *testing.T) {
 	t.Run("or for the state ID to be removed", func(t *testing.T) {
 		e := shared(t, fw)
 		o := e.settled("Thing", "forProvider: {name: a}")
-		e.state(o).Delete()
+		e.state(o).ForceDelete()
 		e.reconcile(o)
 		o.Await(lost)
 		o.Annotate(stateID, "")
@@ -104,7 +103,7 @@ func TestLostState(t *testing.T) {
 		e := shared(t, sdk)
 		o := e.settled("Thing", "forProvider: {name: a}")
 		backup := backUp(e.state(o))
-		e.state(o).Delete()
+		e.state(o).ForceDelete()
 		e.reconcile(o)
 		o.Await(lost)
 		o.Delete()
@@ -121,7 +120,7 @@ func TestLostState(t *testing.T) {
 				spec = "forProvider: {name: a, zone: east}"
 			}
 			o := e.settled(kind, spec)
-			e.state(o).Delete()
+			e.state(o).ForceDelete()
 			e.reconcile(o)
 			e.awaitEvent(o, "ImportedExternalResource")
 			e.expectSettled(o.AwaitReady(), writes{Creates: 1})
@@ -178,7 +177,7 @@ func TestBackupAndRestore(t *testing.T) {
 			connectionBackup := backUp(connection)
 
 			e.vanish(o)
-			e.state(o).Delete()
+			e.state(o).ForceDelete()
 			config.Delete()
 			config.AwaitGone()
 			connection.Delete()
@@ -205,7 +204,7 @@ func TestRestoredStateArrivesAfterAnImport(t *testing.T) {
 	o := e.settled("Account", "forProvider: {value: one}")
 	backup := backUp(o)
 	e.vanish(o)
-	e.state(o).Delete()
+	e.state(o).ForceDelete()
 	e.restore(backup)
 	e.expectSettled(o.AwaitReady(), writes{Creates: 1})
 	check.Equal(e, "the state ID, which a late copy of the Secret must still match", o.Annotation(stateID), backup.GetAnnotations()[stateID])

@@ -159,6 +159,14 @@ func (o *Object) Delete() {
 	check.Must(o.t, o.cluster.Client.Delete(context.Background(), o.blank()))
 }
 
+// ForceDelete deletes the object and strips its finalizers, so that it is gone at once.
+func (o *Object) ForceDelete() {
+	o.t.Helper()
+	o.Delete() // First, since no finalizer can be added to a deleted object.
+	_, err := o.TryPatch("metadata: {finalizers: null}")
+	check.Must(o.t, client.IgnoreNotFound(err))
+}
+
 // Condition returns the condition of a type. It is zero if there is none, or if
 // it speaks of an earlier generation.
 func (o *Object) Condition(conditionType string) metav1.Condition {

@@ -20,7 +20,7 @@ import (
 	"github.com/jetway-io/jetway/internal/testing/check"
 )
 
-// ProviderNamespace is where providers keep their state.
+// ProviderNamespace is where providers keep their state, unless their options say otherwise.
 const ProviderNamespace = "jetway-system"
 
 // ProviderOptions say how to run a generated provider. Only Binary is required.
@@ -33,6 +33,8 @@ type ProviderOptions struct {
 	PluginDir string
 	// Kubeconfig defaults to the administrator's.
 	Kubeconfig string
+	// Namespace is where it keeps its state. Any but [ProviderNamespace] must exist.
+	Namespace string
 	// Args are further flags, such as --poll=1s.
 	Args []string
 	// Env holds further variables, as NAME=value. Of the test's own environment,
@@ -71,7 +73,7 @@ func (c *Cluster) StartProvider(t T, options ProviderOptions) *Provider {
 		o := p.Options
 		cmd := exec.Command(o.Binary, append([]string{
 			"--kubeconfig=" + cmp.Or(o.Kubeconfig, c.Kubeconfig),
-			"--namespace=" + ProviderNamespace,
+			"--namespace=" + cmp.Or(o.Namespace, ProviderNamespace),
 			"--terraform-binary=" + Program(t, cmp.Or(o.CLI, "tofu")),
 			"--plugin-dir=" + cmp.Or(o.PluginDir, PluginDir(t)),
 			"--metrics-bind-address=" + p.metrics,
