@@ -1,3 +1,4 @@
-// Package chaos keeps a fleet of resources changing while it kills every part of
-// the system, and then audits the outside system. Run it with `make test-chaos`.
+// Package chaos keeps a fleet of resources changing, and then audits the outside
+// system. One test meanwhile kills every part of the system. In the other, the
+// outside system and the operator misbehave. Run them with `make test-chaos`.
 package chaos
