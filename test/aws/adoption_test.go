@@ -107,8 +107,8 @@ func adoptATopic(t *testing.T) {
 	longer, home, other := create(homeRegion, "news-archive"), create(homeRegion, "news"), create(otherRegion, "news")
 
 	adopters := map[string]*testbed.Object{
-		home:  s.adopt("SNSTopic", "home", "news", "managementPolicies: [Observe, Update, Delete]", "forProvider: {}"),
-		other: s.adopt("SNSTopic", "other", "news", "managementPolicies: [Observe, Update, Delete]", "forProvider: {"+away+"}"),
+		home:  s.adopt("SNSTopic", "home", "news", "managementPolicies: [Observe, Delete]", "forProvider: {}"),
+		other: s.adopt("SNSTopic", "other", "news", "managementPolicies: [Observe, Delete]", "forProvider: {"+away+"}"),
 	}
 	// Where there is no topic of that name, the name is that of the one to create.
 	fresh := s.adopt("SNSTopic", "fresh", "news-flash", "forProvider: {}")
