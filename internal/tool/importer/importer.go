@@ -34,7 +34,7 @@ type Options struct {
 	// Plugin is nil where it is not at hand. The specs then say less.
 	Plugin *plugin.Offline
 
-	// Manage gives the objects all management policies, and not only Observe.
+	// Manage gives the objects all the management policies that the state allows, and not only Observe.
 	Manage bool
 	// Namespace takes the objects and their Secrets, and ProviderNamespace their state.
 	Namespace, ProviderNamespace string
@@ -200,6 +200,7 @@ func (im *importer) accept(ctx context.Context, sr stateResource, instance state
 		r.observeOnly = true
 		r.notef("it is tainted, so its state may be incomplete, and it is only observed")
 	}
+	r.noteLifecycle()
 	if err := im.decode(ctx, r); err != nil {
 		return nil, err
 	}

@@ -78,7 +78,7 @@ func (im *importer) documents(ctx context.Context, r *resource, links *links) ([
 func (im *importer) spec(as *arguments, w *specWriter) managedSpec {
 	r, root := as.resource, as.descriptor.Root
 	s := managedSpec{
-		ManagementPolicies: xpv2.ManagementPolicies{xpv2.ManagementActionObserve},
+		ManagementPolicies: im.policies(r),
 		ProviderConfigRef:  objectRef{Name: r.config.Name},
 		ForProvider:        w.object(root, as.configuration(func(a *argument) bool { return !a.initial }), nil, false),
 	}
@@ -100,9 +100,6 @@ func (im *importer) spec(as *arguments, w *specWriter) managedSpec {
 	slices.Sort(s.Lifecycle.IgnoreChanges)
 	s.Lifecycle.IgnoreChanges = slices.Compact(s.Lifecycle.IgnoreChanges)
 
-	if im.manages(r) {
-		s.ManagementPolicies[0] = xpv2.ManagementActionAll
-	}
 	if r.kind.Namespaced {
 		s.ProviderConfigRef.Kind = r.config.Kind
 	}

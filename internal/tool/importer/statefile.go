@@ -59,6 +59,11 @@ type stateInstance struct {
 	IdentityVersion int64           `json:"identity_schema_version"`
 	// Dependencies are addresses without any index.
 	Dependencies []string `json:"dependencies"`
+
+	// These are all that state keeps of a lifecycle block. SkipDestroy is OpenTofu's
+	// destroy = false, from 1.12 on. CreateBeforeDestroy also spreads to dependencies.
+	SkipDestroy         bool `json:"skip_destroy"`
+	CreateBeforeDestroy bool `json:"create_before_destroy"`
 }
 
 // A stateStep holds the name of an attribute, or an index with its type.
