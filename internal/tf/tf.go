@@ -38,6 +38,23 @@ type Instance struct {
 	Tainted bool `json:"tainted,omitempty"`
 }
 
+// A Query says which external resource to look for. It is part of the stored
+// state record too. The zero value can find nothing.
+type Query struct {
+	// Identity, unless it is nil, is used in place of ImportID.
+	ImportID string            `json:"importId,omitempty"`
+	Identity map[string]string `json:"identity,omitzero"`
+	// Scope holds the arguments, such as a region, that say where to look.
+	Scope map[string]string `json:"scope,omitempty"`
+	// Name is the part that tells the resource from its neighbours, and NameField
+	// the attribute that holds it, where those are known.
+	Name      string `json:"name,omitempty"`
+	NameField string `json:"nameField,omitempty"`
+}
+
+// Empty reports whether the query names no resource.
+func (q Query) Empty() bool { return q.ImportID == "" && q.Identity == nil }
+
 // An Object is a decoded JSON object.
 type Object = map[string]any
 

@@ -48,6 +48,15 @@ func NameIn(r *descriptor.Resource, id string) (name string, matches bool) {
 	return name, groups != nil
 }
 
+// ImportFields returns the dotted paths of the attributes in the declared import ID.
+func ImportFields(r *descriptor.Resource) []string {
+	var fields []string
+	for _, match := range placeholder.FindAllStringSubmatch(importTemplate(r), -1) {
+		fields = append(fields, match[1])
+	}
+	return fields
+}
+
 // DeclaresImportID reports whether jetway.yaml says how to import the resource.
 func DeclaresImportID(r *descriptor.Resource) bool { return importTemplate(r) != "" }
 

@@ -107,6 +107,11 @@ func HasType(t *descriptor.Type, v any) bool {
 	return t.Kind == descriptor.Object || t.Kind == descriptor.Map
 }
 
+// Blank reports whether v is null, or what SDKv2 stores for a value that is not set.
+func Blank(v any) bool {
+	return v == nil || slices.Contains([]string{"", "false", "0", "[]", "{}"}, Display(v))
+}
+
 // Display returns a scalar as text and anything else as JSON.
 func Display(v any) string {
 	if text, ok := Text(v); ok {

@@ -47,7 +47,7 @@ type Outcome struct {
 // the plugin is running, which may take hours.
 func (p *Plan) Apply(ctx context.Context, journal Journal) Outcome {
 	w := p.workspace
-	a := &applier{client: w.client, journal: journal, secrets: p.secrets, outcome: Outcome{Instance: p.prior}}
+	a := &applier{client: w.client, journal: journal, secrets: p.secrets, legacy: w.proxy.Legacy, outcome: Outcome{Instance: p.prior}}
 	w.proxy.Permit(func(request protocol.Raw) (protocol.Raw, error) { return a.call(ctx, request) })
 
 	options := []tfexec.ApplyOption{w.reattach, tfexec.Lock(false), tfexec.Backup("-")}
@@ -93,6 +93,7 @@ type applier struct {
 	client  *Client
 	journal Journal
 	secrets []string
+	legacy  func() bool
 	calls   int
 	outcome Outcome
 }
@@ -135,6 +136,9 @@ func (a *applier) applyResponse(request *protocol.ApplyRequest, response *protoc
 	o, codec := &a.outcome, a.client.typ.Shape
 	o.Err = protocol.Errors(response.GetDiagnostics())
 	v, err := codec.Decode(response.GetNewState())
+	if prior, _ := codec.Decode(request.GetPriorState()); err == nil && lostID(prior, v) {
+		v = cty.NullVal(codec.Type)
+	}
 	switch {
 	case err != nil:
 		return err
@@ -149,7 +153,7 @@ func (a *applier) applyResponse(request *protocol.ApplyRequest, response *protoc
 			o.Err = errors.New("the Terraform provider reported success and returned no resource")
 		}
 		return nil
-	case o.Err != nil && response.GetLegacyTypeSystem() && !request.GetPlannedState().IsNull():
+	case o.Err != nil && (response.GetLegacyTypeSystem() || a.legacy()) && !request.GetPlannedState().IsNull():
 		if v, err = a.withoutUnapplied(request, v); err != nil {
 			return err
 		}
@@ -157,6 +161,9 @@ func (a *applier) applyResponse(request *protocol.ApplyRequest, response *protoc
 	result, err := a.client.observationOf(v, encoded{response.GetNewState(), response.GetPrivate(), response.GetNewIdentity()})
 	if err != nil {
 		return err
+	}
+	if !creating && result.Instance.Identity == nil {
+		result.Instance.Identity, result.Instance.IdentityVersion = o.Instance.Identity, o.Instance.IdentityVersion
 	}
 	result.Instance.Tainted = !creating && o.Err != nil && o.Instance.Tainted
 	o.Instance, o.Result, o.Created = result.Instance, result, creating

@@ -3,7 +3,9 @@ package engine
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/zclconf/go-cty/cty"
@@ -80,10 +82,34 @@ func (c *Client) Refresh(ctx context.Context, prior *Observation) (o *Observatio
 	if now.same(prior.encoded) {
 		return prior, nil
 	}
-	if o, err = c.observation(now); o != nil {
+	if o, err = c.observationAfter(prior.encoded, now); o != nil {
 		o.Instance.Tainted = prior.Instance.Tainted
 	}
 	return o, err
+}
+
+// observationAfter decodes the answer to a read. One that has lost the ID is how
+// some plugins say that the resource is gone, and nothing could be read with it again.
+func (c *Client) observationAfter(asked, answer encoded) (*Observation, error) {
+	before, beforeErr := c.typ.Shape.Decode(asked.state)
+	after, afterErr := c.typ.Shape.Decode(answer.state)
+	if err := errors.Join(beforeErr, afterErr); err != nil || after.IsNull() || lostID(before, after) {
+		return nil, err
+	}
+	if answer.identity.GetIdentityData().IsNull() {
+		answer.identity = asked.identity
+	}
+	return c.observationOf(after, answer)
+}
+
+func lostID(before, after cty.Value) bool { return hasID(before) && !after.IsNull() && !hasID(after) }
+
+func hasID(v cty.Value) bool {
+	if v.IsNull() || !v.Type().IsObjectType() || !v.Type().HasAttribute("id") {
+		return false
+	}
+	id := v.GetAttr("id")
+	return id.IsKnown() && !id.IsNull() && !id.RawEquals(cty.StringVal(""))
 }
 
 // same is a shortcut: equal values often have equal bytes, though not always.
@@ -98,6 +124,10 @@ func (c *Client) read(ctx context.Context, current encoded) (encoded, error) {
 		TypeName: c.typ.Name, CurrentState: current.state, Private: current.private, CurrentIdentity: current.identity,
 		ProviderMeta: c.typ.Meta, ClientCapabilities: plugin.Capabilities(),
 	}, response)
+	if problems, _ := errors.AsType[protocol.Problems](err); len(problems) == 1 && response.GetNewState() != nil && response.GetNewState().IsNull() &&
+		strings.HasPrefix(problems[0].Message, "Missing Resource Identity After Read") {
+		err = nil // The framework wants an identity even of a resource that the read has found gone.
+	}
 	if err != nil {
 		c.plugin.Suspect()
 	}
@@ -179,28 +209,6 @@ func (c *Client) observationOf(v cty.Value, e encoded) (*Observation, error) {
 	}
 	values, _ := protocol.Plain(v).(tf.Object)
 	return &Observation{Instance: instance, Values: values, encoded: e}, nil
-}
-
-// Import finds an existing resource by its import ID. It returns nil if there is none.
-func (c *Client) Import(ctx context.Context, id string) (_ *Observation, err error) {
-	defer func() { metrics.CountOperation("import", err) }()
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
-	response := &protocol.ImportResponse{}
-	if err := c.call(ctx, protocol.Import, &protocol.ImportRequest{TypeName: c.typ.Name, Id: id, ClientCapabilities: plugin.Capabilities()}, response); err != nil {
-		return nil, err
-	}
-	// An import may bring related resources of other types along.
-	for _, r := range response.GetImportedResources() {
-		if r.GetTypeName() == c.typ.Name && !r.GetState().IsNull() {
-			found, err := c.read(ctx, encoded{r.GetState(), r.GetPrivate(), r.GetIdentity()})
-			if err != nil {
-				return nil, err
-			}
-			return c.observation(found)
-		}
-	}
-	return nil, nil
 }
 
 // Lookup reads a data source.

@@ -299,6 +299,12 @@ func (l *Lease) Call(ctx context.Context, m protocol.Method, request, response a
 	return l.entry.process.call(ctx, m, request, response)
 }
 
+// Stream makes a call that has many answers, and returns the function that
+// receives each. That gives io.EOF after the last. The call ends with ctx.
+func (l *Lease) Stream(ctx context.Context, m protocol.Method, request any) (receive func(response any) error, err error) {
+	return l.entry.process.stream(ctx, m, request)
+}
+
 // Suspect reports a failure that a freshly configured process might not have.
 func (l *Lease) Suspect() {
 	l.pool.mu.Lock()

@@ -124,6 +124,18 @@ func (p *process) call(ctx context.Context, m protocol.Method, request, response
 	return fmt.Errorf("%s failed: %w", m, err)
 }
 
+func (p *process) stream(ctx context.Context, m protocol.Method, request any) (receive func(any) error, err error) {
+	p.calls.Add(1)
+	s, err := p.conn.NewStream(ctx, &grpc.StreamDesc{ServerStreams: true}, m.Path(p.protocol), grpc.ForceCodec(protocol.Codec{}))
+	if err == nil {
+		err = errors.Join(s.SendMsg(request), s.CloseSend())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s failed: %w", m, err)
+	}
+	return s.RecvMsg, nil
+}
+
 // maxLine bounds what is buffered of a line that never ends.
 const maxLine = 1 << 20
 

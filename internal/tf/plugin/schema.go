@@ -21,6 +21,8 @@ type Type struct {
 	// Identity is nil for a type that has none.
 	Identity        *protocol.BlockCodec
 	IdentityVersion int64
+	// List is the block that says what to list. It is nil for a type that cannot be listed.
+	List *protocol.Block
 
 	// Meta is what to send as provider_meta.
 	Meta *protocol.DynamicValue
@@ -119,7 +121,7 @@ func (c *schemaCache) lookup(key typeKey) (*Type, error) {
 		if t.Identity, err = protocol.NewIdentityCodec(identity); err != nil {
 			return nil, err
 		}
-		t.IdentityVersion = identity.GetVersion()
+		t.IdentityVersion, t.List = identity.GetVersion(), c.schema.GetListResourceSchemas()[key.name].GetBlock()
 		t.Identities.IdentitySchemas = map[string]*protocol.IdentitySchema{key.name: identity}
 	}
 	c.types.Store(key, t)

@@ -542,9 +542,10 @@ func (x *Block) GetBlockTypes() []*NestedBlock {
 }
 
 type Attribute struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Type  []byte                 `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Name     string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Type     []byte                 `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
+	Required bool                   `protobuf:"varint,4,opt,name=required,proto3" json:"required,omitempty"`
 	// Protocol 5 has a bool here, which is skipped for its wire type.
 	NestedType    *NestedObject `protobuf:"bytes,10,opt,name=nested_type,json=nestedType,proto3" json:"nested_type,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -593,6 +594,13 @@ func (x *Attribute) GetType() []byte {
 		return x.Type
 	}
 	return nil
+}
+
+func (x *Attribute) GetRequired() bool {
+	if x != nil {
+		return x.Required
+	}
+	return false
 }
 
 func (x *Attribute) GetNestedType() *NestedObject {
@@ -767,11 +775,12 @@ func (x *IdentitySchema) GetIdentityAttributes() []*IdentityAttribute {
 }
 
 type IdentityAttribute struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Type          []byte                 `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state             protoimpl.MessageState `protogen:"open.v1"`
+	Name              string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Type              []byte                 `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
+	RequiredForImport bool                   `protobuf:"varint,3,opt,name=required_for_import,json=requiredForImport,proto3" json:"required_for_import,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *IdentityAttribute) Reset() {
@@ -818,6 +827,13 @@ func (x *IdentityAttribute) GetType() []byte {
 	return nil
 }
 
+func (x *IdentityAttribute) GetRequiredForImport() bool {
+	if x != nil {
+		return x.RequiredForImport
+	}
+	return false
+}
+
 type Empty struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -855,15 +871,16 @@ func (*Empty) Descriptor() ([]byte, []int) {
 }
 
 type SchemaResponse struct {
-	state              protoimpl.MessageState `protogen:"open.v1"`
-	Provider           *Schema                `protobuf:"bytes,1,opt,name=provider,proto3" json:"provider,omitempty"`
-	ResourceSchemas    map[string][]byte      `protobuf:"bytes,2,rep,name=resource_schemas,json=resourceSchemas,proto3" json:"resource_schemas,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	DataSourceSchemas  map[string][]byte      `protobuf:"bytes,3,rep,name=data_source_schemas,json=dataSourceSchemas,proto3" json:"data_source_schemas,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Diagnostics        []*Diagnostic          `protobuf:"bytes,4,rep,name=diagnostics,proto3" json:"diagnostics,omitempty"`
-	ProviderMeta       *Schema                `protobuf:"bytes,5,opt,name=provider_meta,json=providerMeta,proto3" json:"provider_meta,omitempty"`
-	ServerCapabilities *ServerCapabilities    `protobuf:"bytes,6,opt,name=server_capabilities,json=serverCapabilities,proto3" json:"server_capabilities,omitempty"`
-	unknownFields      protoimpl.UnknownFields
-	sizeCache          protoimpl.SizeCache
+	state               protoimpl.MessageState `protogen:"open.v1"`
+	Provider            *Schema                `protobuf:"bytes,1,opt,name=provider,proto3" json:"provider,omitempty"`
+	ResourceSchemas     map[string][]byte      `protobuf:"bytes,2,rep,name=resource_schemas,json=resourceSchemas,proto3" json:"resource_schemas,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	DataSourceSchemas   map[string][]byte      `protobuf:"bytes,3,rep,name=data_source_schemas,json=dataSourceSchemas,proto3" json:"data_source_schemas,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Diagnostics         []*Diagnostic          `protobuf:"bytes,4,rep,name=diagnostics,proto3" json:"diagnostics,omitempty"`
+	ProviderMeta        *Schema                `protobuf:"bytes,5,opt,name=provider_meta,json=providerMeta,proto3" json:"provider_meta,omitempty"`
+	ServerCapabilities  *ServerCapabilities    `protobuf:"bytes,6,opt,name=server_capabilities,json=serverCapabilities,proto3" json:"server_capabilities,omitempty"`
+	ListResourceSchemas map[string]*Schema     `protobuf:"bytes,9,rep,name=list_resource_schemas,json=listResourceSchemas,proto3" json:"list_resource_schemas,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields       protoimpl.UnknownFields
+	sizeCache           protoimpl.SizeCache
 }
 
 func (x *SchemaResponse) Reset() {
@@ -934,6 +951,13 @@ func (x *SchemaResponse) GetProviderMeta() *Schema {
 func (x *SchemaResponse) GetServerCapabilities() *ServerCapabilities {
 	if x != nil {
 		return x.ServerCapabilities
+	}
+	return nil
+}
+
+func (x *SchemaResponse) GetListResourceSchemas() map[string]*Schema {
+	if x != nil {
+		return x.ListResourceSchemas
 	}
 	return nil
 }
@@ -1560,10 +1584,11 @@ func (x *ReadResponse) GetNewIdentity() *Identity {
 }
 
 type PlanResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Diagnostics   []*Diagnostic          `protobuf:"bytes,4,rep,name=diagnostics,proto3" json:"diagnostics,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state            protoimpl.MessageState `protogen:"open.v1"`
+	Diagnostics      []*Diagnostic          `protobuf:"bytes,4,rep,name=diagnostics,proto3" json:"diagnostics,omitempty"`
+	LegacyTypeSystem bool                   `protobuf:"varint,5,opt,name=legacy_type_system,json=legacyTypeSystem,proto3" json:"legacy_type_system,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *PlanResponse) Reset() {
@@ -1601,6 +1626,13 @@ func (x *PlanResponse) GetDiagnostics() []*Diagnostic {
 		return x.Diagnostics
 	}
 	return nil
+}
+
+func (x *PlanResponse) GetLegacyTypeSystem() bool {
+	if x != nil {
+		return x.LegacyTypeSystem
+	}
+	return false
 }
 
 type ApplyRequest struct {
@@ -1736,6 +1768,7 @@ type ImportRequest struct {
 	TypeName           string                 `protobuf:"bytes,1,opt,name=type_name,json=typeName,proto3" json:"type_name,omitempty"`
 	Id                 string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
 	ClientCapabilities *ClientCapabilities    `protobuf:"bytes,3,opt,name=client_capabilities,json=clientCapabilities,proto3" json:"client_capabilities,omitempty"`
+	Identity           *Identity              `protobuf:"bytes,4,opt,name=identity,proto3" json:"identity,omitempty"`
 	unknownFields      protoimpl.UnknownFields
 	sizeCache          protoimpl.SizeCache
 }
@@ -1787,6 +1820,13 @@ func (x *ImportRequest) GetId() string {
 func (x *ImportRequest) GetClientCapabilities() *ClientCapabilities {
 	if x != nil {
 		return x.ClientCapabilities
+	}
+	return nil
+}
+
+func (x *ImportRequest) GetIdentity() *Identity {
+	if x != nil {
+		return x.Identity
 	}
 	return nil
 }
@@ -1911,6 +1951,142 @@ func (x *ImportedResource) GetIdentity() *Identity {
 	return nil
 }
 
+type ListRequest struct {
+	state                 protoimpl.MessageState `protogen:"open.v1"`
+	TypeName              string                 `protobuf:"bytes,1,opt,name=type_name,json=typeName,proto3" json:"type_name,omitempty"`
+	Config                *DynamicValue          `protobuf:"bytes,2,opt,name=config,proto3" json:"config,omitempty"`
+	IncludeResourceObject bool                   `protobuf:"varint,3,opt,name=include_resource_object,json=includeResourceObject,proto3" json:"include_resource_object,omitempty"`
+	Limit                 int64                  `protobuf:"varint,4,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields         protoimpl.UnknownFields
+	sizeCache             protoimpl.SizeCache
+}
+
+func (x *ListRequest) Reset() {
+	*x = ListRequest{}
+	mi := &file_jetway_wire_proto_msgTypes[34]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListRequest) ProtoMessage() {}
+
+func (x *ListRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_jetway_wire_proto_msgTypes[34]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListRequest.ProtoReflect.Descriptor instead.
+func (*ListRequest) Descriptor() ([]byte, []int) {
+	return file_jetway_wire_proto_rawDescGZIP(), []int{34}
+}
+
+func (x *ListRequest) GetTypeName() string {
+	if x != nil {
+		return x.TypeName
+	}
+	return ""
+}
+
+func (x *ListRequest) GetConfig() *DynamicValue {
+	if x != nil {
+		return x.Config
+	}
+	return nil
+}
+
+func (x *ListRequest) GetIncludeResourceObject() bool {
+	if x != nil {
+		return x.IncludeResourceObject
+	}
+	return false
+}
+
+func (x *ListRequest) GetLimit() int64 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+type ListEvent struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	Identity       *Identity              `protobuf:"bytes,1,opt,name=identity,proto3" json:"identity,omitempty"`
+	DisplayName    string                 `protobuf:"bytes,2,opt,name=display_name,json=displayName,proto3" json:"display_name,omitempty"`
+	ResourceObject *DynamicValue          `protobuf:"bytes,3,opt,name=resource_object,json=resourceObject,proto3" json:"resource_object,omitempty"`
+	Diagnostic     []*Diagnostic          `protobuf:"bytes,4,rep,name=diagnostic,proto3" json:"diagnostic,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *ListEvent) Reset() {
+	*x = ListEvent{}
+	mi := &file_jetway_wire_proto_msgTypes[35]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListEvent) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListEvent) ProtoMessage() {}
+
+func (x *ListEvent) ProtoReflect() protoreflect.Message {
+	mi := &file_jetway_wire_proto_msgTypes[35]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListEvent.ProtoReflect.Descriptor instead.
+func (*ListEvent) Descriptor() ([]byte, []int) {
+	return file_jetway_wire_proto_rawDescGZIP(), []int{35}
+}
+
+func (x *ListEvent) GetIdentity() *Identity {
+	if x != nil {
+		return x.Identity
+	}
+	return nil
+}
+
+func (x *ListEvent) GetDisplayName() string {
+	if x != nil {
+		return x.DisplayName
+	}
+	return ""
+}
+
+func (x *ListEvent) GetResourceObject() *DynamicValue {
+	if x != nil {
+		return x.ResourceObject
+	}
+	return nil
+}
+
+func (x *ListEvent) GetDiagnostic() []*Diagnostic {
+	if x != nil {
+		return x.Diagnostic
+	}
+	return nil
+}
+
 type ValidateResourceRequest struct {
 	state              protoimpl.MessageState `protogen:"open.v1"`
 	TypeName           string                 `protobuf:"bytes,1,opt,name=type_name,json=typeName,proto3" json:"type_name,omitempty"`
@@ -1922,7 +2098,7 @@ type ValidateResourceRequest struct {
 
 func (x *ValidateResourceRequest) Reset() {
 	*x = ValidateResourceRequest{}
-	mi := &file_jetway_wire_proto_msgTypes[34]
+	mi := &file_jetway_wire_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1934,7 +2110,7 @@ func (x *ValidateResourceRequest) String() string {
 func (*ValidateResourceRequest) ProtoMessage() {}
 
 func (x *ValidateResourceRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_jetway_wire_proto_msgTypes[34]
+	mi := &file_jetway_wire_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1947,7 +2123,7 @@ func (x *ValidateResourceRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ValidateResourceRequest.ProtoReflect.Descriptor instead.
 func (*ValidateResourceRequest) Descriptor() ([]byte, []int) {
-	return file_jetway_wire_proto_rawDescGZIP(), []int{34}
+	return file_jetway_wire_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *ValidateResourceRequest) GetTypeName() string {
@@ -1981,7 +2157,7 @@ type ValidateDataRequest struct {
 
 func (x *ValidateDataRequest) Reset() {
 	*x = ValidateDataRequest{}
-	mi := &file_jetway_wire_proto_msgTypes[35]
+	mi := &file_jetway_wire_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1993,7 +2169,7 @@ func (x *ValidateDataRequest) String() string {
 func (*ValidateDataRequest) ProtoMessage() {}
 
 func (x *ValidateDataRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_jetway_wire_proto_msgTypes[35]
+	mi := &file_jetway_wire_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2006,7 +2182,7 @@ func (x *ValidateDataRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ValidateDataRequest.ProtoReflect.Descriptor instead.
 func (*ValidateDataRequest) Descriptor() ([]byte, []int) {
-	return file_jetway_wire_proto_rawDescGZIP(), []int{35}
+	return file_jetway_wire_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *ValidateDataRequest) GetTypeName() string {
@@ -2034,7 +2210,7 @@ type ReadDataRequest struct {
 
 func (x *ReadDataRequest) Reset() {
 	*x = ReadDataRequest{}
-	mi := &file_jetway_wire_proto_msgTypes[36]
+	mi := &file_jetway_wire_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2046,7 +2222,7 @@ func (x *ReadDataRequest) String() string {
 func (*ReadDataRequest) ProtoMessage() {}
 
 func (x *ReadDataRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_jetway_wire_proto_msgTypes[36]
+	mi := &file_jetway_wire_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2059,7 +2235,7 @@ func (x *ReadDataRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadDataRequest.ProtoReflect.Descriptor instead.
 func (*ReadDataRequest) Descriptor() ([]byte, []int) {
-	return file_jetway_wire_proto_rawDescGZIP(), []int{36}
+	return file_jetway_wire_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *ReadDataRequest) GetTypeName() string {
@@ -2093,7 +2269,7 @@ type ReadDataResponse struct {
 
 func (x *ReadDataResponse) Reset() {
 	*x = ReadDataResponse{}
-	mi := &file_jetway_wire_proto_msgTypes[37]
+	mi := &file_jetway_wire_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2105,7 +2281,7 @@ func (x *ReadDataResponse) String() string {
 func (*ReadDataResponse) ProtoMessage() {}
 
 func (x *ReadDataResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_jetway_wire_proto_msgTypes[37]
+	mi := &file_jetway_wire_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2118,7 +2294,7 @@ func (x *ReadDataResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadDataResponse.ProtoReflect.Descriptor instead.
 func (*ReadDataResponse) Descriptor() ([]byte, []int) {
-	return file_jetway_wire_proto_rawDescGZIP(), []int{37}
+	return file_jetway_wire_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *ReadDataResponse) GetState() *DynamicValue {
@@ -2175,10 +2351,11 @@ const file_jetway_wire_proto_rawDesc = "" +
 	"attributes\x18\x02 \x03(\v2\x16.jetway.wire.AttributeR\n" +
 	"attributes\x129\n" +
 	"\vblock_types\x18\x03 \x03(\v2\x18.jetway.wire.NestedBlockR\n" +
-	"blockTypes\"o\n" +
+	"blockTypes\"\x8b\x01\n" +
 	"\tAttribute\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
-	"\x04type\x18\x02 \x01(\fR\x04type\x12:\n" +
+	"\x04type\x18\x02 \x01(\fR\x04type\x12\x1a\n" +
+	"\brequired\x18\x04 \x01(\bR\brequired\x12:\n" +
 	"\vnested_type\x18\n" +
 	" \x01(\v2\x19.jetway.wire.NestedObjectR\n" +
 	"nestedType\"n\n" +
@@ -2193,24 +2370,29 @@ const file_jetway_wire_proto_rawDesc = "" +
 	"\anesting\x18\x03 \x01(\x05R\anesting\"{\n" +
 	"\x0eIdentitySchema\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\x03R\aversion\x12O\n" +
-	"\x13identity_attributes\x18\x02 \x03(\v2\x1e.jetway.wire.IdentityAttributeR\x12identityAttributes\";\n" +
+	"\x13identity_attributes\x18\x02 \x03(\v2\x1e.jetway.wire.IdentityAttributeR\x12identityAttributes\"k\n" +
 	"\x11IdentityAttribute\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
-	"\x04type\x18\x02 \x01(\fR\x04type\"\a\n" +
-	"\x05Empty\"\xd3\x04\n" +
+	"\x04type\x18\x02 \x01(\fR\x04type\x12.\n" +
+	"\x13required_for_import\x18\x03 \x01(\bR\x11requiredForImport\"\a\n" +
+	"\x05Empty\"\x9a\x06\n" +
 	"\x0eSchemaResponse\x12/\n" +
 	"\bprovider\x18\x01 \x01(\v2\x13.jetway.wire.SchemaR\bprovider\x12[\n" +
 	"\x10resource_schemas\x18\x02 \x03(\v20.jetway.wire.SchemaResponse.ResourceSchemasEntryR\x0fresourceSchemas\x12b\n" +
 	"\x13data_source_schemas\x18\x03 \x03(\v22.jetway.wire.SchemaResponse.DataSourceSchemasEntryR\x11dataSourceSchemas\x129\n" +
 	"\vdiagnostics\x18\x04 \x03(\v2\x17.jetway.wire.DiagnosticR\vdiagnostics\x128\n" +
 	"\rprovider_meta\x18\x05 \x01(\v2\x13.jetway.wire.SchemaR\fproviderMeta\x12P\n" +
-	"\x13server_capabilities\x18\x06 \x01(\v2\x1f.jetway.wire.ServerCapabilitiesR\x12serverCapabilities\x1aB\n" +
+	"\x13server_capabilities\x18\x06 \x01(\v2\x1f.jetway.wire.ServerCapabilitiesR\x12serverCapabilities\x12h\n" +
+	"\x15list_resource_schemas\x18\t \x03(\v24.jetway.wire.SchemaResponse.ListResourceSchemasEntryR\x13listResourceSchemas\x1aB\n" +
 	"\x14ResourceSchemasEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\x1aD\n" +
 	"\x16DataSourceSchemasEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"\x9b\x02\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\x1a[\n" +
+	"\x18ListResourceSchemasEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12)\n" +
+	"\x05value\x18\x02 \x01(\v2\x13.jetway.wire.SchemaR\x05value:\x028\x01\"\x9b\x02\n" +
 	"\x17IdentitySchemasResponse\x12d\n" +
 	"\x10identity_schemas\x18\x01 \x03(\v29.jetway.wire.IdentitySchemasResponse.IdentitySchemasEntryR\x0fidentitySchemas\x129\n" +
 	"\vdiagnostics\x18\x02 \x03(\v2\x17.jetway.wire.DiagnosticR\vdiagnostics\x1a_\n" +
@@ -2252,9 +2434,10 @@ const file_jetway_wire_proto_rawDesc = "" +
 	"\tnew_state\x18\x01 \x01(\v2\x19.jetway.wire.DynamicValueR\bnewState\x129\n" +
 	"\vdiagnostics\x18\x02 \x03(\v2\x17.jetway.wire.DiagnosticR\vdiagnostics\x12\x18\n" +
 	"\aprivate\x18\x03 \x01(\fR\aprivate\x128\n" +
-	"\fnew_identity\x18\x05 \x01(\v2\x15.jetway.wire.IdentityR\vnewIdentity\"I\n" +
+	"\fnew_identity\x18\x05 \x01(\v2\x15.jetway.wire.IdentityR\vnewIdentity\"w\n" +
 	"\fPlanResponse\x129\n" +
-	"\vdiagnostics\x18\x04 \x03(\v2\x17.jetway.wire.DiagnosticR\vdiagnostics\"\x8a\x01\n" +
+	"\vdiagnostics\x18\x04 \x03(\v2\x17.jetway.wire.DiagnosticR\vdiagnostics\x12,\n" +
+	"\x12legacy_type_system\x18\x05 \x01(\bR\x10legacyTypeSystem\"\x8a\x01\n" +
 	"\fApplyRequest\x12:\n" +
 	"\vprior_state\x18\x02 \x01(\v2\x19.jetway.wire.DynamicValueR\n" +
 	"priorState\x12>\n" +
@@ -2264,11 +2447,12 @@ const file_jetway_wire_proto_rawDesc = "" +
 	"\aprivate\x18\x02 \x01(\fR\aprivate\x129\n" +
 	"\vdiagnostics\x18\x03 \x03(\v2\x17.jetway.wire.DiagnosticR\vdiagnostics\x12,\n" +
 	"\x12legacy_type_system\x18\x04 \x01(\bR\x10legacyTypeSystem\x128\n" +
-	"\fnew_identity\x18\x05 \x01(\v2\x15.jetway.wire.IdentityR\vnewIdentity\"\x8e\x01\n" +
+	"\fnew_identity\x18\x05 \x01(\v2\x15.jetway.wire.IdentityR\vnewIdentity\"\xc1\x01\n" +
 	"\rImportRequest\x12\x1b\n" +
 	"\ttype_name\x18\x01 \x01(\tR\btypeName\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12P\n" +
-	"\x13client_capabilities\x18\x03 \x01(\v2\x1f.jetway.wire.ClientCapabilitiesR\x12clientCapabilities\"\x99\x01\n" +
+	"\x13client_capabilities\x18\x03 \x01(\v2\x1f.jetway.wire.ClientCapabilitiesR\x12clientCapabilities\x121\n" +
+	"\bidentity\x18\x04 \x01(\v2\x15.jetway.wire.IdentityR\bidentity\"\x99\x01\n" +
 	"\x0eImportResponse\x12L\n" +
 	"\x12imported_resources\x18\x01 \x03(\v2\x1d.jetway.wire.ImportedResourceR\x11importedResources\x129\n" +
 	"\vdiagnostics\x18\x02 \x03(\v2\x17.jetway.wire.DiagnosticR\vdiagnostics\"\xad\x01\n" +
@@ -2276,7 +2460,19 @@ const file_jetway_wire_proto_rawDesc = "" +
 	"\ttype_name\x18\x01 \x01(\tR\btypeName\x12/\n" +
 	"\x05state\x18\x02 \x01(\v2\x19.jetway.wire.DynamicValueR\x05state\x12\x18\n" +
 	"\aprivate\x18\x03 \x01(\fR\aprivate\x121\n" +
-	"\bidentity\x18\x04 \x01(\v2\x15.jetway.wire.IdentityR\bidentity\"\xbb\x01\n" +
+	"\bidentity\x18\x04 \x01(\v2\x15.jetway.wire.IdentityR\bidentity\"\xab\x01\n" +
+	"\vListRequest\x12\x1b\n" +
+	"\ttype_name\x18\x01 \x01(\tR\btypeName\x121\n" +
+	"\x06config\x18\x02 \x01(\v2\x19.jetway.wire.DynamicValueR\x06config\x126\n" +
+	"\x17include_resource_object\x18\x03 \x01(\bR\x15includeResourceObject\x12\x14\n" +
+	"\x05limit\x18\x04 \x01(\x03R\x05limit\"\xde\x01\n" +
+	"\tListEvent\x121\n" +
+	"\bidentity\x18\x01 \x01(\v2\x15.jetway.wire.IdentityR\bidentity\x12!\n" +
+	"\fdisplay_name\x18\x02 \x01(\tR\vdisplayName\x12B\n" +
+	"\x0fresource_object\x18\x03 \x01(\v2\x19.jetway.wire.DynamicValueR\x0eresourceObject\x127\n" +
+	"\n" +
+	"diagnostic\x18\x04 \x03(\v2\x17.jetway.wire.DiagnosticR\n" +
+	"diagnostic\"\xbb\x01\n" +
 	"\x17ValidateResourceRequest\x12\x1b\n" +
 	"\ttype_name\x18\x01 \x01(\tR\btypeName\x121\n" +
 	"\x06config\x18\x02 \x01(\v2\x19.jetway.wire.DynamicValueR\x06config\x12P\n" +
@@ -2304,7 +2500,7 @@ func file_jetway_wire_proto_rawDescGZIP() []byte {
 	return file_jetway_wire_proto_rawDescData
 }
 
-var file_jetway_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 41)
+var file_jetway_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 44)
 var file_jetway_wire_proto_goTypes = []any{
 	(*DynamicValue)(nil),             // 0: jetway.wire.DynamicValue
 	(*Identity)(nil),                 // 1: jetway.wire.Identity
@@ -2340,13 +2536,16 @@ var file_jetway_wire_proto_goTypes = []any{
 	(*ImportRequest)(nil),            // 31: jetway.wire.ImportRequest
 	(*ImportResponse)(nil),           // 32: jetway.wire.ImportResponse
 	(*ImportedResource)(nil),         // 33: jetway.wire.ImportedResource
-	(*ValidateResourceRequest)(nil),  // 34: jetway.wire.ValidateResourceRequest
-	(*ValidateDataRequest)(nil),      // 35: jetway.wire.ValidateDataRequest
-	(*ReadDataRequest)(nil),          // 36: jetway.wire.ReadDataRequest
-	(*ReadDataResponse)(nil),         // 37: jetway.wire.ReadDataResponse
-	nil,                              // 38: jetway.wire.SchemaResponse.ResourceSchemasEntry
-	nil,                              // 39: jetway.wire.SchemaResponse.DataSourceSchemasEntry
-	nil,                              // 40: jetway.wire.IdentitySchemasResponse.IdentitySchemasEntry
+	(*ListRequest)(nil),              // 34: jetway.wire.ListRequest
+	(*ListEvent)(nil),                // 35: jetway.wire.ListEvent
+	(*ValidateResourceRequest)(nil),  // 36: jetway.wire.ValidateResourceRequest
+	(*ValidateDataRequest)(nil),      // 37: jetway.wire.ValidateDataRequest
+	(*ReadDataRequest)(nil),          // 38: jetway.wire.ReadDataRequest
+	(*ReadDataResponse)(nil),         // 39: jetway.wire.ReadDataResponse
+	nil,                              // 40: jetway.wire.SchemaResponse.ResourceSchemasEntry
+	nil,                              // 41: jetway.wire.SchemaResponse.DataSourceSchemasEntry
+	nil,                              // 42: jetway.wire.SchemaResponse.ListResourceSchemasEntry
+	nil,                              // 43: jetway.wire.IdentitySchemasResponse.IdentitySchemasEntry
 }
 var file_jetway_wire_proto_depIdxs = []int32{
 	0,  // 0: jetway.wire.Identity.identity_data:type_name -> jetway.wire.DynamicValue
@@ -2360,55 +2559,62 @@ var file_jetway_wire_proto_depIdxs = []int32{
 	10, // 8: jetway.wire.NestedObject.attributes:type_name -> jetway.wire.Attribute
 	14, // 9: jetway.wire.IdentitySchema.identity_attributes:type_name -> jetway.wire.IdentityAttribute
 	8,  // 10: jetway.wire.SchemaResponse.provider:type_name -> jetway.wire.Schema
-	38, // 11: jetway.wire.SchemaResponse.resource_schemas:type_name -> jetway.wire.SchemaResponse.ResourceSchemasEntry
-	39, // 12: jetway.wire.SchemaResponse.data_source_schemas:type_name -> jetway.wire.SchemaResponse.DataSourceSchemasEntry
+	40, // 11: jetway.wire.SchemaResponse.resource_schemas:type_name -> jetway.wire.SchemaResponse.ResourceSchemasEntry
+	41, // 12: jetway.wire.SchemaResponse.data_source_schemas:type_name -> jetway.wire.SchemaResponse.DataSourceSchemasEntry
 	3,  // 13: jetway.wire.SchemaResponse.diagnostics:type_name -> jetway.wire.Diagnostic
 	8,  // 14: jetway.wire.SchemaResponse.provider_meta:type_name -> jetway.wire.Schema
 	7,  // 15: jetway.wire.SchemaResponse.server_capabilities:type_name -> jetway.wire.ServerCapabilities
-	40, // 16: jetway.wire.IdentitySchemasResponse.identity_schemas:type_name -> jetway.wire.IdentitySchemasResponse.IdentitySchemasEntry
-	3,  // 17: jetway.wire.IdentitySchemasResponse.diagnostics:type_name -> jetway.wire.Diagnostic
-	0,  // 18: jetway.wire.ValidateProviderRequest.config:type_name -> jetway.wire.DynamicValue
-	3,  // 19: jetway.wire.ValidateProviderResponse.diagnostics:type_name -> jetway.wire.Diagnostic
-	0,  // 20: jetway.wire.ConfigureRequest.config:type_name -> jetway.wire.DynamicValue
-	6,  // 21: jetway.wire.ConfigureRequest.client_capabilities:type_name -> jetway.wire.ClientCapabilities
-	3,  // 22: jetway.wire.DiagnosticsResponse.diagnostics:type_name -> jetway.wire.Diagnostic
-	2,  // 23: jetway.wire.UpgradeStateRequest.raw_state:type_name -> jetway.wire.RawState
-	0,  // 24: jetway.wire.UpgradeStateResponse.upgraded_state:type_name -> jetway.wire.DynamicValue
-	3,  // 25: jetway.wire.UpgradeStateResponse.diagnostics:type_name -> jetway.wire.Diagnostic
-	2,  // 26: jetway.wire.UpgradeIdentityRequest.raw_identity:type_name -> jetway.wire.RawState
-	1,  // 27: jetway.wire.UpgradeIdentityResponse.upgraded_identity:type_name -> jetway.wire.Identity
-	3,  // 28: jetway.wire.UpgradeIdentityResponse.diagnostics:type_name -> jetway.wire.Diagnostic
-	0,  // 29: jetway.wire.ReadRequest.current_state:type_name -> jetway.wire.DynamicValue
-	0,  // 30: jetway.wire.ReadRequest.provider_meta:type_name -> jetway.wire.DynamicValue
-	6,  // 31: jetway.wire.ReadRequest.client_capabilities:type_name -> jetway.wire.ClientCapabilities
-	1,  // 32: jetway.wire.ReadRequest.current_identity:type_name -> jetway.wire.Identity
-	0,  // 33: jetway.wire.ReadResponse.new_state:type_name -> jetway.wire.DynamicValue
-	3,  // 34: jetway.wire.ReadResponse.diagnostics:type_name -> jetway.wire.Diagnostic
-	1,  // 35: jetway.wire.ReadResponse.new_identity:type_name -> jetway.wire.Identity
-	3,  // 36: jetway.wire.PlanResponse.diagnostics:type_name -> jetway.wire.Diagnostic
-	0,  // 37: jetway.wire.ApplyRequest.prior_state:type_name -> jetway.wire.DynamicValue
-	0,  // 38: jetway.wire.ApplyRequest.planned_state:type_name -> jetway.wire.DynamicValue
-	0,  // 39: jetway.wire.ApplyResponse.new_state:type_name -> jetway.wire.DynamicValue
-	3,  // 40: jetway.wire.ApplyResponse.diagnostics:type_name -> jetway.wire.Diagnostic
-	1,  // 41: jetway.wire.ApplyResponse.new_identity:type_name -> jetway.wire.Identity
-	6,  // 42: jetway.wire.ImportRequest.client_capabilities:type_name -> jetway.wire.ClientCapabilities
-	33, // 43: jetway.wire.ImportResponse.imported_resources:type_name -> jetway.wire.ImportedResource
-	3,  // 44: jetway.wire.ImportResponse.diagnostics:type_name -> jetway.wire.Diagnostic
-	0,  // 45: jetway.wire.ImportedResource.state:type_name -> jetway.wire.DynamicValue
-	1,  // 46: jetway.wire.ImportedResource.identity:type_name -> jetway.wire.Identity
-	0,  // 47: jetway.wire.ValidateResourceRequest.config:type_name -> jetway.wire.DynamicValue
-	6,  // 48: jetway.wire.ValidateResourceRequest.client_capabilities:type_name -> jetway.wire.ClientCapabilities
-	0,  // 49: jetway.wire.ValidateDataRequest.config:type_name -> jetway.wire.DynamicValue
-	0,  // 50: jetway.wire.ReadDataRequest.config:type_name -> jetway.wire.DynamicValue
-	0,  // 51: jetway.wire.ReadDataRequest.provider_meta:type_name -> jetway.wire.DynamicValue
-	0,  // 52: jetway.wire.ReadDataResponse.state:type_name -> jetway.wire.DynamicValue
-	3,  // 53: jetway.wire.ReadDataResponse.diagnostics:type_name -> jetway.wire.Diagnostic
-	13, // 54: jetway.wire.IdentitySchemasResponse.IdentitySchemasEntry.value:type_name -> jetway.wire.IdentitySchema
-	55, // [55:55] is the sub-list for method output_type
-	55, // [55:55] is the sub-list for method input_type
-	55, // [55:55] is the sub-list for extension type_name
-	55, // [55:55] is the sub-list for extension extendee
-	0,  // [0:55] is the sub-list for field type_name
+	42, // 16: jetway.wire.SchemaResponse.list_resource_schemas:type_name -> jetway.wire.SchemaResponse.ListResourceSchemasEntry
+	43, // 17: jetway.wire.IdentitySchemasResponse.identity_schemas:type_name -> jetway.wire.IdentitySchemasResponse.IdentitySchemasEntry
+	3,  // 18: jetway.wire.IdentitySchemasResponse.diagnostics:type_name -> jetway.wire.Diagnostic
+	0,  // 19: jetway.wire.ValidateProviderRequest.config:type_name -> jetway.wire.DynamicValue
+	3,  // 20: jetway.wire.ValidateProviderResponse.diagnostics:type_name -> jetway.wire.Diagnostic
+	0,  // 21: jetway.wire.ConfigureRequest.config:type_name -> jetway.wire.DynamicValue
+	6,  // 22: jetway.wire.ConfigureRequest.client_capabilities:type_name -> jetway.wire.ClientCapabilities
+	3,  // 23: jetway.wire.DiagnosticsResponse.diagnostics:type_name -> jetway.wire.Diagnostic
+	2,  // 24: jetway.wire.UpgradeStateRequest.raw_state:type_name -> jetway.wire.RawState
+	0,  // 25: jetway.wire.UpgradeStateResponse.upgraded_state:type_name -> jetway.wire.DynamicValue
+	3,  // 26: jetway.wire.UpgradeStateResponse.diagnostics:type_name -> jetway.wire.Diagnostic
+	2,  // 27: jetway.wire.UpgradeIdentityRequest.raw_identity:type_name -> jetway.wire.RawState
+	1,  // 28: jetway.wire.UpgradeIdentityResponse.upgraded_identity:type_name -> jetway.wire.Identity
+	3,  // 29: jetway.wire.UpgradeIdentityResponse.diagnostics:type_name -> jetway.wire.Diagnostic
+	0,  // 30: jetway.wire.ReadRequest.current_state:type_name -> jetway.wire.DynamicValue
+	0,  // 31: jetway.wire.ReadRequest.provider_meta:type_name -> jetway.wire.DynamicValue
+	6,  // 32: jetway.wire.ReadRequest.client_capabilities:type_name -> jetway.wire.ClientCapabilities
+	1,  // 33: jetway.wire.ReadRequest.current_identity:type_name -> jetway.wire.Identity
+	0,  // 34: jetway.wire.ReadResponse.new_state:type_name -> jetway.wire.DynamicValue
+	3,  // 35: jetway.wire.ReadResponse.diagnostics:type_name -> jetway.wire.Diagnostic
+	1,  // 36: jetway.wire.ReadResponse.new_identity:type_name -> jetway.wire.Identity
+	3,  // 37: jetway.wire.PlanResponse.diagnostics:type_name -> jetway.wire.Diagnostic
+	0,  // 38: jetway.wire.ApplyRequest.prior_state:type_name -> jetway.wire.DynamicValue
+	0,  // 39: jetway.wire.ApplyRequest.planned_state:type_name -> jetway.wire.DynamicValue
+	0,  // 40: jetway.wire.ApplyResponse.new_state:type_name -> jetway.wire.DynamicValue
+	3,  // 41: jetway.wire.ApplyResponse.diagnostics:type_name -> jetway.wire.Diagnostic
+	1,  // 42: jetway.wire.ApplyResponse.new_identity:type_name -> jetway.wire.Identity
+	6,  // 43: jetway.wire.ImportRequest.client_capabilities:type_name -> jetway.wire.ClientCapabilities
+	1,  // 44: jetway.wire.ImportRequest.identity:type_name -> jetway.wire.Identity
+	33, // 45: jetway.wire.ImportResponse.imported_resources:type_name -> jetway.wire.ImportedResource
+	3,  // 46: jetway.wire.ImportResponse.diagnostics:type_name -> jetway.wire.Diagnostic
+	0,  // 47: jetway.wire.ImportedResource.state:type_name -> jetway.wire.DynamicValue
+	1,  // 48: jetway.wire.ImportedResource.identity:type_name -> jetway.wire.Identity
+	0,  // 49: jetway.wire.ListRequest.config:type_name -> jetway.wire.DynamicValue
+	1,  // 50: jetway.wire.ListEvent.identity:type_name -> jetway.wire.Identity
+	0,  // 51: jetway.wire.ListEvent.resource_object:type_name -> jetway.wire.DynamicValue
+	3,  // 52: jetway.wire.ListEvent.diagnostic:type_name -> jetway.wire.Diagnostic
+	0,  // 53: jetway.wire.ValidateResourceRequest.config:type_name -> jetway.wire.DynamicValue
+	6,  // 54: jetway.wire.ValidateResourceRequest.client_capabilities:type_name -> jetway.wire.ClientCapabilities
+	0,  // 55: jetway.wire.ValidateDataRequest.config:type_name -> jetway.wire.DynamicValue
+	0,  // 56: jetway.wire.ReadDataRequest.config:type_name -> jetway.wire.DynamicValue
+	0,  // 57: jetway.wire.ReadDataRequest.provider_meta:type_name -> jetway.wire.DynamicValue
+	0,  // 58: jetway.wire.ReadDataResponse.state:type_name -> jetway.wire.DynamicValue
+	3,  // 59: jetway.wire.ReadDataResponse.diagnostics:type_name -> jetway.wire.Diagnostic
+	8,  // 60: jetway.wire.SchemaResponse.ListResourceSchemasEntry.value:type_name -> jetway.wire.Schema
+	13, // 61: jetway.wire.IdentitySchemasResponse.IdentitySchemasEntry.value:type_name -> jetway.wire.IdentitySchema
+	62, // [62:62] is the sub-list for method output_type
+	62, // [62:62] is the sub-list for method input_type
+	62, // [62:62] is the sub-list for extension type_name
+	62, // [62:62] is the sub-list for extension extendee
+	0,  // [0:62] is the sub-list for field type_name
 }
 
 func init() { file_jetway_wire_proto_init() }
@@ -2423,7 +2629,7 @@ func file_jetway_wire_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_jetway_wire_proto_rawDesc), len(file_jetway_wire_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   41,
+			NumMessages:   44,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

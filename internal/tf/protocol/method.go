@@ -26,6 +26,7 @@ const (
 	Plan               Method = "PlanResourceChange"
 	Apply              Method = "ApplyResourceChange"
 	Import             Method = "ImportResourceState"
+	List               Method = "ListResource"
 	ValidateData       Method = "ValidateDataResourceConfig"
 	ReadData           Method = "ReadDataSource"
 	Stop               Method = "StopProvider"

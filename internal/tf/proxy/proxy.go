@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc"
@@ -43,6 +44,7 @@ type Proxy struct {
 	server   *grpc.Server
 	handlers map[string]handler
 	applies  sync.WaitGroup
+	legacy   atomic.Bool
 
 	mu       sync.Mutex
 	findings Findings
@@ -143,6 +145,9 @@ func (p *Proxy) forward(m protocol.Method, prototype withDiagnostics) handler {
 		if err := proto.Unmarshal(response, decoded); err != nil {
 			return nil, err
 		}
+		if plan, ok := decoded.(*protocol.PlanResponse); ok && plan.GetLegacyTypeSystem() {
+			p.legacy.Store(true)
+		}
 		finding := &p.findings.Failed
 		if m == protocol.ValidateResource {
 			finding = &p.findings.Rejected
@@ -166,6 +171,10 @@ func (p *Proxy) Findings() Findings {
 	defer p.mu.Unlock()
 	return p.findings
 }
+
+// Legacy reports whether a plan has come from SDKv2. An apply's answer should say
+// so too, but that of a failed one does not if the resource has an identity.
+func (p *Proxy) Legacy() bool { return p.legacy.Load() }
 
 // Permit lets apply calls through to f. Without it they are refused.
 func (p *Proxy) Permit(f ApplyFunc) {
