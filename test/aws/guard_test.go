@@ -36,7 +36,7 @@ func guardCreates(t *testing.T) {
 		"PolicyDocument="+strings.ReplaceAll(strings.Trim(readPolicy, "'"), "GetObject", "ListBucket"))
 
 	s.apply("CloudwatchLogGroup", "a", "forProvider: {name: taken, retentionInDays: 7}")
-	s.apply("SSMParameter", "a", "forProvider: {name: taken, type: String, insecureValue: ours, overwrite: true}")
+	s.apply("SsmParameter", "a", "forProvider: {name: taken, type: String, insecureValue: ours, overwrite: true}")
 	s.apply("CloudwatchEventRule", "a", "forProvider: {name: taken, scheduleExpression: rate(1 hour), "+away+"}")
 	s.apply("IAMRolePolicy", "a", "forProvider: {name: taken, role: taken, policy: "+readPolicy+"}")
 	for _, o := range s.objects {
@@ -57,7 +57,7 @@ func guardADeniedCreate(t *testing.T, tapped *tap) {
 	putParameter(t, name, "theirs")
 	tapped.deny(name)
 
-	o := s.apply("SSMParameter", "a", "forProvider: {name: "+name+", type: String, insecureValue: ours, overwrite: true}")
+	o := s.apply("SsmParameter", "a", "forProvider: {name: "+name+", type: String, insecureValue: ours, overwrite: true}")
 	contains(t, o.Await(applyFailed).Message, "cannot tell whether", "AccessDeniedException")
 	contains(t, getParameter(t, name), "theirs")
 
