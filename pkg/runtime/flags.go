@@ -17,9 +17,9 @@ type settings struct {
 	kubeconfig, namespace string
 	cli, pluginDir        string
 
-	poll, fullPlanInterval, drainTimeout, pluginIdleTimeout time.Duration
-	maxConcurrency, maxPlugins, maxReconcileRate            int
-	shard                                                   queue.Shard
+	poll, fullPlanInterval, drainTimeout, pluginIdleTimeout, absenceDelay time.Duration
+	maxConcurrency, maxPlugins, maxReconcileRate                          int
+	shard                                                                 queue.Shard
 
 	leaderElection, namespacedConfigs, debug   bool
 	metricsAddress, probeAddress, pprofAddress string
@@ -44,6 +44,7 @@ func (s *settings) flags(program string) *pflag.FlagSet {
 	f.StringVar(&s.pluginDir, "plugin-dir", "", "filesystem mirror to take the Terraform provider from, instead of its registry")
 	f.DurationVar(&s.poll, "poll", time.Minute, "how often each resource is checked for drift")
 	f.DurationVar(&s.fullPlanInterval, "full-plan-interval", time.Hour, "how often a resource gets a full plan even though nothing has changed")
+	f.DurationVar(&s.absenceDelay, "absence-delay", 15*time.Minute, "how long resources that vanish together must stay absent before they are created again or forgotten")
 	f.DurationVar(&s.drainTimeout, "drain-timeout", 10*time.Minute, "how long running changes may go on after SIGTERM before they are interrupted")
 	f.IntVar(&s.maxConcurrency, "max-concurrency", max(4, goruntime.GOMAXPROCS(0)), "most CLI processes at once")
 	f.IntVar(&s.maxReconcileRate, "max-reconcile-rate", 32, "most resources being read or planned at once")
@@ -93,6 +94,7 @@ func parseSettings(program string, args []string) (*settings, error) {
 	require(s.poll >= time.Second, "--poll must be at least 1s")
 	require(s.fullPlanInterval >= 0 && s.drainTimeout >= 0 && s.pluginIdleTimeout >= 0,
 		"--full-plan-interval, --drain-timeout and --plugin-idle-timeout cannot be negative")
+	require(s.absenceDelay >= 0, "--absence-delay cannot be negative")
 	require(s.maxConcurrency > 0 && s.maxReconcileRate > 0 && s.maxPlugins > 0,
 		"--max-concurrency, --max-reconcile-rate and --max-plugins must be at least 1")
 	return s, errors.Join(errs...)

@@ -99,7 +99,7 @@ func run(ctx context.Context, p Provider, s *settings) (err error) {
 		Cluster: kube, Engine: eng, Log: log, Secrets: secrets,
 		Resolver: &resolve.Resolver{Cluster: kube, Provider: providerBlock, NamespacedConfigs: s.namespacedConfigs, Stores: stores, Hooks: hooks},
 		Events:   events.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "provider-" + p.Name}),
-		Poll:     s.poll, FullPlanInterval: s.fullPlanInterval, DrainTimeout: s.drainTimeout,
+		Poll:     s.poll, FullPlanInterval: s.fullPlanInterval, DrainTimeout: s.drainTimeout, AbsenceDelay: s.absenceDelay,
 		Workers: s.maxReconcileRate, Shard: s.shard,
 	})
 	if err != nil {

@@ -104,6 +104,14 @@ func (c *Claim) Release(ctx context.Context, t Transition) error {
 	}
 }
 
+// Amend stores one more transition after Release, unless the record has changed meanwhile.
+func (c *Claim) Amend(ctx context.Context, t Transition) (err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.stored, err = c.store.Save(ctx, c.stored, t)
+	return err
+}
+
 // write saves the record. A conflict is overridden where the Secret still holds
 // our claim, as after a write whose answer was lost, or where the Secret was
 // deleted under it. With insist, it is also overridden where another process has

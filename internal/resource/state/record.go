@@ -9,7 +9,9 @@
 package state
 
 import (
+	"bytes"
 	"crypto/rand"
+	"encoding/json"
 	"strings"
 	"time"
 
@@ -44,10 +46,29 @@ type Record struct {
 	// allow a change. Till then its absence says that the file is stale.
 	Unconfirmed bool `json:"unconfirmed,omitempty"`
 
+	// Unmatched is set from an adoption until a plan shows that the resource can
+	// meet the spec without being replaced. Till then it may be the wrong one.
+	Unmatched bool `json:"unmatched,omitempty"`
+	// Detached is set if the object went with its CRD, and the next of its name may take over.
+	Detached bool `json:"detached,omitempty"`
+
+	// Via holds the digests of the last few configurations through which the
+	// resource was reached, newest last. Place stands for the newest without its credentials.
+	Via   []string `json:"via,omitempty"`
+	Place string   `json:"place,omitempty"`
+	// Tenure is nil unless the object manages the resource, and does not only observe it.
+	Tenure *Tenure `json:"tenure,omitempty"`
+	// Gone is set once the resource's absence is confirmed.
+	Gone *Absence `json:"gone,omitempty"`
+	// Untracked lists what else the object may have left outside, oldest first.
+	Untracked []Untracked `json:"untracked,omitempty"`
+
 	// ExternalName is what the object's annotation should hold.
 	ExternalName string `json:"externalName,omitempty"`
 	// FormerExternalName is what it may still hold after the name changed.
 	FormerExternalName string `json:"formerExternalName,omitempty"`
+	// NameHidden keeps ExternalName off the object, because it is secret or cannot be imported.
+	NameHidden bool `json:"nameHidden,omitempty"`
 	// BoundName is the value of the field that is bound to the external name.
 	BoundName string `json:"boundName,omitempty"`
 
@@ -65,7 +86,13 @@ type Record struct {
 	Settled *Baseline `json:"settled,omitempty"`
 	// Attempt describes the changes that were tried since then.
 	Attempt *Attempt `json:"attempt,omitempty"`
+	// Replaced stands for the difference that a replacement since then was to close.
+	Replaced string `json:"replaced,omitempty"`
+	// Drift describes the last change from outside.
+	Drift *Drift `json:"drift,omitempty"`
 
+	// Initial lists the places that initProvider has set, which stay ignored when it no longer does.
+	Initial []tf.Path `json:"initial,omitempty"`
 	// WriteOnly holds, by path, what was last sent for each write-only input.
 	WriteOnly map[string]WriteOnly `json:"writeOnly,omitempty"`
 	// Readable lists the attributes, by dotted path, that a read filled in after an
@@ -88,9 +115,45 @@ func (c ConfigRef) String() string { return c.Kind + "/" + c.Name }
 // An Intent says that a create may have been sent.
 type Intent struct {
 	ID string `json:"id"`
-	// ImportID, if set, finds the resource, and found nothing before the create.
-	ImportID string    `json:"importId,omitempty"`
-	At       time.Time `json:"at"`
+	// Query, unless it is empty, finds the resource, and found no other's before the create.
+	tf.Query
+	At time.Time `json:"at"`
+}
+
+// A Tenure says since when an object manages a resource. Of two, the earlier holds.
+type Tenure struct {
+	// Fingerprint is equal for records that may stand for the same external resource.
+	Fingerprint string    `json:"fingerprint"`
+	Since       time.Time `json:"since"`
+}
+
+// An Absence says when a resource was given up as gone, and what it was called.
+type Absence struct {
+	Name string    `json:"name,omitempty"`
+	At   time.Time `json:"at"`
+}
+
+// An Untracked is a resource that another has taken the place of. Without an
+// Instance, it is whatever an interrupted create made.
+type Untracked struct {
+	Absence
+	Instance *tf.Instance `json:"instance,omitempty"`
+	// Found is set while reads find it after all.
+	Found bool `json:"found,omitempty"`
+}
+
+// Likely reports whether there is reason to think that the resource exists.
+func (u Untracked) Likely() bool { return u.Found || u.Instance == nil }
+
+// A Drift counts the times in a row that the same fields were changed from outside.
+type Drift struct {
+	// Inputs is the digest of the inputs that the resource was in sync with.
+	Inputs string    `json:"inputs"`
+	Paths  []string  `json:"paths"`
+	Count  int       `json:"count"`
+	At     time.Time `json:"at"`
+	// Gap is the time since the one before.
+	Gap time.Duration `json:"gap,omitempty"`
 }
 
 // A Baseline lets a poll conclude, without a plan, that there is nothing to do.
@@ -122,6 +185,15 @@ type WriteOnly struct {
 
 // Empty reports whether the record stands for no external resource, not even a possible one.
 func (r Record) Empty() bool { return r.Instance == nil && r.Creating == nil && r.Claim == "" }
+
+// SameResource reports whether nothing tells two instances apart as resources.
+func SameResource(a, b *tf.Instance) bool {
+	var x, y struct {
+		ID json.RawMessage `json:"id"`
+	}
+	_, _ = json.Unmarshal(a.Attributes, &x), json.Unmarshal(b.Attributes, &y) // One without an ID goes by its identity.
+	return bytes.Equal(x.ID, y.ID) && (a.Identity == nil || b.Identity == nil || bytes.Equal(a.Identity, b.Identity))
+}
 
 // NewID returns a random identifier.
 func NewID() string { return strings.ToLower(rand.Text()) }

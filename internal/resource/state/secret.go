@@ -32,6 +32,8 @@ const (
 
 	// annotationConfig repeats Record.Config, so that it can be indexed.
 	annotationConfig = "jetway.io/provider-config"
+	// annotationFingerprint does the same for that of Record.Tenure.
+	annotationFingerprint = "jetway.io/fingerprint"
 	// annotationHeartbeat changes regularly while a claim's holder lives.
 	annotationHeartbeat = "jetway.io/heartbeat"
 	// annotationPartOf names the Secret that a part continues.
@@ -83,12 +85,19 @@ func encode(provider string, key Key, r *Record) (head *corev1.Secret, parts []*
 		return nil, nil, err
 	}
 	secret := func(name string, chunk []byte) *corev1.Secret {
-		return &corev1.Secret{ObjectMeta: metadata(provider, key, name), Data: map[string][]byte{dataKey: chunk}}
+		s := &corev1.Secret{ObjectMeta: metadata(provider, key, name), Data: map[string][]byte{dataKey: chunk}}
+		if !r.Detached { // The provider may be uninstalled by the time that someone deletes it.
+			s.Finalizers = []string{apis.FinalizerState}
+		}
+		return s
 	}
 	chunks := slices.Collect(slices.Chunk(data, partSize))
 	head = secret(key.SecretName(), chunks[0])
 	head.Annotations[apis.AnnotationStateID] = r.ID
 	head.Annotations[annotationConfig] = r.Config.String()
+	if r.Tenure != nil {
+		head.Annotations[annotationFingerprint] = r.Tenure.Fingerprint
+	}
 	version := NewID()[:8]
 	for i, chunk := range chunks[1:] {
 		part := secret(fmt.Sprintf("%s-%s-%d", head.Name, version, i+1), chunk)

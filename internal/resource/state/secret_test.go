@@ -29,7 +29,7 @@ func fixtureRecord() *Record {
 		},
 		CreatedAt: at, Recovered: true, References: []apis.ResolvedReference{{Path: "owner", APIVersion: "g/v1", Kind: "Role", Name: "r", Value: "v"}},
 		ExternalName: "new", FormerExternalName: "old", BoundName: "bound",
-		Serial: 7, Claim: "claim", Creating: &Intent{ID: "intent", ImportID: "import", At: at}, Replacing: "digest",
+		Serial: 7, Claim: "claim", Creating: &Intent{ID: "intent", Query: tf.Query{ImportID: "import"}, At: at}, Replacing: "digest",
 		Settled:   &Baseline{Inputs: "in", Observed: "seen", At: at},
 		Attempt:   &Attempt{Inputs: "in", Count: 2, At: at, Created: true, Error: "boom"},
 		WriteOnly: map[string]WriteOnly{"key_wo": {Digest: "digest", Version: 4}}, SecretPatterns: []string{"tags.token"},

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
@@ -31,12 +30,15 @@ type Stored struct {
 	Version string
 	// Contested is set while the Secret also holds the seed of another resource.
 	Contested bool
+	// Terminating is set if someone has deleted the Secret, and only its finalizer keeps it.
+	Terminating bool
 }
 
 // A Store reads records through a cache, and writes them only if they have not
 // changed meanwhile. So a stale read can cost a retry, and never a wrong change.
 type Store struct {
 	provider, namespace string
+	client              kubernetes.Interface
 	secrets             typedcore.SecretInterface
 	informer            cache.SharedIndexInformer
 	changed             func(Key)
@@ -53,14 +55,21 @@ const (
 	byConfig = "config"
 	byHead   = "head"
 	byID     = "id"
+	byTenure = "tenure"
 )
 
 // NewStore returns the store of one provider. changed is called when someone
 // else writes or removes a resource's state.
 func NewStore(client kubernetes.Interface, provider, namespace string, changed func(Key)) (*Store, error) {
-	s := &Store{provider: provider, namespace: namespace, secrets: client.CoreV1().Secrets(namespace), changed: changed, written: map[string]string{}, pending: map[string]*pendingWrite{}}
+	s := &Store{
+		provider: provider, namespace: namespace, client: client, secrets: client.CoreV1().Secrets(namespace), changed: changed,
+		written: map[string]string{}, pending: map[string]*pendingWrite{},
+	}
 	s.informer = coreinformers.NewFilteredSecretInformer(client, namespace, 0,
-		cache.Indexers{byConfig: annotationIndex(annotationConfig), byHead: annotationIndex(annotationPartOf), byID: annotationIndex(apis.AnnotationStateID)},
+		cache.Indexers{
+			byConfig: annotationIndex(annotationConfig), byHead: annotationIndex(annotationPartOf),
+			byID: annotationIndex(apis.AnnotationStateID), byTenure: annotationIndex(annotationFingerprint),
+		},
 		func(o *metav1.ListOptions) { o.LabelSelector = apis.LabelState + "=" + provider })
 	err := s.informer.SetTransform(func(obj any) (any, error) {
 		if secret, ok := obj.(*corev1.Secret); ok {
@@ -73,7 +82,7 @@ func NewStore(client kubernetes.Interface, provider, namespace string, changed f
 	}
 	_, err = s.informer.AddEventHandler(cache.ResourceEventHandlerDetailedFuncs{
 		AddFunc: func(obj any, initial bool) {
-			if !initial {
+			if secret, ok := obj.(*corev1.Secret); ok && (!initial || secret.DeletionTimestamp != nil) {
 				s.notify(obj, false)
 			}
 		},
@@ -164,7 +173,7 @@ func (s *Store) load(ctx context.Context, key Key, live bool) (*Stored, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Stored{Record: *r, Key: key, Version: head.ResourceVersion, Contested: contested(head, r)}, nil
+	return &Stored{Record: *r, Key: key, Version: head.ResourceVersion, Contested: contested(head, r), Terminating: head.DeletionTimestamp != nil}, nil
 }
 
 // Save writes the record as the transitions change it, and returns what is then
@@ -230,64 +239,4 @@ func (s *Store) heartbeat(ctx context.Context, stored *Stored) error {
 	stored.Version = saved.ResourceVersion
 	s.wrote(saved.Name, saved.ResourceVersion)
 	return nil
-}
-
-// Delete removes a record, or returns [ErrConflict].
-func (s *Store) Delete(ctx context.Context, stored Stored) error {
-	name := stored.Key.SecretName()
-	names := s.parts(name)
-	if head, err := s.get(ctx, name, false); err != nil {
-		return err
-	} else if head != nil {
-		names = append(names, partNames(head)...)
-	}
-	err := s.secrets.Delete(ctx, name, metav1.DeleteOptions{Preconditions: &metav1.Preconditions{ResourceVersion: &stored.Version}})
-	if err != nil && !apierrors.IsNotFound(err) {
-		return conflictOr(err, true)
-	}
-	s.wrote(name, "")
-	slices.Sort(names)
-	return s.deleteAll(ctx, slices.Compact(names))
-}
-
-func (s *Store) deleteAll(ctx context.Context, names []string) error {
-	for _, name := range names {
-		if err := s.secrets.Delete(ctx, name, metav1.DeleteOptions{}); err != nil && !apierrors.IsNotFound(err) {
-			return fmt.Errorf("cannot remove a part of the state: %w", err)
-		}
-	}
-	return nil
-}
-
-func (s *Store) parts(head string) []string {
-	var names []string
-	for _, secret := range s.indexed(byHead, head) {
-		names = append(names, secret.Name)
-	}
-	return names
-}
-
-// Taken reports whether the state of another resource than key has the ID.
-func (s *Store) Taken(id string, key Key) bool {
-	return slices.ContainsFunc(s.indexed(byID, id), func(secret *corev1.Secret) bool { return secret.Name != key.SecretName() })
-}
-
-// MadeWith lists the resources, of any namespace, whose state names the config.
-func (s *Store) MadeWith(config ConfigRef) []Key {
-	var keys []Key
-	for _, secret := range s.indexed(byConfig, config.String()) {
-		if key, ok := parseKey(secret.Annotations[apis.AnnotationStateOf]); ok {
-			keys = append(keys, key)
-		}
-	}
-	return keys
-}
-
-func (s *Store) indexed(index, value string) []*corev1.Secret {
-	objects, _ := s.informer.GetIndexer().ByIndex(index, value) // It fails only for an unknown index.
-	secrets := make([]*corev1.Secret, len(objects))
-	for i, obj := range objects {
-		secrets[i], _ = obj.(*corev1.Secret)
-	}
-	return secrets
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/jetway-io/jetway/pkg/apis"
 )
 
-// A Transition is one named change of a [Record]. This file has them all.
+// A Transition is one named change of a [Record]. Those of a resource's life are in
+// this file, and those that weigh what is known of it in evidence.go.
 //
 // Records share what they point to, so a transition replaces such a value and
 // never changes it in place.
@@ -28,8 +29,17 @@ func Started(id, uid string) Transition {
 	return Transition{func(r *Record) { *r = Record{ID: id, UID: uid, Salt: NewID()} }}
 }
 
-// Restored passes the record to an object that was restored under a new UID.
-func Restored(uid string) Transition { return Transition{func(r *Record) { r.UID = uid }} }
+// Detached leaves the record for the next object of its name.
+func Detached() Transition { return Transition{func(r *Record) { r.Detached = true }} }
+
+// Restored passes the record to an object that was restored, or applied again, under a new UID.
+func Restored(uid string) Transition {
+	return Transition{func(r *Record) {
+		if r.UID = uid; r.Detached {
+			r.Detached, r.Unmatched, r.Settled = false, r.Instance != nil, nil
+		}
+	}}
+}
 
 // ClaimExpired drops the claim of a process that has died.
 func ClaimExpired() Transition { return Transition{func(r *Record) { r.Claim = "" }} }
@@ -50,12 +60,15 @@ func Upgraded(readable []string) Transition {
 	}}
 }
 
-// Found says that the stored resource was read through config. That also settles
-// an interrupted create: the resource is there, under the same ID. With confirm,
-// a seeded resource counts as confirmed.
+// Found says that the stored resource was read through config. That also ends an
+// interrupted create, which may have made a second one unless both have the same
+// name. With confirm, a seeded resource counts as confirmed.
 func Found(config ConfigRef, externalName string, confirm bool) Transition {
 	return Transition{func(r *Record) {
-		r.Config, r.Creating, r.Unconfirmed = config, nil, r.Unconfirmed && !confirm
+		if r.Creating != nil && r.Creating.Empty() {
+			addUntracked(r, Untracked{Absence: Absence{At: r.Creating.At}})
+		}
+		r.Config, r.Creating, r.Gone, r.Unconfirmed = config, nil, nil, r.Unconfirmed && !confirm
 		if r.ExternalName == "" {
 			r.ExternalName = externalName
 		}
@@ -88,7 +101,7 @@ type Names struct {
 
 func rename(r *Record, n Names) {
 	if n.External != r.ExternalName {
-		r.FormerExternalName, r.ExternalName = r.ExternalName, n.External
+		r.FormerExternalName, r.ExternalName, r.NameHidden = r.ExternalName, n.External, false
 	}
 	if r.BoundName = n.Bound; n.Former != "" {
 		r.FormerExternalName = n.Former
@@ -101,13 +114,17 @@ type Adoption struct {
 	Config   ConfigRef
 	Names    Names
 	// Recovered is set if the import stands in for lost state.
-	Recovered      bool
+	Recovered bool
+	// Requested is set if a user has said which resource it is.
+	Requested      bool
 	SecretPatterns []string
 }
 
 // Adopted makes an imported resource the record's own.
 func Adopted(a Adoption) Transition {
 	return Transition{func(r *Record) {
+		supersede(r, a.Instance)
+		r.Unmatched, r.Replaced, r.Drift = a.Requested, "", nil
 		r.Instance, r.Config, r.Recovered, r.SecretPatterns = a.Instance, a.Config, a.Recovered, a.SecretPatterns
 		r.CreatedAt, r.Creating, r.Replacing, r.Settled, r.Attempt, r.WriteOnly = time.Time{}, nil, "", nil, nil, nil
 		rename(r, a.Names)
@@ -121,6 +138,9 @@ func CreateRetried() Transition {
 
 // CreateExpired drops an interrupted create that is too old to take effect still.
 func CreateExpired() Transition { return Transition{func(r *Record) { r.Creating = nil }} }
+
+// NameHidden keeps the external name off the object.
+func NameHidden() Transition { return Transition{func(r *Record) { r.NameHidden = true }} }
 
 // NameForgotten drops the external name.
 func NameForgotten() Transition {
@@ -145,7 +165,7 @@ func Settled(s Settlement) Transition {
 		}
 		r.Instance = new(*r.Instance)
 		r.Instance.Tainted = false
-		r.Settled, r.Attempt, r.Replacing = &s.Baseline, nil, ""
+		r.Settled, r.Attempt, r.Replacing, r.Replaced, r.Unmatched = &s.Baseline, nil, "", "", false
 		r.WriteOnly, r.SecretPatterns, r.References = s.WriteOnly, s.SecretPatterns, s.References
 		if s.AnnotatedName == r.ExternalName {
 			r.FormerExternalName = ""
@@ -171,8 +191,12 @@ type Change struct {
 	// Inputs is the digest by which attempts are counted.
 	Inputs string
 	Config ConfigRef
+	// Via is the digest of that config.
+	Via string
 	// Creates is set for a plain create, and Replaces for a replacement.
 	Creates, Replaces bool
+	// Difference stands for what forces the replacement.
+	Difference string
 }
 
 // setInstance keeps a resource that a read said was gone until a create succeeds: that
@@ -188,18 +212,23 @@ func setInstance(r *Record, c Change, current *tf.Instance) {
 func Calling(c Change, current *tf.Instance, intent *Intent) Transition {
 	return Transition{func(r *Record) {
 		setInstance(r, c, current)
+		reach(r, c.Via)
 		if r.Creating, r.Config = intent, c.Config; c.Replaces {
 			r.Replacing = c.Inputs
 		}
 	}}
 }
 
+// Withdrawn undoes [Calling] for a first call that was not sent after all.
+func Withdrawn(before Record) Transition { return Transition{func(r *Record) { *r = before }} }
+
 // A Result is what came of a [Change].
 type Result struct {
 	// Instance is the resource now, or nil if there is none.
 	Instance *tf.Instance
-	// Names is nil if the plugin returned no values.
-	Names *Names
+	// Names and Sighting are nil if the plugin returned no values.
+	Names    *Names
+	Sighting *Sighting
 	// Created is set if Instance is new, and Unknown if a create got no answer.
 	Created, Unknown bool
 	// Error is the redacted failure, if the change failed.
@@ -215,13 +244,22 @@ type Result struct {
 // Applied records the result of a change.
 func Applied(c Change, res Result) Transition {
 	return Transition{func(r *Record) {
+		if res.Created && c.Creates {
+			supersede(r, res.Instance)
+		}
 		setInstance(r, c, res.Instance)
 		if r.Settled, r.References = nil, res.References; res.Created {
-			r.CreatedAt, r.Recovered = res.At, false
+			r.CreatedAt, r.Recovered, r.Unmatched = res.At, false, false
+		}
+		if c.Replaces && (res.Created || res.Instance == nil) {
+			r.Replaced = c.Difference
+		}
+		if res.Sighting != nil {
+			see(r, *res.Sighting)
 		}
 		switch {
 		case res.Unknown:
-		case res.Instance == nil && res.Interrupted != nil && res.Interrupted.ImportID != "":
+		case res.Instance == nil && res.Interrupted != nil && !res.Interrupted.Empty():
 			r.Creating = res.Interrupted // The earlier create may still take effect.
 		default:
 			r.Creating = nil

@@ -15,7 +15,7 @@ func TestTransitions(t *testing.T) {
 		here         = ConfigRef{Name: "here"}
 		old, current = &tf.Instance{Attributes: []byte(`{"v":1}`)}, &tf.Instance{Attributes: []byte(`{"v":2}`)}
 		tainted      = &tf.Instance{Attributes: old.Attributes, Tainted: true}
-		intent       = &Intent{ID: "c1", ImportID: "x"}
+		intent       = &Intent{ID: "c1", Query: tf.Query{ImportID: "x"}}
 		sent         = map[string]WriteOnly{"key": {Version: 1}}
 
 		create  = Change{Inputs: "i", Config: here, Creates: true}

@@ -95,9 +95,15 @@ func (b *Binding) write(ctx context.Context, transitions ...state.Transition) (e
 // NewClaim prepares the claim under which an apply changes the record.
 func (b *Binding) NewClaim(log logr.Logger) *state.Claim { return b.store.NewClaim(b.stored, log) }
 
-// AddFinalizer keeps the object until [Binding.Release].
+// Terminating reports whether someone has tried to delete the state Secret.
+func (b *Binding) Terminating() bool { return b.stored.Terminating }
+
+// AddFinalizer keeps the object until [Binding.Release], and marks it as this install's.
 func (b *Binding) AddFinalizer(ctx context.Context) error {
-	return b.edit(ctx, func(m *cluster.Metadata) { m.Hold(Finalizer, true) })
+	return b.edit(ctx, func(m *cluster.Metadata) {
+		m.Hold(Finalizer, true)
+		m.Annotations[apis.AnnotationStateNamespace] = b.store.Namespace()
+	})
 }
 
 // Annotate brings the object's annotations in line with its state. An external
@@ -115,7 +121,7 @@ func (b *Binding) Annotate(ctx context.Context) error {
 		if name := m.Annotations[meta.AnnotationKeyExternalName]; r.Instance == nil || name != "" && name != r.FormerExternalName {
 			return
 		}
-		if m.Annotations[meta.AnnotationKeyExternalName] = r.ExternalName; r.ExternalName == "" {
+		if m.Annotations[meta.AnnotationKeyExternalName] = r.ExternalName; r.ExternalName == "" || r.NameHidden {
 			delete(m.Annotations, meta.AnnotationKeyExternalName)
 		}
 	})
@@ -156,7 +162,30 @@ func (b *Binding) Release(ctx context.Context) error {
 	return b.edit(ctx, func(m *cluster.Metadata) { m.Hold(Finalizer, false) })
 }
 
-func (b *Binding) edit(ctx context.Context, edit func(*cluster.Metadata)) (err error) {
+// Detach lets the object go, and leaves its state for the next of its name.
+func (b *Binding) Detach(ctx context.Context) error {
+	if err := b.write(ctx, state.Detached()); err != nil {
+		return err
+	}
+	return b.edit(ctx, func(m *cluster.Metadata) { m.Hold(Finalizer, false) })
+}
+
+// edit changes the object's metadata, unless another install has taken it meanwhile.
+func (b *Binding) edit(ctx context.Context, edit func(*cluster.Metadata)) error {
+	taken := false
+	err := b.patch(ctx, func(m *cluster.Metadata) {
+		home := m.Annotations[apis.AnnotationStateNamespace]
+		if taken = home != "" && home != b.store.Namespace(); !taken {
+			edit(m)
+		}
+	})
+	if taken {
+		return state.ErrConflict
+	}
+	return err
+}
+
+func (b *Binding) patch(ctx context.Context, edit func(*cluster.Metadata)) (err error) {
 	if b.latest, err = b.kind.EditMetadata(ctx, b.latest, edit); apierrors.IsNotFound(err) {
 		return ErrGone
 	}

@@ -61,6 +61,9 @@ func (b *Binding) Load(ctx context.Context, watch ClaimWatch) (Ownership, ClaimW
 		b.stored = *stored
 		err = b.write(ctx, state.Started(state.NewID(), uid))
 	case Foreign:
+		if deleted, err := b.store.Unprotect(ctx, b.stored.Key); deleted {
+			return Unbound, ClaimWatch{}, cmp.Or(err, state.ErrConflict)
+		}
 		err = problem.New(apis.ReasonStateConflict,
 			"The Secret %s holds the state of an earlier object with this name, whose external resource may still exist. "+
 				"To take that resource over, copy the Secret's annotation %s to this object. To leave it alone, delete the Secret or choose another name.",

@@ -34,7 +34,7 @@ func ownership(stored *state.Stored, id, uid string) Ownership {
 	switch {
 	case sameObject && id != "" && !sameID && !stored.Empty(), stored.Contested && (sameObject || sameID):
 		return Overwritten
-	case sameObject || sameID:
+	case sameObject || sameID, stored.Detached && id == "":
 		return Owned
 	case stored.Empty() && id == "":
 		return Abandoned

@@ -22,6 +22,8 @@ import (
 	"k8s.io/client-go/tools/cache"
 )
 
+var crds = schema.GroupVersionResource{Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions"}
+
 // A Listener is told of changes. An object is nil on the side where it is absent.
 type Listener interface {
 	ManagedChanged(k *ManagedKind, before, after *Managed, initial bool)
@@ -103,7 +105,6 @@ func (c *Cluster) Start(ctx context.Context, l Listener) error {
 	if err := c.Objects.start(ctx); err != nil {
 		return err
 	}
-	crds := schema.GroupVersionResource{Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions"}
 	if _, err := c.metadata.Resource(crds).List(ctx, metav1.ListOptions{Limit: 1}); apierrors.IsForbidden(err) {
 		c.options.Log.Info("CRDs cannot be watched, so new kinds are found by polling", "interval", discoveryInterval.String())
 		return c.pollDiscovery(ctx)

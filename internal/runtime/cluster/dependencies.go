@@ -39,8 +39,9 @@ type Reader struct {
 func (d *Dependencies) Begin(self Key) *Reader { return &Reader{dependencies: d, self: self} }
 
 // DependOn must be called before the object is read, so that no change is missed.
+// A nil Reader records nothing.
 func (r *Reader) DependOn(key Key) {
-	if slices.Contains(r.reads, key) {
+	if r == nil || slices.Contains(r.reads, key) {
 		return
 	}
 	r.reads = append(r.reads, key)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -13,6 +14,7 @@ import (
 	"github.com/jetway-io/jetway/internal/resource/descriptor"
 	"github.com/jetway-io/jetway/internal/runtime/metrics"
 	"github.com/jetway-io/jetway/internal/tf"
+	"github.com/jetway-io/jetway/pkg/apis"
 )
 
 // The kinds of provider configs.
@@ -111,6 +113,14 @@ func (m *Managed) Is(condition xpv2.ConditionType) bool {
 	return m.Status.GetCondition(condition).Status == corev1.ConditionTrue
 }
 
+// Held returns the reason for which the resource waits until its absence is confirmed, or "".
+func (m *Managed) Held() xpv2.ConditionReason {
+	if reason := m.Status.GetCondition(apis.TypeReconciling).Reason; (reason == apis.ReasonConfigChanged || reason == apis.ReasonMassAbsence) && !meta.IsPaused(m) {
+		return reason
+	}
+	return ""
+}
+
 // ManagedKind returns the key's kind, or nil if it is not one of the provider's managed kinds.
 func (c *Cluster) ManagedKind(key Key) *ManagedKind {
 	return c.managed[schema.GroupKind{Group: key.Group, Kind: key.Kind}]
@@ -160,6 +170,20 @@ func (c *Cluster) Users(target Key) ([]Key, error) { return c.indexed(byTarget, 
 
 // UsersOfConfig lists the resources whose spec names a config.
 func (c *Cluster) UsersOfConfig(config Key) ([]Key, error) { return c.indexed(byConfig, config) }
+
+// EachUser visits those resources, until visit returns false. With an error, there may be more.
+func (c *Cluster) EachUser(config Key, visit func(*ManagedKind, *Managed) bool) (failure error) {
+	for _, k := range c.managedList {
+		users, err := k.byIndex(byConfig, config.ID())
+		failure = cmp.Or(failure, err)
+		for _, m := range users {
+			if !visit(k, m) {
+				return failure
+			}
+		}
+	}
+	return failure
+}
 
 func (c *Cluster) indexed(index string, key Key) ([]Key, error) {
 	var keys []Key

@@ -48,6 +48,8 @@ type Reconciler struct {
 	Log      logr.Logger
 	// Secrets is the writer behind Log.
 	Secrets *redact.Log
+	// AbsenceDelay is how long a hold lasts while its config is unchanged.
+	AbsenceDelay time.Duration
 
 	mu sync.Mutex
 	// credentials holds what each config named when it was last reconciled.
@@ -107,6 +109,9 @@ func (r *Reconciler) reconcileConfig(ctx context.Context, kind *cluster.Collecti
 	}
 	next := c.Status.DeepCopy()
 	next.Users, next.Conditions = int64(users), status.WithCondition(next.Conditions, &c.Status.ConditionedStatus, accepted, c.Generation)
+	if next.Conditions, err = r.withHold(next.Conditions, key, c); err != nil {
+		return 0, err
+	}
 	if !reflect.DeepEqual(next, &c.Status) {
 		data, err := json.Marshal(next)
 		if err != nil {

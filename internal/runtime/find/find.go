@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jetway-io/jetway/internal/resource/convert"
@@ -123,6 +124,17 @@ func (f Finder) Named(ctx context.Context, name string, arguments tf.Object) (*e
 
 func (f Finder) goesBy(name string, q tf.Query, found *engine.Observation) bool {
 	return name == found.Values["id"] || name == q.Name || name == convert.ImportID(f.Resource, found.Values) || name == Label(q)
+}
+
+// MadeUp reports whether an import has taken a secret from an ID that all resources of the
+// type have, as that of a random_password does from "none".
+func (f Finder) MadeUp(ctx context.Context, name string, found *engine.Observation) bool {
+	if found.Values["id"] != name || !slices.Contains(convert.Secrecy{}.Secrets(f.Resource.Root, found.Values), name) {
+		return false
+	}
+	decoy, _ := decoyOf(f.importFor(name, nil))
+	control := f.ask(ctx, decoy)
+	return control.found != nil && control.found.Values["id"] == name
 }
 
 // Rejects reports whether the importer refuses an external name on its own, as it does an

@@ -51,7 +51,7 @@ func (p *Problem) NeedsPerson() bool {
 // failed, a server that was down, and an object that is about to appear.
 func (p *Problem) Stalls() bool {
 	switch p.Reason {
-	case apis.ReasonApplyFailed, apis.ReasonImportFailed, apis.ReasonStateLost,
+	case apis.ReasonApplyFailed, apis.ReasonImportFailed, apis.ReasonStateLost, apis.ReasonConfigChanged, apis.ReasonMassAbsence, apis.ReasonRecurringDrift,
 		apis.ReasonRefNotFound, apis.ReasonProviderConfigNotFound, apis.ReasonProviderConfigInvalid:
 		return false
 	}

@@ -27,8 +27,9 @@ type Options struct {
 	Shard   Shard
 	// CredentialsFinalizer marks the Secrets and ConfigMaps that belong in the queue of configs.
 	CredentialsFinalizer string
-	// ConfigDeleted is called at once, and in every shard, for a config that is gone.
-	ConfigDeleted func(cluster.Key)
+	// OnConfig is called at once, and in every shard, for each change of a config.
+	// The config is nil if it is gone.
+	OnConfig func(cluster.Key, *cluster.Config)
 }
 
 // Queues has one queue for the resources of all kinds, and one for configs and

@@ -7,6 +7,7 @@ import (
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/jetway-io/jetway/internal/runtime/cluster"
@@ -16,7 +17,8 @@ import (
 // watchedAnnotations are those that change what a reconcile does.
 var watchedAnnotations = []string{
 	meta.AnnotationKeyExternalName, meta.AnnotationKeyReconciliationPaused, meta.AnnotationKeyPollInterval,
-	meta.AnnotationKeyReconcileRequestedAt, apis.AnnotationApprove, apis.AnnotationRetryCreate, apis.AnnotationStateID,
+	meta.AnnotationKeyReconcileRequestedAt, apis.AnnotationApprove, apis.AnnotationRetryCreate, apis.AnnotationDismiss,
+	apis.AnnotationStateID, apis.AnnotationProbe,
 }
 
 // ManagedChanged queues the resource and those whom the change concerns. A
@@ -31,6 +33,7 @@ func (q *Queues) ManagedChanged(k *cluster.ManagedKind, before, after *cluster.M
 	case initial && upToDate(m):
 		q.wake(key, priorityPoll)
 	case !both, before.Generation != after.Generation,
+		before.Annotations[apis.AnnotationStateNamespace] != "" && after.Annotations[apis.AnnotationStateNamespace] != before.Annotations[apis.AnnotationStateNamespace],
 		after.DeletionTimestamp != nil && !slices.Equal(before.Finalizers, after.Finalizers),
 		slices.ContainsFunc(watchedAnnotations, func(name string) bool { return before.Annotations[name] != after.Annotations[name] }):
 		q.wake(key, priorityChange)
@@ -47,7 +50,7 @@ func (q *Queues) ManagedChanged(k *cluster.ManagedKind, before, after *cluster.M
 			q.wakeIfDeleting(target)
 		}
 	}
-	if !both || before.Spec.ProviderConfigRef != after.Spec.ProviderConfigRef {
+	if !both || before.Spec.ProviderConfigRef != after.Spec.ProviderConfigRef || before.Held() != after.Held() {
 		for _, side := range []*cluster.Managed{before, after} {
 			if side != nil {
 				q.wake(k.ConfigKey(side.Namespace, side.Spec.ProviderConfigRef), priorityChange)
@@ -69,17 +72,23 @@ func (q *Queues) wakeIfDeleting(key cluster.Key) {
 	}
 }
 
-// ConfigChanged queues the config, and its users if its spec changed.
+// ConfigChanged queues the config, and its users if its spec changed. It also queues them
+// when a hold begins, so that all are counted, and when one is approved.
 func (q *Queues) ConfigChanged(k *cluster.Collection[*cluster.Config], before, after *cluster.Config) {
 	c := after
 	if c == nil {
 		c = before
-		q.ConfigDeleted(k.KeyOf(c))
 	}
-	if before == nil || after == nil || before.UID != after.UID || before.Generation != after.Generation {
+	q.OnConfig(k.KeyOf(c), after)
+	if before == nil || after == nil || before.UID != after.UID || before.Generation != after.Generation ||
+		held(after) && (!held(before) || before.Annotations[apis.AnnotationApprove] != after.Annotations[apis.AnnotationApprove]) {
 		q.wake(k.KeyOf(c), priorityChange)
 		q.wakeDependents(k.KeyOf(c))
 	}
+}
+
+func held(c *cluster.Config) bool {
+	return c.Status.GetCondition(apis.TypeHeld).Status == corev1.ConditionTrue
 }
 
 // ObjectChanged queues those who read the object, and checks our finalizer on it.

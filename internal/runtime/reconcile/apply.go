@@ -6,17 +6,15 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	"k8s.io/utils/ptr"
 
-	"github.com/jetway-io/jetway/internal/resource/convert"
 	"github.com/jetway-io/jetway/internal/resource/state"
 	"github.com/jetway-io/jetway/internal/runtime/binding"
 	"github.com/jetway-io/jetway/internal/runtime/cluster"
+	"github.com/jetway-io/jetway/internal/runtime/find"
 	"github.com/jetway-io/jetway/internal/runtime/status"
 	"github.com/jetway-io/jetway/internal/tf"
 	"github.com/jetway-io/jetway/internal/tf/engine"
-	"github.com/jetway-io/jetway/internal/tf/protocol"
 	"github.com/jetway-io/jetway/pkg/apis"
 )
 
@@ -26,8 +24,9 @@ import (
 type applyRequest struct {
 	target target
 	want   desired
-	// before is the resource that the plan was made from, or nil.
+	// before is the resource that the plan was made from, or nil. It was read no earlier than readAt.
 	before *engine.Observation
+	readAt time.Time
 	record state.Record
 	// annotatedName and requestedName are as the binding had them.
 	annotatedName, requestedName string
@@ -37,17 +36,19 @@ type applyRequest struct {
 	paths  string
 	plan   *engine.Plan
 	client *engine.Client
+	finder find.Finder
 	claim  *state.Claim
 }
 
-func newApplyRequest(now snapshot, p *proposal, plan *engine.Plan, client *engine.Client, b *binding.Binding) *applyRequest {
+func (r *Reconciler) newApplyRequest(now snapshot, p *proposal, plan *engine.Plan, client *engine.Client, b *binding.Binding) *applyRequest {
 	return &applyRequest{
-		target: now.target, want: now.want, before: now.have.current, record: b.Record(),
+		target: now.target, want: now.want, before: now.have.current, readAt: now.began, record: b.Record(),
 		annotatedName: b.AnnotatedName(), requestedName: b.RequestedName(),
 		change: state.Change{
-			Inputs: now.digests.Inputs, Config: now.want.config.ref(), Creates: plan.Action == engine.Create, Replaces: plan.Action == engine.Replace,
+			Inputs: now.digests.Inputs, Config: now.want.config.ref(), Via: now.want.config.Digest,
+			Creates: plan.Action == engine.Create, Replaces: plan.Action == engine.Replace, Difference: p.forcing,
 		},
-		paths: p.paths(), plan: plan, client: client, claim: b.NewClaim(now.log()),
+		paths: p.paths(), plan: plan, client: client, finder: r.finder(now.target, client), claim: b.NewClaim(now.log()),
 	}
 }
 
@@ -74,7 +75,7 @@ func (r *Reconciler) start(a applyRequest, m *memory) {
 	releasePolls := r.queues.HoldPolls()
 	r.applies.Go(func() {
 		defer releasePolls()
-		a.run(r.background, r.reporter)
+		r.run(r.background, a)
 		a.client.Close()
 		m.applying.Store(false)
 		r.queues.Wake(a.target.key)
@@ -86,11 +87,17 @@ var failureEvents = map[engine.Action]string{
 	engine.Replace: status.EventCannotReplace, engine.Delete: status.EventCannotDelete,
 }
 
-func (a applyRequest) run(ctx context.Context, reporter status.Reporter) {
-	t, action := a.target, a.plan.Action
-	outcome := a.plan.Apply(ctx, func(current *tf.Instance) error { return a.journal(ctx, current) })
-	if errors.Is(outcome.Err, state.ErrConflict) && !a.claim.Held() {
-		return // The plan was made from old state, and nothing was done.
+func (r *Reconciler) run(ctx context.Context, a applyRequest) {
+	t, action, g := a.target, a.plan.Action, &gate{applyRequest: a, reconciler: r}
+	outcome := a.plan.Apply(ctx, func(current *tf.Instance) error { return g.admit(ctx, current) })
+	if g.unlock != nil {
+		defer g.unlock()
+	}
+	if outdated := errors.Is(outcome.Err, errOutdated); outdated && a.claim.Held() {
+		_ = a.claim.Release(ctx, state.Withdrawn(a.record)) // If it fails, the claim expires.
+		return
+	} else if outdated || errors.Is(outcome.Err, state.ErrConflict) && !a.claim.Held() {
+		return // Nothing was done, and the next reconcile plans again.
 	}
 	res := a.result(outcome)
 	if err := a.claim.Release(ctx, state.Applied(a.change, res)); err != nil {
@@ -99,7 +106,10 @@ func (a applyRequest) run(ctx context.Context, reporter status.Reporter) {
 		}
 		return
 	}
-	switch s := reporter.Draft(t.kind, t.object, t.secrets); {
+	if outcome.Created && !r.importable(ctx, a.finder, res.Names.External, outcome.Result.Values) {
+		_ = a.claim.Amend(ctx, state.NameHidden()) // If it fails, the object gets a name that is only a label.
+	}
+	switch s := r.reporter.Draft(t.kind, t.object, t.secrets); {
 	case outcome.Err != nil:
 		s.Warn(failureEvents[action], res.Error)
 		// The next reconcile says the same, but only after a read and a plan that may fail too.
@@ -117,41 +127,6 @@ func (a applyRequest) run(ctx context.Context, reporter status.Reporter) {
 	}
 }
 
-// journal takes the claim before each call, and stores the intent of one that creates.
-func (a applyRequest) journal(ctx context.Context, current *tf.Instance) error {
-	var intent *state.Intent
-	if current == nil {
-		importID, err := a.absentID(ctx)
-		if err != nil {
-			return err
-		}
-		intent = &state.Intent{ID: "c" + state.NewID()[:11], ImportID: importID, At: time.Now()}
-	}
-	return a.claim.Hold(ctx, state.Calling(a.change, current, intent))
-}
-
-// absentID returns the import ID of the resource about to be created, if it can
-// be derived and finds nothing now. Whatever it finds later is then our own.
-func (a applyRequest) absentID(ctx context.Context) (string, error) {
-	id := convert.ImportID(a.target.resource, a.want.Values)
-	if id == "" {
-		return "", nil
-	}
-	found, err := a.client.Import(ctx, id)
-	switch _, answered := errors.AsType[protocol.Problems](err); {
-	case err != nil && !answered:
-		return "", fmt.Errorf("cannot check whether %q exists: %w", id, err)
-	case err == nil && found == nil:
-		return id, nil
-	case err == nil && a.target.resource.NameField != "":
-		// Some providers would take it over without a word.
-		return "", fmt.Errorf("%q already exists, and was left alone. To adopt it, set the annotation %s to that", id, meta.AnnotationKeyExternalName)
-	}
-	// A setting of another resource always exists, and some importers fail on
-	// what is absent. The create goes ahead, without a way to recover it.
-	return "", nil
-}
-
 // result puts what came of the apply in the form that the state takes.
 func (a applyRequest) result(o engine.Outcome) state.Result {
 	t := a.target
@@ -161,7 +136,7 @@ func (a applyRequest) result(o engine.Outcome) state.Result {
 	}
 	if o.Result != nil {
 		t.secrets.AddValues(o.Result.Values)
-		res.Names = new(a.namesAfter(o))
+		res.Names, res.Sighting = new(a.namesAfter(o)), new(t.sighting(a.finder, a.want.config, o.Result))
 	}
 	if o.Err != nil {
 		res.Error = t.secrets.Excerpt(fmt.Sprintf("Cannot %s the external resource: %s", a.plan.Action, t.describe(o.Err)), status.MaxMessageLength)
@@ -173,7 +148,7 @@ func (a applyRequest) result(o engine.Outcome) state.Result {
 func (a applyRequest) namesAfter(o engine.Outcome) state.Names {
 	n := a.target.names(o.Result.Values)
 	switch {
-	case o.Created && a.annotatedName != "" && importID(a.target.resource, a.want.Values, a.annotatedName) == n.External:
+	case o.Created && a.annotatedName != "" && find.ImportID(a.target.resource, a.want.Values, a.annotatedName) == n.External:
 		n.External = a.annotatedName
 	case !o.Created && (a.before == nil || n.External == a.target.names(a.before.Values).External):
 		n.External = a.record.ExternalName

@@ -40,6 +40,15 @@ func (r *Reconciler) converge(ctx context.Context, now snapshot, client *engine.
 		}
 		return result{outcome: p.rejection}
 	}
+	// What the plan shows goes into the record before the verdict, which depends on it.
+	notes := []state.Transition{state.Initialized(now.want.Initial)}
+	if p.action != engine.Replace {
+		notes = append(notes, state.Matched())
+	}
+	if now.sameInputs() && now.record.Settled.Observed != now.digests.Observed && p.action != engine.None && now.policies.ShouldUpdate() {
+		notes = append(notes, state.Drifted(nextDrift(now.record.Drift, now.digests.Inputs, p.fields(), now.began, now.poll)))
+	}
+	now.record = now.record.After(notes...)
 	f := now.facts(p)
 	verdict, wait := decide(f)
 	if verdict != apply && plan != nil {
@@ -56,7 +65,7 @@ func (r *Reconciler) converge(ctx context.Context, now snapshot, client *engine.
 		reportInSync(m, s)
 		return result{}
 	}
-	switch err := unsettle(ctx, now, p, b, m, s); {
+	switch err := unsettle(ctx, now, p, b, m, s, notes...); {
 	case err != nil:
 		if verdict == apply {
 			plan.Close()
@@ -66,9 +75,9 @@ func (r *Reconciler) converge(ctx context.Context, now snapshot, client *engine.
 		s.MarkTrue(apis.TypeApplied, apis.ReasonApplied, "")
 		return result{}
 	}
-	res := result{outcome: outcomeOf(verdict, wait, p, f.attempt)}
+	res := result{outcome: outcomeOf(verdict, wait, p, f)}
 	if verdict == apply {
-		if res.apply = newApplyRequest(now, p, plan, client, b); p.action != engine.Update {
+		if res.apply = r.newApplyRequest(now, p, plan, client, b); p.action != engine.Update {
 			s.Set(xpv2.Creating())
 		}
 	}
@@ -84,7 +93,7 @@ func settle(ctx context.Context, now snapshot, b *binding.Binding, m *memory, re
 	}
 	baseline := now.digests
 	baseline.At = time.Now()
-	return b.Save(ctx, now.want.config.ref(), state.Refreshed(now.have.instance()), state.Settled(state.Settlement{
+	return b.Save(ctx, now.want.config.ref(), state.Refreshed(now.have.instance()), state.Initialized(now.want.Initial), state.Settled(state.Settlement{
 		Baseline: baseline, WriteOnly: now.want.writeOnly, SecretPatterns: now.lastingPatterns(), References: references, AnnotatedName: b.AnnotatedName(),
 	}))
 }
@@ -109,7 +118,7 @@ func reportInSync(m *memory, s *status.Draft) {
 
 // unsettle records that the resource differs from its spec. A plan's ID rests
 // on the record's salt, and a change on its claim, so both need it saved.
-func unsettle(ctx context.Context, now snapshot, p *proposal, b *binding.Binding, m *memory, s *status.Draft) error {
+func unsettle(ctx context.Context, now snapshot, p *proposal, b *binding.Binding, m *memory, s *status.Draft, notes ...state.Transition) error {
 	switch s.Plan = p.summary; {
 	case now.record.Instance == nil || p.action == engine.None:
 	case p.action == engine.Create:
@@ -122,7 +131,7 @@ func unsettle(ctx context.Context, now snapshot, p *proposal, b *binding.Binding
 			metrics.DriftAge.WithLabelValues(now.kind.String()).Observe(time.Since(m.inSync).Seconds())
 		}
 	}
-	return b.Save(ctx, now.want.config.ref(), state.Refreshed(now.have.instance()), state.Unsettled(now.have.current != nil, now.secrets.Patterns()))
+	return b.Save(ctx, now.want.config.ref(), append(notes, state.Refreshed(now.have.instance()), state.Unsettled(now.have.current != nil, now.secrets.Patterns()))...)
 }
 
 // reportAbsent handles a resource that does not exist and may not be created.

@@ -21,6 +21,12 @@ type facts struct {
 	// resuming is set if a permitted replacement, for these inputs, has destroyed the old resource.
 	resuming bool
 	tainted  bool
+	// unmatched is set for an adopted resource that has never fitted the spec.
+	unmatched bool
+	// futile is set if the last replacement was to close the same difference.
+	futile bool
+	// drift is the last change from outside under these inputs, or nil.
+	drift *state.Drift
 
 	// attempt describes earlier applies of these inputs. It is nil if there were none.
 	attempt *state.Attempt
@@ -44,6 +50,8 @@ const (
 	// holdReplacement and holdApproval: a person has to permit the plan.
 	holdReplacement
 	holdApproval
+	// holdFutile: the same replacement has not helped before.
+	holdFutile
 	// backOff: the same change failed, or did not last, too recently.
 	backOff
 )
@@ -54,6 +62,9 @@ func decide(f facts) (verdict, time.Duration) {
 	if f.attempt != nil && !f.requested {
 		wait = f.attempt.At.Add(delayAfter(f.attempt)).Sub(f.now)
 	}
+	if f.drift != nil && !f.requested && f.action != engine.None {
+		wait = max(wait, f.drift.At.Add(repairDelay(*f.drift)).Sub(f.now))
+	}
 	switch {
 	case f.action == engine.None && f.tainted && wait > 0:
 		return backOff, wait // The failed create has to show in the status before its taint is cleared.
@@ -63,7 +74,9 @@ func decide(f facts) (verdict, time.Duration) {
 		return reportOnly, 0
 	case f.action == engine.Replace && (!f.mayCreate || !f.mayDelete):
 		return cannotReplace, 0
-	case f.action == engine.Replace && f.lifecycle.Replace != apis.ReplaceAllow && !f.approved:
+	case f.action == engine.Replace && f.futile && !f.approved:
+		return holdFutile, 0
+	case f.action == engine.Replace && (f.lifecycle.Replace != apis.ReplaceAllow || f.unmatched) && !f.approved:
 		return holdReplacement, 0
 	case f.lifecycle.Approval == apis.ApprovalManual && f.action != engine.Delete && !f.approved && (!f.resuming || f.action != engine.Create):
 		return holdApproval, 0
@@ -88,11 +101,19 @@ func delayAfter(a *state.Attempt) time.Duration {
 }
 
 // outcomeOf returns how a reconcile ends whose plan is applied, or held back.
-func outcomeOf(v verdict, wait time.Duration, p *proposal, attempt *state.Attempt) *status.Outcome {
-	switch {
+func outcomeOf(v verdict, wait time.Duration, p *proposal, f facts) *status.Outcome {
+	switch attempt := f.attempt; {
 	case v == cannotReplace:
 		return status.Failure(apis.ReasonReplacementRequired,
 			"Changing %s takes a replacement, for which the management policies must allow Create and Delete. Nothing was changed.", p.paths())
+	case v == holdFutile:
+		return status.Failure(apis.ReasonNotConverging,
+			"The external resource still differs in %s after being replaced, so it is not replaced again. Write the value as the outside system "+
+				"reports it, or list the field in spec.lifecycle.ignoreChanges. To replace it once more, set the annotation %s=%s", p.paths(), apis.AnnotationApprove, p.summary.ID)
+	case v == holdReplacement && f.unmatched:
+		return status.Failure(apis.ReasonReplacementRequired,
+			"The adopted resource differs from the spec in %s, and may be the wrong one. Changing that would destroy it and create a new one. "+
+				"Nothing was changed. Correct the spec or, to go ahead, set the annotation %s=%s", p.paths(), apis.AnnotationApprove, p.summary.ID)
 	case v == holdReplacement:
 		return status.Failure(apis.ReasonReplacementRequired,
 			"Changing %s would destroy the external resource and create a new one. Nothing was changed. "+
@@ -107,6 +128,8 @@ func outcomeOf(v verdict, wait time.Duration, p *proposal, attempt *state.Attemp
 		return status.Failure(apis.ReasonNotConverging,
 			"The external resource still differs in %s after being applied, so further applies are spaced out. "+
 				"Write the value as the outside system reports it, or list the field in spec.lifecycle.ignoreChanges.", p.paths()).After(wait)
+	case f.drift != nil && f.drift.Count >= recurringAfter:
+		return recurringDrift(f.drift).After(wait)
 	}
 	return status.Progress(gerunds[p.action] + " the external resource").After(wait)
 }

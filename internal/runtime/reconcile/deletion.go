@@ -3,6 +3,7 @@ package reconcile
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -32,6 +33,9 @@ func (r *Reconciler) finalize(ctx context.Context, t target, b *binding.Binding,
 	}
 	s.Set(xpv2.Deleting())
 	s.Plan = nil
+	if stop := r.detachIfUninstalled(ctx, t, b, m, s); stop != nil {
+		return result{outcome: stop}
+	}
 	if stop := r.awaitUsers(t); stop != nil {
 		return result{outcome: stop}
 	}
@@ -57,20 +61,74 @@ func (r *Reconciler) finalize(ctx context.Context, t target, b *binding.Binding,
 
 	// The arguments are not needed, and may be gone. Their secrets are worth knowing.
 	want, argumentsErr := r.resolveArguments(ctx, t, config, b, s)
-	have, stop := observer{t, want, client, b, m.inSync}.observe(ctx)
+	have, stop := r.observer(t, want, client, b, m).observe(ctx)
 	switch have.report(s); {
+	case stop.Is(apis.ReasonAlreadyManaged):
+		return result{outcome: r.orphan(ctx, t, b, config, s)}
 	case stop != nil:
 		return result{outcome: stop}
 	case have.current == nil:
-		return result{outcome: r.release(ctx, t, b, config)}
+		return result{outcome: r.release(ctx, t, b, config, s)}
 	}
 	now, err := newSnapshot(t, want, have, b.Record(), r.Version)
-	if argumentsErr == nil && err == nil {
+	resolved := argumentsErr == nil && err == nil
+	if stop := r.checkAdoption(ctx, now, resolved, client, b, m); stop != nil {
+		return result{outcome: stop}
+	}
+	if resolved {
 		if update := r.updateFirst(ctx, now, client, b, m); update.apply != nil {
 			return update
 		}
 	}
-	return destroy(ctx, now, client, b)
+	return r.destroy(ctx, now, client, b)
+}
+
+// detachIfUninstalled lets an object go that is deleted only because its CRD is. Nobody has asked
+// for its resource to be destroyed, so that stays, and so does its state.
+func (r *Reconciler) detachIfUninstalled(ctx context.Context, t target, b *binding.Binding, m *memory, s *status.Draft) *status.Outcome {
+	if m.deletedByName || t.kind.Mode != tf.Managed {
+		return nil
+	}
+	withCRD, err := r.Cluster.DeletedWithCRD(ctx, t.kind, t.object)
+	if m.deletedByName = !withCRD && err == nil; !withCRD {
+		return t.stopOn(err)
+	}
+	if stop := load(ctx, t, b, m, s); stop != nil && !stop.Is(apis.ReasonStateConflict) && !stop.Is(apis.ReasonStateUnreadable) {
+		return stop
+	}
+	record := b.Record()
+	if record.Empty() {
+		return r.orphan(ctx, t, b, providerConfig{}, s)
+	}
+	if err := b.Detach(ctx); err != nil {
+		return t.stopOn(err)
+	}
+	s.Warn(status.EventOrphaned, fmt.Sprintf("Left the external resource %q in place, because the object was deleted with its CRD. "+
+		"Its state stays in the Secret %s, for the next object of this name", record.ExternalName, b.Location()))
+	return status.Skip()
+}
+
+// checkAdoption keeps an adopted resource that may be the wrong one from being destroyed.
+func (r *Reconciler) checkAdoption(ctx context.Context, now snapshot, resolved bool, client *engine.Client, b *binding.Binding, m *memory) *status.Outcome {
+	id := now.consentID("d", now.record.Serial, now.record.ExternalName)
+	if !now.record.Unmatched || now.object.Annotations[apis.AnnotationApprove] == id {
+		return nil
+	}
+	doubt := "could not be compared with the spec"
+	if resolved && checkRequired(now.resource, now.want.Values) == nil {
+		p, plan, err := r.propose(ctx, now, client, m.planned)
+		if m.planned = p; plan != nil {
+			plan.Close()
+		}
+		if err == nil && p.rejection == nil {
+			if doubt = "differs from the spec in " + p.paths(); p.action != engine.Replace {
+				return now.stopOn(b.Save(ctx, now.want.config.ref(), state.Matched()))
+			}
+		}
+	}
+	return status.Failure(apis.ReasonAdoptionUnconfirmed,
+		"The adopted resource %q %s, and may be the wrong one, so it is not destroyed. To leave it in place, remove Delete from "+
+			"spec.managementPolicies. To destroy it, set the annotation %s=%s", now.record.ExternalName, doubt, apis.AnnotationApprove, id)
 }
 
 // awaitUsers holds a deletion while other controllers or resources need the resource.
@@ -112,7 +170,7 @@ func (r *Reconciler) releaseIfUnmanaged(ctx context.Context, t target, b *bindin
 	if t.kind.Mode == tf.Managed {
 		if stop := load(ctx, t, b, m, s); stop != nil {
 			// State that is another's, or that is to be left anyway, does not hold the object.
-			if p, ok := problem.As(stop.Err); !ok || p.Reason != apis.ReasonStateConflict && (!orphan || p.Reason != apis.ReasonStateUnreadable) {
+			if !stop.Is(apis.ReasonStateConflict) && (!orphan || !stop.Is(apis.ReasonStateUnreadable)) {
 				return stop
 			}
 		}
@@ -132,19 +190,31 @@ func (r *Reconciler) releaseIfUnmanaged(ctx context.Context, t target, b *bindin
 			return t.stopOn(err)
 		}
 	}
-	released := r.release(ctx, t, b, config)
-	if released.Kind == status.Skipped && record.Instance != nil {
+	return r.orphan(ctx, t, b, config, s)
+}
+
+// orphan lets the object go, and names any external resource that it leaves.
+func (r *Reconciler) orphan(ctx context.Context, t target, b *binding.Binding, config providerConfig, s *status.Draft) *status.Outcome {
+	record, released := b.Record(), r.release(ctx, t, b, config, s)
+	switch id := t.observedID(); {
+	case released.Kind != status.Skipped:
+	case record.Instance != nil:
 		s.Event(status.EventOrphaned, "Left the external resource %q in place", record.ExternalName)
+	case !b.Saved() && id != "" && t.kind.Mode == tf.Managed:
+		s.Warn(status.EventOrphaned, fmt.Sprintf("Left the external resource %q in place, since the object has no state of it", id))
 	}
 	return released
 }
 
 // release removes all that the runtime keeps for the object, and lets it go. Its
 // outcome is Skipped once the object is gone.
-func (r *Reconciler) release(ctx context.Context, t target, b *binding.Binding, config providerConfig) *status.Outcome {
+func (r *Reconciler) release(ctx context.Context, t target, b *binding.Binding, config providerConfig, s *status.Draft) *status.Outcome {
 	err := r.publisher(t, config, false).Delete(ctx)
 	if err == nil {
 		err = b.Release(ctx)
+	}
+	if text, _ := t.describeUntracked(b.Record().Untracked); err == nil && text != "" {
+		s.Warn(string(apis.TypeUntracked), text)
 	}
 	if err == nil {
 		metrics.Deletion.WithLabelValues(t.kind.String()).Observe(time.Since(t.object.DeletionTimestamp.Time).Seconds())
@@ -156,17 +226,18 @@ func (r *Reconciler) release(ctx context.Context, t target, b *binding.Binding, 
 const deletionPrefix = "delete:"
 
 // destroy prepares the deletion of the external resource.
-func destroy(ctx context.Context, now snapshot, client *engine.Client, b *binding.Binding) result {
+func (r *Reconciler) destroy(ctx context.Context, now snapshot, client *engine.Client, b *binding.Binding) result {
 	now.digests.Inputs = deletionPrefix + resolve.Digest(now.object.Generation, now.want.config.Plugin.Digest)
-	p, attempt := &proposal{action: engine.Delete}, now.record.AttemptWith(now.digests.Inputs)
-	verdict, wait := decide(facts{action: engine.Delete, attempt: attempt, requested: now.requested(), now: time.Now()})
-	res := result{outcome: outcomeOf(verdict, wait, p, attempt)}
+	p := &proposal{action: engine.Delete}
+	f := facts{action: engine.Delete, attempt: now.record.AttemptWith(now.digests.Inputs), requested: now.requested(), now: time.Now()}
+	verdict, wait := decide(f)
+	res := result{outcome: outcomeOf(verdict, wait, p, f)}
 	if verdict == apply {
 		plan, err := client.PlanDelete(ctx, now.have.instance())
 		if err != nil {
 			return result{outcome: now.stopOn(err)}
 		}
-		res.apply = newApplyRequest(now, p, plan, client, b)
+		res.apply = r.newApplyRequest(now, p, plan, client, b)
 	}
 	return res
 }
@@ -194,5 +265,5 @@ func (r *Reconciler) updateFirst(ctx context.Context, now snapshot, client *engi
 		plan.Close()
 		return result{}
 	}
-	return result{outcome: outcomeOf(apply, 0, p, nil), apply: newApplyRequest(now, p, plan, client, b)}
+	return result{outcome: outcomeOf(apply, 0, p, facts{}), apply: r.newApplyRequest(now, p, plan, client, b)}
 }

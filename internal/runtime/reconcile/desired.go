@@ -13,6 +13,7 @@ import (
 	"github.com/jetway-io/jetway/internal/resource/state"
 	"github.com/jetway-io/jetway/internal/runtime/binding"
 	"github.com/jetway-io/jetway/internal/runtime/cluster"
+	"github.com/jetway-io/jetway/internal/runtime/find"
 	"github.com/jetway-io/jetway/internal/runtime/hook"
 	"github.com/jetway-io/jetway/internal/runtime/problem"
 	"github.com/jetway-io/jetway/internal/runtime/resolve"
@@ -35,6 +36,8 @@ type desired struct {
 type providerConfig struct {
 	key cluster.Key
 	resolve.Config
+	place       find.Place
+	placeDigest string
 }
 
 // ref returns the config in the form that state records.
@@ -63,7 +66,8 @@ func (r *Reconciler) resolveConfig(ctx context.Context, t target, ref xpv2.Provi
 	if errors.Is(err, hook.ErrPending) {
 		return providerConfig{}, t.comeBack("Waiting for the provider's hook to complete " + key.String())
 	}
-	return providerConfig{key, config}, t.stopOn(err)
+	place := find.PlaceOf(r.Resolver.Provider, config)
+	return providerConfig{key, config, place, resolve.Digest(place)}, t.stopOn(err)
 }
 
 // resolveArguments returns as much as it could work out, even when it fails.
@@ -97,8 +101,19 @@ func (r *Reconciler) resolveArguments(ctx context.Context, t target, config prov
 	}
 	want.nameGiven = want.Values[t.resource.NameField] != nil
 	want = want.named(t.resource, defaultName(t.resource, b.RequestedName(), b.Record().BoundName, t.key.Name))
+	want = want.stillIgnoring(b.Record().Initial)
 	want.Values, want.writeOnly = versionWriteOnly(t.resource.Root, want.Values, want.Ignore, b.Record())
 	return want, nil
+}
+
+// stillIgnoring leaves alone what initProvider has once set, until the spec sets it again.
+func (want desired) stillIgnoring(initial []tf.Path) desired {
+	for _, path := range initial {
+		if tf.Get(want.Values, path) == nil {
+			want.Ignore, want.Initial = append(slices.Clip(want.Ignore), path), append(slices.Clip(want.Initial), path)
+		}
+	}
+	return want
 }
 
 // deprecatedFields lists the fields that are still set although the Terraform provider has dropped them.

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 
 	"github.com/jetway-io/jetway/internal/resource/convert"
 	"github.com/jetway-io/jetway/internal/resource/state"
@@ -25,12 +27,17 @@ func (o observer) importRequested(ctx context.Context, name string) (observed, *
 				meta.AnnotationKeyExternalName, convert.APIPath(o.resource.Root, "spec.forProvider", tf.Path{}.Member(field)))
 		}
 	}
-	found, err := o.client.Import(ctx, importID(o.resource, o.want.Values, name))
+	found, err := o.finder.Named(ctx, name, o.want.Values)
 	switch {
 	case err != nil:
 		return observed{}, status.Failure(apis.ReasonImportFailed, "Cannot import %q: %s", name, o.describe(err))
+	case found != nil && o.finder.MadeUp(ctx, name, found):
+		return observed{}, status.Failure(apis.ReasonImportFailed,
+			"Cannot import %q: every resource of this kind has that ID, and an import would make it the secret. Nothing was changed. "+
+				"Set the annotation %s to the secret's value to keep that, or remove the annotation to have a new one made.",
+			name, meta.AnnotationKeyExternalName).WithReady(xpv2.Unavailable())
 	case found != nil:
-		return o.adopt(ctx, found, name)
+		return o.adopt(ctx, found, name, true)
 	case field != "" && o.policies.ShouldCreate():
 		return observed{}, nil // Where the two are bound, the external name also names what is to be created.
 	}
@@ -39,73 +46,70 @@ func (o observer) importRequested(ctx context.Context, name string) (observed, *
 
 // importIntended adopts what an interrupted create made, if it made anything.
 func (o observer) importIntended(ctx context.Context, intent *state.Intent) (observed, *status.Outcome) {
-	found, err := o.client.Import(ctx, intent.ImportID)
+	found, err := o.finder.Find(ctx, intent.Query)
 	switch {
 	case err != nil:
 		err = fmt.Errorf("cannot look for the result of an interrupted create: %w", err)
 	case found != nil:
-		return o.adopt(ctx, found, "")
+		return o.adopt(ctx, found, "", false)
 	case intentExpired(intent, time.Now()):
 		err = o.save(ctx, state.CreateExpired())
 	}
 	return observed{}, o.stopOn(err)
 }
 
-// recoverLost imports the resource of an object whose state is gone, if that loses nothing.
-func (o observer) recoverLost(ctx context.Context) (observed, *status.Outcome) {
-	name, age := meta.GetExternalName(o.object), time.Since(o.object.CreationTimestamp.Time)
-	switch remedyFor(lostState{
-		copied: o.binding.Copied(), deleting: o.deleting(), externalName: name, age: age, wasInSync: !o.inSync.IsZero(),
-		importLosesSecrets: !convert.DeclaresImportID(o.resource) && convert.HasSensitiveOutput(o.resource.Root),
-	}) {
-	case releaseCopy:
-		return observed{}, nil
-	case refuseCopy:
-		return observed{}, status.Failure(apis.ReasonStateLost,
-			"This object is a copy: its annotation %s belongs to the state of another. Remove that and %s to have a new resource created.",
-			apis.AnnotationStateID, meta.AnnotationKeyExternalName)
-	case noName:
-		return observed{}, o.stateLost("there is no external name to import (if `jetway import` made this object, apply its Secret too, and check --provider-namespace)")
-	case secretsAtStake:
-		return observed{}, o.stateLost("an import would not bring back the resource's secrets")
-	case awaitRestore:
-		return observed{}, o.stateLost("a restore may yet bring it; failing that, the resource is imported shortly").After(restoreGrace - age)
-	case reimport:
-	}
-	// Another replica may have just finished deleting the object.
-	if live, err := o.kind.Fetch(ctx, o.object); err != nil || live.Annotations[apis.AnnotationStateID] != o.binding.Record().ID {
-		return observed{}, status.Skip().After(time.Second)
-	}
-	found, err := o.client.Import(ctx, importID(o.resource, o.want.Values, name))
-	switch {
-	case err != nil:
-		return observed{}, o.stateLost(fmt.Sprintf("%q cannot be imported (%s)", name, o.describe(err)))
-	case found != nil:
-		return o.adopt(ctx, found, name)
-	case o.deleting():
-		return observed{}, nil
-	}
-	return observed{}, o.stateLost(fmt.Sprintf("an import finds no resource %q", name))
+// candidates is what a list has shown of the resources that one interrupted create may have made.
+type candidates struct {
+	intent, text string
+	at           time.Time
 }
 
-func (o observer) stateLost(detail string) *status.Outcome {
-	then := "start anew: the resource that " + meta.AnnotationKeyExternalName + " names is then imported, and without that annotation a new one is created"
-	if o.deleting() {
-		then = "let this object go, and leave the external resource in place"
+// listCandidates returns a sentence that names them, or "" if the type cannot be listed.
+func (o observer) listCandidates(ctx context.Context, intent *state.Intent) string {
+	// The create may still take effect, so the list is made again, less and less often.
+	if last := o.memory.candidates; last.intent == intent.ID && !o.requested() && time.Since(last.at) < last.at.Sub(intent.At) {
+		return last.text
 	}
-	return status.Failure(apis.ReasonStateLost, "The state Secret %s is gone, and %s. Restore the Secret. Or remove the annotation %s to %s.",
-		o.binding.Location(), detail, apis.AnnotationStateID, then)
+	listed, complete, err := o.finder.Candidates(ctx, o.want.Values)
+	var names []string
+	for _, l := range listed {
+		o.secrets.AddValues(l.Values)
+		name := o.names(l.Values).External
+		if name != "" && len(o.reconciler.managers(o.finder.Fingerprint(o.want.config.place, l.Identity, l.Values), o.key)) == 0 {
+			names = append(names, name)
+		}
+	}
+	var text string
+	if slices.Sort(names); len(names) > 0 {
+		text = " These fit the spec and have no object: " + enumerate(names) + "."
+	} else if err == nil && complete {
+		text = " A list shows none that fits the spec and has no object."
+	}
+	o.memory.candidates = candidates{intent.ID, text, time.Now()}
+	return text
 }
 
-// adopt makes an imported resource the object's own, under the given external name if there is one.
-func (o observer) adopt(ctx context.Context, found *engine.Observation, name string) (observed, *status.Outcome) {
+// adopt makes an imported resource the object's own, under the given external name if there
+// is one. requested is set if that name is a user's word for which resource it is.
+func (o observer) adopt(ctx context.Context, found *engine.Observation, name string, requested bool) (observed, *status.Outcome) {
 	o.secrets.AddValues(found.Values)
 	names := o.names(found.Values)
+	hidden := o.secretName(name, found.Values) || name == "" && !o.reconciler.importable(ctx, o.finder, names.External, found.Values)
 	names.External = cmp.Or(name, names.External)
-	err := o.save(ctx, state.Adopted(state.Adoption{
-		Instance: found.Instance, Config: o.want.config.ref(), Names: names, Recovered: o.binding.Lost(), SecretPatterns: o.secrets.Patterns(),
-	}))
-	if err != nil {
+	changes := []state.Transition{
+		state.Adopted(state.Adoption{
+			Instance: found.Instance, Config: o.want.config.ref(), Names: names, SecretPatterns: o.secrets.Patterns(),
+			Recovered: o.binding.Lost() || o.hadResource(), Requested: requested,
+		}),
+		state.Seen(o.sighting(o.finder, o.want.config, found)),
+	}
+	if hidden {
+		changes = append(changes, state.NameHidden())
+	}
+	if stop := o.reconciler.checkRivals(ctx, o.target, o.finder, o.binding.Record().After(changes...), found.Values); stop != nil {
+		return observed{}, stop.WithReady(xpv2.Unavailable())
+	}
+	if err := o.save(ctx, changes...); err != nil {
 		return observed{}, o.stopOn(err)
 	}
 	return observed{stored: found, current: found, imported: true, name: names.External}, nil

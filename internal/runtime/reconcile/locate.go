@@ -28,7 +28,7 @@ type evidence struct {
 	requestedName string
 	// retryCreate is the value of that annotation.
 	retryCreate string
-	// specID is the import ID that follows from the spec of an object that only observes.
+	// specID is the name that follows from the spec of an object that only observes.
 	specID   string
 	deleting bool
 	now      time.Time
@@ -56,7 +56,7 @@ const (
 	retryCreate
 	// askPerson: nothing can tell what the create made.
 	askPerson
-	// importByIntent: whatever has the intent's import ID now is what the create made.
+	// importByIntent: whatever the intent's query finds now is what the create made.
 	importByIntent
 )
 
@@ -73,7 +73,7 @@ func locate(e evidence) lead {
 		return notVisibleYet
 	case e.deleting && r.Creating == nil:
 		return absent // A deletion adopts nothing, except where an interrupted create leaves no other course.
-	case e.deleting && (e.requestedName == "" || r.Creating.ImportID != "" || e.retryCreate == r.Creating.ID):
+	case e.deleting && (e.requestedName == "" || !r.Creating.Empty() || e.retryCreate == r.Creating.ID):
 		return recoverCreate(e)
 	case e.requestedName != "":
 		return importByName
@@ -91,14 +91,14 @@ func recoverCreate(e evidence) lead {
 	switch intent := e.record.Creating; {
 	case e.retryCreate == intent.ID:
 		return retryCreate
-	case intent.ImportID == "" || e.record.Config != e.config:
+	case intent.Empty() || e.record.Config != e.config:
 		return askPerson
 	}
 	return importByIntent
 }
 
-// intentExpired reports whether a resource that appears under the intent's import
-// ID from now on would be someone else's.
+// intentExpired reports whether a resource that the intent's query finds
+// from now on would be someone else's.
 func intentExpired(intent *state.Intent, now time.Time) bool {
 	return now.Sub(intent.At) > intentLifetime
 }

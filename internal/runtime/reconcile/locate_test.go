@@ -16,7 +16,7 @@ func TestLocate(t *testing.T) {
 		return func(e *evidence) { e.record.Instance, e.record.CreatedAt = &tf.Instance{}, now.Add(-age) }
 	}
 	interrupted := func(importID string) func(*evidence) {
-		return func(e *evidence) { e.record.Creating = &state.Intent{ID: "c1", ImportID: importID} }
+		return func(e *evidence) { e.record.Creating = &state.Intent{ID: "c1", Query: tf.Query{ImportID: importID}} }
 	}
 	retry := func(id string) func(*evidence) { return func(e *evidence) { e.retryCreate = id } }
 	var (

@@ -27,6 +27,18 @@ type memory struct {
 	awaitingReady bool
 	// inSync is when the resource was last seen in sync.
 	inSync time.Time
+	// found is when a read last found it, and missingSince since when each has missed it.
+	found, missingSince time.Time
+	// revisited is when the resources that it has taken the place of were last read.
+	revisited time.Time
+	// probed is when the install that has the object was last asked whether it runs.
+	probed time.Time
+	// deletedByName is set once the object's deletion is known not to be that of its CRD.
+	deletedByName bool
+	// warnedOfDeletion is set once an event has told of an attempt to delete the state.
+	warnedOfDeletion bool
+	// candidates tells what an interrupted create may have made.
+	candidates candidates
 	// planned is the last plan that was not applied.
 	planned *proposal
 	// needlessPlans counts the polls in a row whose read differed and whose plan found nothing.
@@ -69,6 +81,7 @@ func (ms *memories) forget(key cluster.Key, secrets *redact.Log) {
 		defer ms.mu.Unlock()
 		if ms.byKey[key] == nil {
 			secrets.Forget(key.ID())
+			secrets.Forget(witnessesOf(key))
 		}
 	})
 }

@@ -2,11 +2,14 @@ package reconcile
 
 import (
 	"cmp"
+	"context"
 	"maps"
+	"slices"
 
 	"github.com/jetway-io/jetway/internal/resource/convert"
 	"github.com/jetway-io/jetway/internal/resource/descriptor"
 	"github.com/jetway-io/jetway/internal/resource/state"
+	"github.com/jetway-io/jetway/internal/runtime/find"
 	"github.com/jetway-io/jetway/internal/tf"
 )
 
@@ -32,16 +35,6 @@ func (want desired) named(r *descriptor.Resource, name string) desired {
 	return want
 }
 
-// importID returns the ID by which the resource with an external name is imported.
-func importID(r *descriptor.Resource, arguments tf.Object, externalName string) string {
-	if _, whole := convert.NameIn(r, externalName); whole || r.NameField == "" || arguments == nil {
-		return externalName
-	}
-	arguments = maps.Clone(arguments)
-	arguments[r.NameField] = externalName
-	return cmp.Or(convert.ImportID(r, arguments), externalName)
-}
-
 // names returns what a resource with the given values is known by.
 func (t target) names(values tf.Object) (n state.Names) {
 	n.Bound, _ = convert.Text(values[t.resource.NameField])
@@ -53,4 +46,24 @@ func (t target) names(values tf.Object) (n state.Names) {
 		n.External = ""
 	}
 	return n
+}
+
+// importable reports whether an external name that we derived would lead an import to its resource.
+// An importer may be careless with an ID that it does not expect, so each type's is tried once.
+func (r *Reconciler) importable(ctx context.Context, f find.Finder, name string, values tf.Object) bool {
+	if name == "" || name == convert.ImportID(f.Resource, values) {
+		return true
+	}
+	rejected, known := r.rejectsOwnID.Load(f.Resource.Type)
+	if !known {
+		rejected = f.Rejects(ctx, name, values)
+		r.rejectsOwnID.Store(f.Resource.Type, rejected)
+	}
+	return rejected == false
+}
+
+// secretName reports whether an external name gives a secret of the resource away.
+func (t target) secretName(name string, values tf.Object) bool {
+	return name != "" && (t.secrets.Withholds(name) || name != values["id"] && slices.Contains(convert.Secrecy{}.Secrets(t.resource.Root, values), name) &&
+		name != values[t.resource.NameField])
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/jetway-io/jetway/internal/resource/convert"
 	"github.com/jetway-io/jetway/internal/resource/state"
 	"github.com/jetway-io/jetway/internal/runtime/binding"
+	"github.com/jetway-io/jetway/internal/runtime/find"
 	"github.com/jetway-io/jetway/internal/runtime/status"
 	"github.com/jetway-io/jetway/internal/tf"
 	"github.com/jetway-io/jetway/internal/tf/engine"
@@ -29,6 +30,8 @@ type observed struct {
 	name     string
 	// disproved is set if the values in the status are those of no resource.
 	disproved bool
+	// warning is set if this reconcile has given the resource up as gone.
+	warning string
 }
 
 func (have observed) instance() *tf.Instance {
@@ -44,6 +47,9 @@ func (have observed) report(s *status.Draft) {
 	if have.imported {
 		s.Event(status.EventImported, "Imported the external resource %q", have.name)
 	}
+	if have.warning != "" {
+		s.Warn(status.EventGone, have.warning)
+	}
 	if have.disproved {
 		s.AtProvider = nil
 	}
@@ -54,15 +60,55 @@ func (have observed) report(s *status.Draft) {
 // stores in the binding what it finds out about which resource that is.
 type observer struct {
 	target
-	want    desired
-	client  *engine.Client
-	binding *binding.Binding
-	// inSync is when this process last saw the resource in sync.
-	inSync time.Time
+	reconciler *Reconciler
+	want       desired
+	client     *engine.Client
+	finder     find.Finder
+	binding    *binding.Binding
+	memory     *memory
 }
 
-func (o observer) observe(ctx context.Context) (have observed, stop *status.Outcome) {
-	if o.binding.Lost() {
+func (r *Reconciler) observer(t target, want desired, client *engine.Client, b *binding.Binding, m *memory) observer {
+	return observer{t, r, want, client, r.finder(t, client), b, m}
+}
+
+func (o observer) observe(ctx context.Context) (observed, *status.Outcome) {
+	have, stop := o.look(ctx)
+	if stop == nil && o.doubtful(have) {
+		if stop = o.confirmAbsence(ctx); stop != nil {
+			return observed{}, stop
+		}
+		// The witnesses may have been read after a fault had passed.
+		if have, stop = o.look(ctx); stop == nil && have.current == nil {
+			var err error
+			have.warning, err = o.giveUp(ctx)
+			stop = o.stopOn(err)
+		}
+	}
+	if o.memory.missingSince = (time.Time{}); stop != nil || have.current == nil {
+		return have, stop
+	}
+
+	o.memory.found = time.Now()
+	if !have.imported {
+		if stop = o.stopOn(o.keep(ctx, have)); stop != nil {
+			return observed{}, stop
+		}
+	}
+	if o.binding.RequestedName() != "" && !o.deleting() {
+		return have, status.Failure(apis.ReasonInvalidConfiguration,
+			"The annotation %s cannot change while the resource exists. Set it back to %q. To manage another resource, make another object.",
+			meta.AnnotationKeyExternalName, o.binding.Record().ExternalName)
+	}
+	if stop = o.reconciler.checkRivals(ctx, o.target, o.finder, o.binding.Record(), have.current.Values); stop != nil {
+		stop = stop.WithReady(xpv2.Unavailable())
+	}
+	return have, stop
+}
+
+// look takes each answer as it comes.
+func (o observer) look(ctx context.Context) (have observed, stop *status.Outcome) {
+	if o.binding.Lost() || o.stripped() {
 		return o.recoverLost(ctx)
 	}
 	if o.binding.Record().Instance != nil {
@@ -74,17 +120,12 @@ func (o observer) observe(ctx context.Context) (have observed, stop *status.Outc
 	if have.current == nil {
 		return o.search(ctx)
 	}
-	if o.binding.RequestedName() != "" && !o.deleting() {
-		return have, status.Failure(apis.ReasonInvalidConfiguration,
-			"The annotation %s cannot change while the resource exists. Set it back to %q. To manage another resource, make another object.",
-			meta.AnnotationKeyExternalName, o.binding.Record().ExternalName)
-	}
 	return have, nil
 }
 
 // read refreshes the stored resource.
 func (o observer) read(ctx context.Context) (have observed, err error) {
-	record, config := o.binding.Record(), o.want.config.ref()
+	record := o.binding.Record()
 	var readable []string
 	if err = o.client.CheckDowngrade(record.Instance, record.Readable); err == nil {
 		have.stored, err = o.client.Recall(ctx, record.Instance)
@@ -111,14 +152,24 @@ func (o observer) read(ctx context.Context) (have observed, err error) {
 	if len(readable) > 0 {
 		o.binding.Stage(state.Upgraded(readable))
 	}
-	if confirm := record.Unconfirmed && !o.policies.ShouldOnlyObserve(); confirm || record.Config != config || record.Creating != nil {
-		err = o.save(ctx, state.Found(config, o.names(have.current.Values).External, confirm))
-	}
-	return have, err
+	return have, nil
 }
 
-func (o observer) save(ctx context.Context, t state.Transition) error {
-	return o.binding.Save(ctx, o.want.config.ref(), t)
+// keep stores where the stored resource was found, if that is news.
+func (o observer) keep(ctx context.Context, have observed) error {
+	record, config := o.binding.Record(), o.want.config.ref()
+	changes := []state.Transition{state.Seen(o.sighting(o.finder, o.want.config, have.current))}
+	if confirm := record.Unconfirmed && !o.policies.ShouldOnlyObserve(); confirm || record.Config != config || record.Creating != nil || record.Gone != nil {
+		changes = append(changes, state.Found(config, o.names(have.current.Values).External, confirm))
+	}
+	if record.Via == nil && o.secretName(record.ExternalName, have.current.Values) {
+		changes = append(changes, state.NameHidden()) // It was adopted by a release that wrote such a name back.
+	}
+	return o.save(ctx, changes...)
+}
+
+func (o observer) save(ctx context.Context, transitions ...state.Transition) error {
+	return o.binding.Save(ctx, o.want.config.ref(), transitions...)
 }
 
 // search follows the lead that [locate] gives.
@@ -127,11 +178,16 @@ func (o observer) search(ctx context.Context) (observed, *status.Outcome) {
 		record: o.binding.Record(), config: o.want.config.ref(), requestedName: o.binding.RequestedName(),
 		retryCreate: o.object.Annotations[apis.AnnotationRetryCreate], deleting: o.deleting(), now: time.Now(),
 	}
-	if o.policies.ShouldOnlyObserve() {
+	if query := o.finder.For(o.want.Values); o.policies.ShouldOnlyObserve() && !query.Empty() {
 		// Looking is all that this object can do, so a name in the spec is a request too.
-		e.specID = convert.ImportID(o.resource, o.want.Values)
+		e.specID = cmp.Or(convert.ImportID(o.resource, o.want.Values), find.Label(query))
 	}
 	var stop *status.Outcome
+	if e.record.Creating == nil && (e.record.Instance == nil || e.record.Gone != nil) {
+		if stop = o.checkConfig(ctx); stop != nil {
+			return observed{}, stop
+		}
+	}
 	switch locate(e) {
 	case absent:
 	case wrongConfig:
@@ -154,9 +210,9 @@ func (o observer) search(ctx context.Context) (observed, *status.Outcome) {
 	case askPerson:
 		// The new resource may have the old one's name, and a user has to be able to ask for it.
 		stop = cmp.Or(o.stopOn(o.binding.ForgetName(ctx, e.config)), status.Failure(apis.ReasonCreateOutcomeUnknown,
-			"A create was cut off, and may have made the external resource. No other is tried, since that could make a duplicate. "+
+			"A create was cut off, and may have made the external resource. No other is tried, since that could make a duplicate.%s "+
 				"If the resource exists, set the annotation %s to its import ID. If it does not, set the annotation %s=%s",
-			meta.AnnotationKeyExternalName, apis.AnnotationRetryCreate, e.record.Creating.ID).WithReady(xpv2.Creating()))
+			o.listCandidates(ctx, e.record.Creating), meta.AnnotationKeyExternalName, apis.AnnotationRetryCreate, e.record.Creating.ID).WithReady(xpv2.Creating()))
 	case importByIntent:
 		return o.importIntended(ctx, e.record.Creating)
 	}

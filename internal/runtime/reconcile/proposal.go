@@ -36,6 +36,8 @@ type proposal struct {
 	action engine.Action
 	// summary is nil for a plan whose details nobody needed.
 	summary *apis.Plan
+	// forcing is a digest of what forces a replacement.
+	forcing string
 	// rejection is set, in place of all that, if the configuration was invalid.
 	rejection *status.Outcome
 }
@@ -69,7 +71,7 @@ func (r *Reconciler) propose(ctx context.Context, now snapshot, client *engine.C
 	if verdict, _ := decide(now.facts(p)); p.action == engine.None || p.action == engine.Create && verdict == apply {
 		return p, plan, nil
 	}
-	if p.summary, err = now.summarize(ctx, plan); err != nil {
+	if p.summary, p.forcing, err = now.summarize(ctx, plan); err != nil {
 		plan.Close()
 		return nil, nil, fmt.Errorf("cannot plan: %w", err)
 	}
@@ -80,11 +82,11 @@ var planActions = map[engine.Action]apis.PlanAction{
 	engine.Create: apis.PlanCreate, engine.Update: apis.PlanUpdate, engine.Replace: apis.PlanReplace,
 }
 
-// summarize describes a plan for the status.
-func (now snapshot) summarize(ctx context.Context, plan *engine.Plan) (*apis.Plan, error) {
+// summarize describes a plan for the status. For a replacement, it also returns a digest of what forces it.
+func (now snapshot) summarize(ctx context.Context, plan *engine.Plan) (summary *apis.Plan, forcing string, err error) {
 	details, err := plan.Details(ctx)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	after, _ := details.After.(tf.Object)
 	now.secrets.AddValues(after)
@@ -98,7 +100,7 @@ func (now snapshot) summarize(ctx context.Context, plan *engine.Plan) (*apis.Pla
 		return new(now.secrets.Excerpt(*text, maxValueLength))
 	}
 
-	summary := &apis.Plan{Action: planActions[plan.Action]}
+	summary = &apis.Plan{Action: planActions[plan.Action]}
 	content := []any{now.record.Serial, plan.Action, now.want.config.ref(), now.want.writeOnly}
 	for _, d := range differences {
 		forces := slices.ContainsFunc(details.Forcing, func(f tf.Path) bool { return d.Path.HasPrefix(f) || f.HasPrefix(d.Path) })
@@ -127,7 +129,14 @@ func (now snapshot) summarize(ctx context.Context, plan *engine.Plan) (*apis.Pla
 	mac := hmac.New(sha256.New, []byte(now.record.Salt))
 	mac.Write([]byte(resolve.Digest(content...)))
 	summary.ID = "p" + hex.EncodeToString(mac.Sum(nil))[:15]
-	return summary, nil
+	if plan.Action == engine.Replace && !now.have.tainted() {
+		wanted := map[string]any{}
+		for _, path := range details.Forcing {
+			wanted[path.String()] = tf.Get(details.After, path)
+		}
+		forcing = resolve.Digest(now.record.Salt, wanted)
+	}
+	return summary, forcing, nil
 }
 
 // blank reports whether v is null or an empty collection.
@@ -136,10 +145,10 @@ func blank(v any) bool {
 	return v == nil || text == "[]" || text == "{}"
 }
 
-// paths lists the fields that differ or, if any force a replacement, those.
-func (p *proposal) paths() string {
-	if p.summary == nil || len(p.summary.Changes) == 0 {
-		return "the resource as a whole"
+// fields lists the fields that differ or, if any force a replacement, those.
+func (p *proposal) fields() []string {
+	if p.summary == nil || len(p.summary.Changes) == 0 || p.action == engine.Create {
+		return []string{"the resource as a whole"}
 	}
 	var paths []string
 	for _, c := range p.summary.Changes {
@@ -147,8 +156,10 @@ func (p *proposal) paths() string {
 			paths = append(paths, c.Path)
 		}
 	}
-	return enumerate(paths)
+	return paths
 }
+
+func (p *proposal) paths() string { return enumerate(p.fields()) }
 
 func enumerate(items []string) string {
 	if len(items) > maxNamedPaths {

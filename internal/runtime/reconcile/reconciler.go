@@ -7,7 +7,7 @@
 //	observe -> observed /
 //
 // Each step takes values and returns values. Every choice is a pure function, in
-// decide.go or locate.go. A reconcile writes the object's metadata and status, its
+// decide.go, locate.go or weigh.go. A reconcile writes the object's metadata and status, its
 // state Secret and its connection details, and never its spec. It only reads the
 // external resource: a change is handed to the background as an [applyRequest],
 // whose result reaches the next reconcile through the state.
@@ -53,9 +53,9 @@ type Options struct {
 	// Secrets is the writer behind Log.
 	Secrets *redact.Log
 
-	Poll, FullPlanInterval, DrainTimeout time.Duration
-	Workers                              int
-	Shard                                queue.Shard
+	Poll, FullPlanInterval, DrainTimeout, AbsenceDelay time.Duration
+	Workers                                            int
+	Shard                                              queue.Shard
 }
 
 // A Reconciler reconciles all objects of one provider, or one shard of them.
@@ -67,6 +67,10 @@ type Reconciler struct {
 	configs   *configs.Reconciler
 	reporter  status.Reporter
 	memories  memories
+	trust     *trust
+	creating  nameLocks
+	// rejectsOwnID holds, by Terraform type, whether its importer refuses the ID in its state.
+	rejectsOwnID sync.Map
 
 	// background outlasts the workers' context, so that applies can drain.
 	background context.Context // It is the lifetime of all applies.
@@ -75,20 +79,24 @@ type Reconciler struct {
 
 // New returns a reconciler that does nothing until it runs.
 func New(o Options) (*Reconciler, error) {
+	trusted := &trust{byConfig: map[cluster.Key]configTrust{}}
 	queues := queue.New(queue.Options{
 		Cluster: o.Cluster, Shard: o.Shard, CredentialsFinalizer: configs.CredentialsFinalizer(o.Provider),
-		ConfigDeleted: func(key cluster.Key) {
-			o.Engine.Forget(key.ID()) // Its plugin holds credentials.
-			o.Resolver.Forget(key)
-			o.Secrets.Forget(key.ID())
+		OnConfig: func(key cluster.Key, config *cluster.Config) {
+			if trusted.watch(key, config); config == nil {
+				o.Engine.Forget(key.ID()) // Its plugin holds credentials.
+				o.Resolver.Forget(key)
+				o.Secrets.Forget(key.ID())
+			}
 		},
 	})
 	store, err := state.NewStore(o.Cluster.Client, o.Provider, o.Namespace, func(key state.Key) { queues.Wake(cluster.Key(key)) })
 	return &Reconciler{
-		Options: o, store: store, queues: queues,
+		Options: o, store: store, queues: queues, trust: trusted,
 		fullPlans: queue.NewFullPlans(o.FullPlanInterval, o.Poll, o.Workers),
 		configs: &configs.Reconciler{
 			Provider: o.Provider, Cluster: o.Cluster, Resolver: o.Resolver, Store: store, Queue: queues.Configs, Log: o.Log, Secrets: o.Secrets,
+			AbsenceDelay: o.AbsenceDelay,
 		},
 		reporter: status.Reporter{Events: o.Events, Log: o.Log},
 		memories: memories{byKey: map[cluster.Key]*memory{}},

@@ -75,7 +75,7 @@ func (now snapshot) saveObserved(ctx context.Context, b *binding.Binding) error 
 	if now.have.current == nil {
 		return nil
 	}
-	return b.Save(ctx, now.want.config.ref(), state.Refreshed(now.have.instance()))
+	return b.Save(ctx, now.want.config.ref(), state.Refreshed(now.have.instance()), state.Initialized(now.want.Initial))
 }
 
 func (now snapshot) facts(p *proposal) facts {
@@ -86,10 +86,21 @@ func (now snapshot) facts(p *proposal) facts {
 		approved:  p.summary != nil && now.object.Annotations[apis.AnnotationApprove] == p.summary.ID,
 		resuming:  now.record.Replacing == now.digests.Inputs,
 		tainted:   now.have.tainted(),
+		unmatched: now.record.Unmatched,
+		futile:    p.forcing != "" && p.forcing == now.record.Replaced,
+		drift:     now.drift(),
 		attempt:   now.record.AttemptWith(now.digests.Inputs),
 		requested: now.requested(),
 		now:       now.began,
 	}
+}
+
+// drift returns the last change from outside, unless the inputs have changed since.
+func (now snapshot) drift() *state.Drift {
+	if d := now.record.Drift; d != nil && d.Inputs == now.digests.Inputs {
+		return d
+	}
+	return nil
 }
 
 // lastingPatterns returns the places that hold a value from a Secret once the

@@ -48,16 +48,22 @@ func (r *Reconciler) reconcile(ctx context.Context, key cluster.Key) (reconcile.
 		return reconcile.Result{}, err
 	case object == nil:
 		r.memories.forget(key, r.Secrets)
-		return reconcile.Result{}, nil
+		if _, err = r.store.Unprotect(ctx, state.Key(key)); errors.Is(err, state.ErrConflict) {
+			return queue.Soon(), nil
+		}
+		return reconcile.Result{}, err
 	}
-	m := r.memories.of(key, object.UID)
+	m, b := r.memories.of(key, object.UID), binding.New(r.store, kind, object)
+	if err := b.Answer(ctx); err != nil && !errors.Is(err, binding.ErrGone) {
+		return reconcile.Result{}, err
+	}
 	if m.applying.Load() {
 		return reconcile.Result{}, nil // The apply queues the next reconcile.
 	}
 
 	t, err := r.newTarget(kind, object, reader)
-	b, s := binding.New(r.store, kind, object), r.reporter.Draft(kind, object, t.secrets)
-	res := result{outcome: cmp.Or(t.stopOn(err), checkPolicies(t))}
+	s := r.reporter.Draft(kind, object, t.secrets)
+	res := result{outcome: cmp.Or(r.checkInstall(ctx, t, b, m, s), t.stopOn(err), checkPolicies(t))}
 	switch {
 	case res.outcome != nil:
 	case t.deleting():
@@ -102,8 +108,12 @@ func (r *Reconciler) manage(ctx context.Context, t target, b *binding.Binding, m
 	}
 	defer func() { res.closeUnlessHandedOn(client) }()
 
-	have, stop := observer{t, want, client, b, m.inSync}.observe(ctx)
+	o := r.observer(t, want, client, b, m)
+	have, stop := o.observe(ctx)
 	if have.report(s); stop != nil {
+		return result{outcome: stop}
+	}
+	if stop := t.stopOn(o.revisit(ctx, have, s)); stop != nil {
 		return result{outcome: stop}
 	}
 	now, err := newSnapshot(t, want, have, b.Record(), r.Version)
@@ -133,6 +143,11 @@ func (r *Reconciler) manage(ctx context.Context, t target, b *binding.Binding, m
 		res = r.converge(ctx, now, client, b, m, s, hookErr == nil)
 	}
 	res.outcome = cmp.Or(res.outcome, t.stopOn(hookErr))
+	if drift := b.Record().Drift; res.outcome == nil && t.policies.ShouldUpdate() {
+		if left := recurringFor(drift, now.digests.Inputs, time.Now()); left > 0 {
+			res.outcome = recurringDrift(drift).After(left)
+		}
+	}
 	return res
 }
 
@@ -181,6 +196,11 @@ func load(ctx context.Context, t target, b *binding.Binding, m *memory, s *statu
 	owner, watch, err := b.Load(ctx, m.claim)
 	m.claim = watch
 	t.secrets.AddPatterns(b.Record().SecretPatterns)
+	if b.Terminating() && !m.warnedOfDeletion && !t.deleting() {
+		m.warnedOfDeletion = true
+		s.Warn(status.EventStateProtected, "Someone has deleted the state Secret "+b.Location()+
+			". Its finalizer keeps it, and it stays in use, but some backup tools pass over a Secret that is being deleted.")
+	}
 	switch references := b.Record().References; {
 	case owner == binding.Overwritten:
 		return t.stopOn(err).WithReady(xpv2.Unavailable()) // So no reference leads here.
@@ -212,10 +232,6 @@ func (r *Reconciler) connect(ctx context.Context, t target, config providerConfi
 
 func (r *Reconciler) finish(ctx context.Context, t target, b *binding.Binding, m *memory, s *status.Draft, res result) reconcile.Result {
 	o := *cmp.Or(res.outcome, &status.Outcome{Kind: status.Succeeded})
-	poll := r.Poll
-	if own, ok := meta.GetPollInterval(t.object); ok {
-		poll = max(own, time.Second)
-	}
 	switch {
 	case ctx.Err() != nil:
 		res.apply.discard()
@@ -223,7 +239,7 @@ func (r *Reconciler) finish(ctx context.Context, t target, b *binding.Binding, m
 	case o.Kind == status.Stale:
 		return queue.Soon()
 	case o.Kind == status.Skipped:
-		return m.schedule.Next(o.RetryIn, poll, res.steady)
+		return m.schedule.Next(o.RetryIn, t.poll, res.steady)
 	}
 
 	switch err := report(ctx, b, m, s, o); {
@@ -242,7 +258,7 @@ func (r *Reconciler) finish(ctx context.Context, t target, b *binding.Binding, m
 	default:
 		m.schedule.Reset()
 	}
-	return m.schedule.Next(o.RetryIn, poll, res.steady)
+	return m.schedule.Next(o.RetryIn, t.poll, res.steady)
 }
 
 func report(ctx context.Context, b *binding.Binding, m *memory, s *status.Draft, o status.Outcome) error {

@@ -12,8 +12,10 @@ import (
 	"github.com/jetway-io/jetway/internal/resource/state"
 	"github.com/jetway-io/jetway/internal/runtime/binding"
 	"github.com/jetway-io/jetway/internal/runtime/cluster"
+	"github.com/jetway-io/jetway/internal/runtime/find"
 	"github.com/jetway-io/jetway/internal/runtime/problem"
 	"github.com/jetway-io/jetway/internal/runtime/redact"
+	"github.com/jetway-io/jetway/internal/runtime/resolve"
 	"github.com/jetway-io/jetway/internal/runtime/status"
 	"github.com/jetway-io/jetway/internal/tf/engine"
 	"github.com/jetway-io/jetway/pkg/apis"
@@ -27,6 +29,7 @@ type target struct {
 	object   *cluster.Managed
 	resource *descriptor.Resource
 	policies managed.ManagementPoliciesChecker
+	poll     time.Duration
 	began    time.Time
 
 	reader  *cluster.Reader
@@ -36,12 +39,9 @@ type target struct {
 
 // newTarget returns a target that can be reported on even when it fails.
 func (r *Reconciler) newTarget(kind *cluster.ManagedKind, object *cluster.Managed, reader *cluster.Reader) (t target, err error) {
-	t = target{kind: kind, key: kind.KeyOf(object), object: object, began: time.Now(), reader: reader, logger: r.Log}
-	if kind.Namespaced {
-		t.policies = managed.NewManagementPoliciesResolver(true, object.Spec.ManagementPolicies)
-	} else {
-		//nolint:staticcheck // Cluster-scoped kinds are what Crossplane calls legacy, and have a deletionPolicy.
-		t.policies = managed.NewLegacyManagementPoliciesResolver(true, object.Spec.ManagementPolicies, object.Spec.DeletionPolicy)
+	t = target{kind: kind, key: kind.KeyOf(object), object: object, policies: policiesOf(kind, object), poll: r.Poll, began: time.Now(), reader: reader, logger: r.Log}
+	if own, ok := meta.GetPollInterval(object); ok {
+		t.poll = max(own, time.Second)
 	}
 	subject := redact.Subject{ID: t.key.ID(), Log: r.Secrets, Name: object.Name, Spec: object.Spec.ForProvider}
 	if t.resource, err = kind.Descriptor(); err == nil {
@@ -49,6 +49,23 @@ func (r *Reconciler) newTarget(kind *cluster.ManagedKind, object *cluster.Manage
 	}
 	t.secrets = redact.NewSecrets(subject)
 	return t, err
+}
+
+func policiesOf(kind *cluster.ManagedKind, object *cluster.Managed) managed.ManagementPoliciesChecker {
+	if kind.Namespaced {
+		return managed.NewManagementPoliciesResolver(true, object.Spec.ManagementPolicies)
+	}
+	//nolint:staticcheck // Cluster-scoped kinds are what Crossplane calls legacy, and have a deletionPolicy.
+	return managed.NewLegacyManagementPoliciesResolver(true, object.Spec.ManagementPolicies, object.Spec.DeletionPolicy)
+}
+
+func (r *Reconciler) finder(t target, client *engine.Client) find.Finder {
+	return find.Finder{Importer: client, Resource: t.resource, Provider: r.Resolver.Provider}
+}
+
+// consentID returns the ID by which a person answers one question about this object.
+func (t target) consentID(prefix string, question ...any) string {
+	return prefix + resolve.Digest(t.object.UID, question)[:11]
 }
 
 func (t target) log() logr.Logger { return t.logger.WithValues("resource", t.key.String()) }

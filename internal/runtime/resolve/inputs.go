@@ -18,6 +18,8 @@ type Inputs struct {
 	Values tf.Object
 	// Ignore lists the places that are set at creation and then left alone.
 	Ignore []tf.Path
+	// Initial is the part of it that initProvider has set.
+	Initial []tf.Path
 }
 
 // Inputs resolves a resource's spec. The first of these to give a value wins:
@@ -32,7 +34,8 @@ func (r *Resolver) Inputs(ctx context.Context, reader *cluster.Reader, kind *clu
 	initial, initErr := e.parameters(m.Spec.InitProvider, "spec.initProvider")
 	errs := []error{forErr, initErr, e.applyValuesFrom(values, m.Spec.ValuesFrom)}
 
-	ignore := convert.Merge(d.Root, values, initial)
+	filled := convert.Merge(d.Root, values, initial)
+	ignore := slices.Clone(filled)
 	for i, text := range m.Spec.Lifecycle.IgnoreChanges {
 		path, _, err := convert.ParsePath(d.Root, text, fmt.Sprintf("spec.lifecycle.ignoreChanges[%d]", i))
 		if !errors.Is(err, convert.ErrIgnored) {
@@ -45,5 +48,5 @@ func (r *Resolver) Inputs(ctx context.Context, reader *cluster.Reader, kind *clu
 			e.Ignoring("the config's default for " + name)
 		}
 	}
-	return Inputs{Found: e.Found, Values: values, Ignore: ignore}, aggregate(errors.Join(errs...))
+	return Inputs{Found: e.Found, Values: values, Ignore: ignore, Initial: filled}, aggregate(errors.Join(errs...))
 }

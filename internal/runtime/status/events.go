@@ -20,6 +20,10 @@ const (
 	EventCannotReplace = "CannotReplaceExternalResource"
 	EventCannotDelete  = "CannotDeleteExternalResource"
 
+	EventGone           = "ExternalResourceGone"
+	EventStateProtected = "StateProtected"
+	EventElsewhere      = "ManagedElsewhere"
+
 	eventFailed     = "CannotObserveExternalResource"
 	eventDeprecated = "DeprecatedField"
 )

@@ -52,6 +52,15 @@ func Failure(reason xpv2.ConditionReason, format string, args ...any) *Outcome {
 // Skip returns a Skipped outcome.
 func Skip() *Outcome { return &Outcome{Kind: Skipped} }
 
+// Is reports whether the outcome, which may be nil, is a failure for the given reason.
+func (o *Outcome) Is(reason xpv2.ConditionReason) bool {
+	if o == nil {
+		return false
+	}
+	p, ok := problem.As(o.Err)
+	return ok && p.Reason == reason
+}
+
 // After returns the outcome with RetryIn set.
 func (o Outcome) After(delay time.Duration) *Outcome {
 	o.RetryIn = delay

@@ -67,6 +67,9 @@ func (d *Draft) Write(ctx context.Context, o Outcome, lastFailure string) (writt
 			d.Warn(string(fault.Reason), synced.Message)
 		}
 	}
+	if now := d.GetCondition(apis.TypeUntracked); now.Message != "" && now.Message != d.object.Status.GetCondition(apis.TypeUntracked).Message {
+		d.Warn(string(now.Reason), now.Message)
+	}
 	if now := d.GetCondition(apis.TypeAccepted); now.Status == corev1.ConditionTrue && now.Message != "" && now.Message != d.object.Status.GetCondition(apis.TypeAccepted).Message {
 		d.Warn(eventDeprecated, now.Message)
 	}

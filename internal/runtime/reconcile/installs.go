@@ -1,0 +1,47 @@
+package reconcile
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jetway-io/jetway/internal/runtime/binding"
+	"github.com/jetway-io/jetway/internal/runtime/status"
+	"github.com/jetway-io/jetway/pkg/apis"
+)
+
+const (
+	// probeTimeout is how long the install that has an object gets to show that it runs.
+	probeTimeout = 15 * time.Second
+	// probeInterval is how long its answer is believed.
+	probeInterval = 10 * time.Minute
+)
+
+// checkInstall ends the reconcile of an object that another install has. While that one
+// runs, the status is its to write. If it does not, this one may have the wrong --namespace.
+func (r *Reconciler) checkInstall(ctx context.Context, t target, b *binding.Binding, m *memory, s *status.Draft) *status.Outcome {
+	home, err := b.Elsewhere(ctx)
+	if home == "" {
+		return t.stopOn(err)
+	}
+	why := fmt.Sprintf("This object belongs to the install in namespace %s, which keeps its state. The provider that runs with --namespace=%s leaves it alone.", home, r.Namespace)
+	if m.probed.IsZero() {
+		s.Warn(status.EventElsewhere, why)
+	}
+	switch pending := t.object.Annotations[apis.AnnotationProbe] != ""; {
+	case !pending && time.Since(m.probed) < probeInterval:
+		return status.Skip()
+	case !pending || m.probed.IsZero():
+		m.probed = time.Now()
+		return cmp.Or(t.stopOn(b.Probe(ctx)), status.Skip().After(probeTimeout))
+	case time.Since(m.probed) < probeTimeout:
+		return status.Skip().After(probeTimeout - time.Since(m.probed))
+	}
+	if inherited, err := b.Inherit(ctx); inherited || err != nil {
+		m.probed = time.Time{}
+		return cmp.Or(t.stopOn(err), &status.Outcome{Kind: status.Stale})
+	}
+	return status.Failure(apis.ReasonStateLost,
+		"%s No install answers for namespace %[2]s. Run the provider with --namespace=%[2]s, or copy the state Secrets from there to %[3]s.", why, home, r.Namespace)
+}

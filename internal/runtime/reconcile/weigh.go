@@ -1,0 +1,124 @@
+package reconcile
+
+import (
+	"slices"
+	"time"
+
+	"github.com/jetway-io/jetway/internal/resource/convert"
+	"github.com/jetway-io/jetway/internal/resource/descriptor"
+	"github.com/jetway-io/jetway/internal/tf"
+)
+
+// An answer is evidence, and not truth. A server may deny everything for a while,
+// and a config may lead to the wrong place. So before a resource counts as gone, it is
+// read again, and so are some other resources of its config.
+
+const (
+	// rereadAfter is how long an absence must last before it is weighed at all.
+	rereadAfter = time.Second
+	// maxWitnesses is how many other resources are read.
+	maxWitnesses = 12
+	// manyOthers is how many of them make an absence a mass absence, whatever else is found.
+	manyOthers = 2
+)
+
+// A presence is what a read says of a stored resource.
+type presence int
+
+const (
+	// unread: the read failed.
+	unread presence = iota
+	// present: it is there.
+	present
+	// missing: it is not there, or what is there may be something else.
+	missing
+)
+
+// A witness is another resource of the same config.
+type witness struct {
+	presence presence
+	sameKind bool
+	// shared is set if it was reached through the configuration that last reached the resource in doubt.
+	shared bool
+}
+
+// An absence is all that decides whether a resource is really gone.
+type absence struct {
+	// lasted is how long each read has missed it, and delay how long a mass absence must.
+	lasted, delay time.Duration
+	// configChanged is set if it was never reached through the config as that is now.
+	configChanged bool
+	// approved is set if a person has released the config's hold.
+	approved  bool
+	witnesses []witness
+}
+
+// A finding is what to make of an absence.
+type finding int
+
+const (
+	// confirmed: the resource is gone, if one more read still misses it.
+	confirmed finding = iota
+	// tooSoon: read it again in a moment.
+	tooSoon
+	// heldForConfig and heldForMass: neither create it nor forget it.
+	heldForConfig
+	heldForMass
+)
+
+// weigh says what to make of an absence.
+func weigh(a absence) finding {
+	vouched := slices.ContainsFunc(a.witnesses, func(w witness) bool { return w.presence == present && w.shared })
+	switch many := vanishedTogether(a.witnesses); {
+	case a.approved:
+		return confirmed
+	case a.lasted < rereadAfter:
+		return tooSoon
+	case a.configChanged && (many || !vouched):
+		return heldForConfig
+	case many && a.lasted < a.delay:
+		return heldForMass
+	}
+	return confirmed
+}
+
+// vanishedTogether reports whether several others are missing too, or all of the
+// resource's kind, or whether none can be found.
+func vanishedTogether(witnesses []witness) bool {
+	var all, ofKind [missing + 1]int
+	for _, w := range witnesses {
+		if all[w.presence]++; w.sameKind {
+			ofKind[w.presence]++
+		}
+	}
+	return all[missing] >= manyOthers || ofKind[missing] > 0 && ofKind[present] == 0 || len(witnesses) > 0 && all[present] == 0
+}
+
+// misdirected reports whether a config that has reached none of its resources yet seems
+// to lead elsewhere, so that nothing new should be made through it.
+func misdirected(witnesses []witness) bool {
+	is := func(p presence) func(witness) bool { return func(w witness) bool { return w.presence == p } }
+	return slices.ContainsFunc(witnesses, is(missing)) && !slices.ContainsFunc(witnesses, is(present))
+}
+
+// A reading is a stored resource, and what a read has returned for it.
+type reading struct {
+	root *descriptor.Type
+	// current is nil if the read found nothing.
+	stored, current tf.Object
+	// settled is set if stored is what an earlier read returned, and moved if the config's place has changed since.
+	settled, moved bool
+}
+
+// presence doubts two kinds of answer besides none at all. Some plugins answer for a
+// resource that is gone with a shell of it. And another server may have a namesake.
+func (r reading) presence() presence {
+	if r.current == nil || slices.ContainsFunc(r.root.Fields, func(f *descriptor.Field) bool {
+		before, after := r.stored[f.Name], r.current[f.Name]
+		emptied := r.settled && f.Required && f.Type.Kind == descriptor.String && !convert.Blank(before) && (after == nil || after == "")
+		return emptied || r.moved && f.Input() && !f.Computed && !convert.Blank(before) && convert.Display(before) != convert.Display(after)
+	}) {
+		return missing
+	}
+	return present
+}

@@ -1,0 +1,135 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+
+	"github.com/jetway-io/jetway/internal/resource/descriptor"
+	"github.com/jetway-io/jetway/internal/resource/state"
+	"github.com/jetway-io/jetway/internal/runtime/cluster"
+	"github.com/jetway-io/jetway/internal/runtime/redact"
+	"github.com/jetway-io/jetway/internal/tf"
+	"github.com/jetway-io/jetway/internal/tf/engine"
+	"github.com/jetway-io/jetway/pkg/apis"
+)
+
+// witnessTimeout keeps another resource that hangs from holding this one up.
+const witnessTimeout = 30 * time.Second
+
+// An other is a resource of the same config that ought to exist.
+type other struct {
+	kind   *cluster.ManagedKind
+	object *cluster.Managed
+	record state.Record
+}
+
+// others samples them, of whichever shard. Those that are held come first, since
+// they need no read, and then those of the resource's own kind.
+func (o observer) others(ctx context.Context) ([]other, error) {
+	var held, ofKind, rest []other
+	err := o.reconciler.Cluster.EachUser(o.want.config.key, func(k *cluster.ManagedKind, m *cluster.Managed) bool {
+		switch n := (other{kind: k, object: m}); {
+		case m.UID == o.object.UID || m.Annotations[apis.AnnotationStateID] == "" || meta.IsPaused(m):
+		case m.Held() != "":
+			if n, ok := o.expected(ctx, n); ok {
+				held = append(held, n)
+			}
+		case k == o.kind:
+			ofKind = append(ofKind, n)
+		default:
+			rest = append(rest, n)
+		}
+		return len(held) < manyOthers
+	})
+	if len(held) >= manyOthers {
+		return held, nil
+	} else if errors.Is(err, cluster.ErrNotSynced) {
+		return nil, err
+	}
+	sample := held
+	for _, group := range [][]other{ofKind, rest} {
+		for _, i := range rand.Perm(len(group)) {
+			if len(sample) == maxWitnesses {
+				break
+			} else if n, ok := o.expected(ctx, group[i]); ok {
+				sample = append(sample, n)
+			}
+		}
+	}
+	return sample, nil
+}
+
+// expected adds a resource's record, and reports whether that says that it exists.
+func (o observer) expected(ctx context.Context, n other) (other, bool) {
+	stored := o.reconciler.store.Peek(ctx, state.Key(n.kind.KeyOf(n.object)))
+	if stored == nil {
+		return n, false
+	}
+	n.record = stored.Record
+	destroying := stored.Claim != "" && (n.object.DeletionTimestamp != nil || stored.Replacing != "")
+	return n, stored.Instance != nil && !stored.Instance.Tainted && stored.Gone == nil && !stored.Unconfirmed && !destroying && stored.Config == o.want.config.ref()
+}
+
+// examine reads the others, and stores nothing of what it finds.
+func (o observer) examine(ctx context.Context, others []other) []witness {
+	ctx, cancel := context.WithTimeout(ctx, witnessTimeout)
+	defer cancel()
+	via := o.binding.Record().Via
+	witnesses := make([]witness, len(others))
+	// Once a hold is in force, each of its resources reads only itself.
+	marksSuffice := len(others) >= manyOthers && o.object.Held() != "" && !slices.ContainsFunc(others, func(n other) bool { return n.object.Held() == "" })
+	var reads sync.WaitGroup
+	for i, n := range others {
+		witnesses[i] = witness{presence: missing, sameKind: n.kind == o.kind, shared: len(via) == 0 || slices.Contains(n.record.Via, via[len(via)-1])}
+		if !marksSuffice {
+			reads.Go(func() { witnesses[i].presence = o.readOther(ctx, n) })
+		}
+	}
+	reads.Wait()
+	return witnesses
+}
+
+func (o observer) readOther(ctx context.Context, n other) presence {
+	resource, err := n.kind.Descriptor()
+	if err != nil {
+		return unread
+	}
+	client, err := o.reconciler.Engine.Open(ctx, o.want.config.Plugin, tf.Managed, resource.Type)
+	if err != nil {
+		return unread
+	}
+	defer client.Close()
+	stored, err := client.Recall(ctx, n.record.Instance)
+	if err != nil {
+		return unread
+	}
+	// The plugin may log what it is given, and this process may never have seen the resource.
+	secrets := redact.NewSecrets(redact.Subject{ID: witnessesOf(o.key), Log: o.reconciler.Secrets, Root: resource.Root})
+	secrets.AddPatterns(n.record.SecretPatterns)
+	secrets.AddValues(stored.Values)
+	current, err := client.Refresh(ctx, stored)
+	if err != nil {
+		return unread
+	}
+	return readingOf(resource, n.record, o.want.config, stored, current).presence()
+}
+
+// witnessesOf returns the owner under which the log knows the secrets of a resource's witnesses.
+func witnessesOf(key cluster.Key) string { return key.ID() + "/witnesses" }
+
+func readingOf(resource *descriptor.Resource, record state.Record, config providerConfig, stored, current *engine.Observation) reading {
+	r := reading{
+		root: resource.Root, stored: stored.Values, settled: record.Settled != nil,
+		moved: record.Place != "" && record.Place != config.placeDigest && !slices.Contains(record.Via, config.Digest),
+	}
+	if current != nil {
+		r.current = current.Values
+	}
+	return r
+}
