@@ -110,14 +110,14 @@ func (e *env) expectOriginals(objects ...*testbed.Object) {
 
 func TestBriefAbsenceCreatesNothing(t *testing.T) {
 	e := shared(t, sdk)
-	o := e.apply("Thing", "a", "forProvider: {name: a}").AwaitReady()
+	// It is adopted, because a resource that has just been created is given time to show up anyway.
+	o := e.apply("Thing", "a", "forProvider: {name: a}", externalName, e.out.Add(outside.Thing{Name: "a"}).ID).AwaitReady()
 	fault := e.out.Inject(outside.Fault{Op: outside.Read, AfterEffect: true, Blank: true, Times: 3})
 	o.Eventually("three reads to miss it", func() error {
 		e.reconcile(o)
 		return differ(fault.Hits(), 3)
 	})
-	e.expectSettled(o, writes{Creates: 1})
-	e.expectOriginals(o)
+	e.expectSettled(o.AwaitReady(), writes{})
 }
 
 func TestOneDeletedResourceAmongManyIsRepaired(t *testing.T) {

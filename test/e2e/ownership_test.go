@@ -5,8 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
@@ -130,10 +128,7 @@ func TestConstantIDIsNotImportedAsAPassword(t *testing.T) {
 	password := e.awaitSecret("connection", "attribute.result")
 	e.planted = append(e.planted, password)
 	e.reconcile(o)
-	state := e.state(o)
-	state.Delete()
-	_, err := state.TryPatch("metadata: {finalizers: null}")
-	check.Must(e, client.IgnoreNotFound(err))
+	e.state(o).ForceDelete()
 	e.reconcile(o)
 	o.Await("Applied=False/StateLost")
 
