@@ -50,6 +50,7 @@ func singly(status int) string  { return fmt.Sprintf("calls that got a single %d
 
 func startGateway(t *testing.T) *gateway {
 	g := &gateway{out: &outside.Server{}, struck: map[string]int{}}
+	g.out.Upsert()
 	server := httptest.NewServer(g)
 	t.Cleanup(func() {
 		_ = server.Listener.Close()
@@ -88,10 +89,6 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(status)
 		_ = json.NewEncoder(w).Encode(reply) // The caller may be dead.
 		return
-	}
-	if call.Op == outside.Create && call.Thing.ID != "" && len(server.Things(call.Thing.Name)) > 0 {
-		call.Op = outside.Update
-		body, _ = json.Marshal(call) // It was JSON a moment ago.
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	server.ServeHTTP(w, r)
