@@ -19,12 +19,26 @@ const (
 	configChanged = "Applied=False/ConfigChanged"
 )
 
-// several applies n resources of a kind that has a name, and waits until all are ready.
-func (e *env) several(kind string, n int) (objects []*testbed.Object) {
+// made has n Things created, and waits until all are ready.
+func (e *env) made(n int) (objects []*testbed.Object) {
 	e.Helper()
 	for i := range n {
-		name := fmt.Sprintf("%s-%d", e.ns, i)
-		objects = append(objects, e.apply(kind, name, "forProvider: {name: "+name+"}"))
+		name := fmt.Sprint("made-", i)
+		objects = append(objects, e.apply("Thing", name, "forProvider: {name: "+name+"}"))
+	}
+	for _, o := range objects {
+		o.AwaitReady()
+	}
+	return objects
+}
+
+// adopted is like made, for Things that exist already. Unlike new ones, they get
+// no time to become visible when a read misses them.
+func (e *env) adopted(n int) (objects []*testbed.Object) {
+	e.Helper()
+	for i := range n {
+		thing := e.out.Add(outside.Thing{Name: fmt.Sprint("found-", i)})
+		objects = append(objects, e.apply("Thing", thing.Name, "forProvider: {name: "+thing.Name+"}", externalName, thing.ID))
 	}
 	for _, o := range objects {
 		o.AwaitReady()
@@ -110,8 +124,7 @@ func (e *env) expectOriginals(objects ...*testbed.Object) {
 
 func TestBriefAbsenceCreatesNothing(t *testing.T) {
 	e := shared(t, sdk)
-	// It is adopted, because a resource that has just been created is given time to show up anyway.
-	o := e.apply("Thing", "a", "forProvider: {name: a}", externalName, e.out.Add(outside.Thing{Name: "a"}).ID).AwaitReady()
+	o := e.adopted(1)[0]
 	fault := e.out.Inject(outside.Fault{Op: outside.Read, AfterEffect: true, Blank: true, Times: 3})
 	o.Eventually("three reads to miss it", func() error {
 		e.reconcile(o)
@@ -122,7 +135,7 @@ func TestBriefAbsenceCreatesNothing(t *testing.T) {
 
 func TestOneDeletedResourceAmongManyIsRepaired(t *testing.T) {
 	e := shared(t, sdk)
-	objects := e.several("Thing", 4)
+	objects := e.made(4)
 	o, old := objects[0], e.thing(objects[0]).ID
 	e.removeAll(objects[:1])
 	e.awaitThing(o, "a new thing", func(t outside.Thing) bool { return t.ID != old })
@@ -133,7 +146,7 @@ func TestOneDeletedResourceAmongManyIsRepaired(t *testing.T) {
 
 func TestMassAbsenceEndsWhenTheResourcesAreFoundAgain(t *testing.T) {
 	bothProtocols(t, func(e *env) {
-		objects := e.several("Thing", 4)
+		objects := e.made(4)
 		fault := e.blind()
 		e.reconcileAll(objects)
 		e.awaitHeld(objects, "MassAbsence")
@@ -147,15 +160,15 @@ func TestMassAbsenceEndsWhenTheResourcesAreFoundAgain(t *testing.T) {
 
 func TestApprovalReleasesOneHold(t *testing.T) {
 	e := shared(t, sdk)
-	objects, config := e.several("Thing", 3), e.object("ProviderConfig", "default")
+	objects, config := e.adopted(3), e.object("ProviderConfig", "default")
 	e.removeAll(objects)
 	id := e.awaitHeld(objects, "MassAbsence")
 	config.Annotate(approve, "true")
-	e.expectSettled(objects[0], writes{Creates: 1})
+	e.expectSettled(objects[0], writes{})
 
 	config.Annotate(approve, id)
 	for _, o := range objects {
-		e.expectWrites(o.AwaitReady(), writes{Creates: 2})
+		e.expectWrites(o.AwaitReady(), writes{Creates: 1})
 	}
 	e.awaitNoCondition(config, "Held")
 
@@ -164,7 +177,7 @@ func TestApprovalReleasesOneHold(t *testing.T) {
 	if e.awaitHeld(objects, "MassAbsence") == id {
 		e.Errorf("both holds have the ID %s", id)
 	}
-	e.expectSettled(objects[0], writes{Creates: 2})
+	e.expectSettled(objects[0], writes{Creates: 1})
 }
 
 func TestConfigThatLeadsElsewhereCreatesNothing(t *testing.T) {
@@ -173,11 +186,11 @@ func TestConfigThatLeadsElsewhereCreatesNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			e := shared(t, sdk)
 			elsewhere, elsewhereURL := faults.Serve(e)
-			objects := e.several("Thing", n)
+			objects := e.made(n)
 			e.pointAt(elsewhereURL)
 			e.awaitHeld(objects, "ConfigChanged")
 			newcomer := e.apply("Thing", "newcomer", "forProvider: {name: newcomer}")
-			newcomer.Await("Applied=False/InProgress")
+			newcomer.Await(configChanged)
 			e.expectSettled(newcomer, writes{})
 
 			e.pointAt(e.endpoint)
@@ -192,19 +205,19 @@ func TestAbsenceDelayReleasesOnlyAnUnchangedConfig(t *testing.T) {
 	const delay = 10 * time.Second
 	d := private(t, sdk, "--absence-delay="+delay.String())
 	moved, emptied := d.env(t), d.env(t)
-	strays, lost := moved.several("Thing", 3), emptied.several("Thing", 3)
+	strays, lost := moved.adopted(3), emptied.adopted(3)
 	elsewhere, elsewhereURL := faults.Serve(t)
 	moved.pointAt(elsewhereURL)
 	id := moved.awaitHeld(strays, "ConfigChanged")
 
 	start := time.Now()
 	emptied.removeAll(lost)
-	lost[0].Eventually("a create", func() error { return differ(len(emptied.out.Calls(outside.Create, "")) > len(lost), true) })
+	lost[0].Eventually("a create", func() error { return differ(len(emptied.out.Calls(outside.Create, "")) > 0, true) })
 	if waited := time.Since(start); waited < delay {
 		t.Errorf("a resource was created again after %v", waited)
 	}
 	for _, o := range lost {
-		emptied.expectWrites(o.AwaitReady(), writes{Creates: 2})
+		emptied.expectWrites(o.AwaitReady(), writes{Creates: 1})
 	}
 
 	t.Log("the changed config has waited longer, and needs a person")
@@ -219,7 +232,7 @@ func TestAbsenceDelayReleasesOnlyAnUnchangedConfig(t *testing.T) {
 
 func TestRotatedCredentialHoldsNothing(t *testing.T) {
 	e := shared(t, sdk)
-	objects := e.several("Thing", 2)
+	objects := e.made(2)
 	o := objects[0]
 	e.out.RequireToken("")
 	e.out.Remove(o.Name) // So the first read with the new token finds nothing.
@@ -242,7 +255,7 @@ func TestDeletionWaitsUntilAbsenceIsCredible(t *testing.T) {
 	} {
 		t.Run(path.Base(condition), func(t *testing.T) {
 			e := shared(t, sdk)
-			objects := e.several("Thing", 3)
+			objects := e.adopted(3)
 			undo := mislead(e)
 			for _, o := range objects {
 				o.Delete()
@@ -253,7 +266,7 @@ func TestDeletionWaitsUntilAbsenceIsCredible(t *testing.T) {
 			undo()
 			for _, o := range objects {
 				o.AwaitGone()
-				e.expectWrites(o, writes{Creates: 1, Deletes: 1})
+				e.expectWrites(o, writes{Deletes: 1})
 				check.Equal(e, "things left outside", len(e.out.Things(o.Name)), 0)
 			}
 		})
@@ -262,9 +275,9 @@ func TestDeletionWaitsUntilAbsenceIsCredible(t *testing.T) {
 
 func TestDeletionOfWhatIsAbsentNamesIt(t *testing.T) {
 	e := shared(t, sdk)
-	o := e.apply("Thing", "a", "forProvider: {name: a}").AwaitReady()
+	o := e.adopted(1)[0]
 	id := e.thing(o).ID
-	e.out.Remove("a")
+	e.out.Remove(o.Name)
 	e.destroy(o)
 	e.contains(e.awaitEvent(o, "ExternalResourceGone"), id)
 }
@@ -288,9 +301,9 @@ func TestReadThatLosesTheIDDoesNotReplaceTheState(t *testing.T) {
 
 func TestFormerResourceIsReportedWhenItTurnsUp(t *testing.T) {
 	bothProtocols(t, func(e *env) {
-		o := e.apply("Thing", "a", "forProvider: {name: a}").AwaitReady()
+		o := e.adopted(1)[0]
 		former := e.thing(o)
-		e.out.Remove("a")
+		e.out.Remove(o.Name)
 		e.reconcile(o)
 		e.awaitThing(o, "a new thing", func(t outside.Thing) bool { return t.ID != former.ID })
 		current := e.thing(o.AwaitReady()).ID
@@ -304,10 +317,10 @@ func TestFormerResourceIsReportedWhenItTurnsUp(t *testing.T) {
 
 		o.Annotate(dismiss, e.offered(message, dismiss))
 		e.awaitNoCondition(o, "Untracked")
-		e.expectSettled(o, writes{Creates: 2})
+		e.expectSettled(o, writes{Creates: 1})
 		check.Equal(e, "the dismissed condition", o.Condition("Untracked").Reason, "")
 		o.Delete()
 		o.AwaitGone()
-		check.Equal(e, "what is left", e.out.Things("a"), []outside.Thing{former})
+		check.Equal(e, "what is left", e.out.Things(o.Name), []outside.Thing{former})
 	})
 }

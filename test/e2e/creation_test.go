@@ -56,6 +56,7 @@ func TestCreateWaitsWhileTheLookKeepsFailing(t *testing.T) {
 	t.Parallel()
 	for name, fault := range map[string]outside.Fault{
 		"for every name":    {Op: outside.Read, Error: "403 Forbidden"},
+		"in unknown words":  {Op: outside.Read, Error: "the shard is moving"},
 		"for just this one": {Op: outside.Read, Name: "a", Error: "the shard is moving"},
 	} {
 		t.Run(name, func(t *testing.T) {

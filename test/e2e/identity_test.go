@@ -35,8 +35,8 @@ func TestIdentityRecoversAnInterruptedCreate(t *testing.T) {
 	})
 }
 
-// SDKv2 does not say that it is SDKv2 when a failed create leaves no identity.
-func TestFailedCreateWithoutAnIdentityStillSendsItsPassword(t *testing.T) {
+// SDKv2 does not say that it is SDKv2 when a failed apply leaves no identity.
+func TestFailedApplyWithoutAnIdentityStillSendsItsPassword(t *testing.T) {
 	e := shared(t, sdk)
 	password := e.plant("login", "password")
 	fault := e.out.Inject(outside.Fault{Op: outside.Create, AfterEffect: true, Hold: true, Error: "cannot set the password"})
@@ -46,6 +46,12 @@ func TestFailedCreateWithoutAnIdentityStillSendsItsPassword(t *testing.T) {
 	fault.Lift()
 	check.Equal(e, "the password", e.thing(o.AwaitReady()).Password, password)
 	e.expectWrites(o, writes{Creates: 1, Updates: 1})
+
+	e.Log("and so does a failed update")
+	e.out.Inject(outside.Fault{Op: outside.Update, Error: "cannot set the password", Times: 1})
+	password = e.plant("login", "password")
+	e.awaitThing(o, "the new password", func(t outside.Thing) bool { return t.Password == password })
+	e.expectWrites(o.AwaitReady(), writes{Creates: 1, Updates: 3})
 }
 
 // dropIdentity makes a paused object's state look as if it were from before its type had an identity.

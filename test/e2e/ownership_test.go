@@ -14,9 +14,9 @@ const alreadyManaged = "Applied=False/AlreadyManaged"
 
 // expectRefused expects that the later of two objects for the thing named a
 // writes nothing, even when it is deleted.
-func (e *env) expectRefused(later, owner *testbed.Object) {
+func (e *env) expectRefused(later, owner *testbed.Object, condition string) {
 	e.Helper()
-	later.Await(alreadyManaged, "Synced=False")
+	later.Await(condition, "Synced=False")
 	e.reconcile(later)
 	later.Delete()
 	later.AwaitGone()
@@ -32,7 +32,7 @@ func TestSecondObjectCannotAdoptAManagedResource(t *testing.T) {
 		owner := e.apply("Thing", "a", "forProvider: {name: a, value: first}").AwaitReady()
 		id := e.thing(owner).ID
 		e.apply("Thing", "observer", "managementPolicies: [Observe], forProvider: {}", externalName, id).Await("Ready=True", "Synced=True")
-		e.expectRefused(e.apply("Thing", "b", "forProvider: {name: a, value: second}", externalName, id), owner)
+		e.expectRefused(e.apply("Thing", "b", "forProvider: {name: a, value: second}", externalName, id), owner, alreadyManaged)
 
 		e.Log("once the owner lets go, it can")
 		heir := e.apply("Thing", "heir", "forProvider: {name: a, value: inherited}", externalName, id)
@@ -51,7 +51,7 @@ func TestTwoConfigsForOnePlaceCannotShareAResource(t *testing.T) {
 	e.out.RequireToken("")
 	tenant := e.deployment.env(t) // It has a token of its own.
 	tenant.pointAt(e.endpoint)
-	e.expectRefused(tenant.apply("Thing", "b", "forProvider: {name: a, value: second}", externalName, e.thing(owner).ID), owner)
+	e.expectRefused(tenant.apply("Thing", "b", "forProvider: {name: a, value: second}", externalName, e.thing(owner).ID), owner, alreadyManaged)
 }
 
 func TestSimultaneousCreatesOfOneNameMakeOneOwner(t *testing.T) {
@@ -66,7 +66,8 @@ func TestSimultaneousCreatesOfOneNameMakeOneOwner(t *testing.T) {
 	later.Eventually("it to be judged while the name is free", func() error { return differ(later.Condition("Applied").Reason != "", true) })
 	time.Sleep(quiet)
 	hold.Lift()
-	e.expectRefused(later, owner.AwaitReady())
+	e.contains(e.awaitRefusal(later, "already exists"), "managed by "+owner.String())
+	e.expectRefused(later, owner.AwaitReady(), applyFailed)
 }
 
 func TestEqualIDsOnDifferentServersAreNoConflict(t *testing.T) {

@@ -29,6 +29,11 @@ func (v volume) Read(ctx context.Context, req resource.ReadRequest, resp *resour
 	identify(ctx, &resp.Diagnostics, resp.State, resp.Identity)
 }
 
+func (v volume) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	v.thing.Update(ctx, req, resp)
+	identify(ctx, &resp.Diagnostics, resp.State, resp.Identity)
+}
+
 func (v volume) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	if req.ID == "" {
 		var name string

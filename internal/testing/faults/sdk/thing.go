@@ -39,7 +39,7 @@ func bucket() *schema.Resource {
 	r.Importer.StateContext = func(ctx context.Context, d *schema.ResourceData, client any) ([]*schema.ResourceData, error) {
 		t, err := client.(*outside.Client).Do(ctx, outside.Read, outside.Thing{ID: d.Id()})
 		if t == nil && err == nil {
-			err = fmt.Errorf("the bucket %q has no settings to import", d.Id())
+			err = fmt.Errorf("the bucket %q does not exist", d.Id())
 		}
 		return []*schema.ResourceData{d}, err
 	}
@@ -53,6 +53,11 @@ func volume() *schema.Resource {
 	}}
 	r.Importer.StateContext = schema.ImportStatePassthroughWithIdentity("name")
 	r.CreateContext, r.ReadContext = thenIdentify(r.CreateContext), thenIdentify(r.ReadContext)
+	update := r.UpdateContext
+	r.UpdateContext = thenIdentify(func(ctx context.Context, d *schema.ResourceData, client any) diag.Diagnostics {
+		defer d.Partial(false) // Like most resources, it answers a failure with the planned values.
+		return update(ctx, d, client)
+	})
 	return r
 }
 
