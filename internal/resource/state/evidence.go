@@ -23,8 +23,9 @@ type Sighting struct {
 }
 
 // Seen records a sighting of the stored resource.
-func Seen(s Sighting) Transition {
+func Seen(sighting Sighting) Transition {
 	return Transition{func(r *Record) {
+		s := sighting
 		if r.Via == nil && !r.CreatedAt.IsZero() {
 			s.At = r.CreatedAt // A release that lacked these fields created it.
 		} else if r.Via == nil && r.Serial == 0 && !r.Recovered && r.Seeded == 0 {

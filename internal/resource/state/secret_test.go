@@ -67,7 +67,9 @@ func TestSecretsKeepTheirNameAndMetadata(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(fixtureSecret(t).ObjectMeta, head.ObjectMeta); diff != "" {
+	want := fixtureSecret(t).ObjectMeta
+	want.Finalizers = []string{"jetway.io/state"}
+	if diff := cmp.Diff(want, head.ObjectMeta); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 	if key, ok := parseKey(head.Annotations[apis.AnnotationStateOf]); !ok || key != fixtureKey {

@@ -18,7 +18,7 @@ import (
 func (o observer) doubtful(have observed) bool {
 	record := o.binding.Record()
 	switch {
-	case have.imported:
+	case have.imported, destroyedOnce(record):
 		return false
 	case have.current != nil:
 		return have.current != have.stored && readingOf(o.resource, record, o.want.config, have.stored, have.current).presence() == missing
@@ -30,12 +30,10 @@ func (o observer) doubtful(have observed) bool {
 
 // confirmAbsence returns nil once the evidence suffices. See [weigh].
 func (o observer) confirmAbsence(ctx context.Context) *status.Outcome {
-	if o.memory.missingSince.IsZero() {
-		o.memory.missingSince = time.Now()
-	}
+	o.memory.missing = o.memory.missing.missed(time.Now(), o.want.config.Digest)
 	via := o.binding.Record().Via
 	a := absence{
-		lasted: time.Since(o.memory.missingSince), delay: o.reconciler.AbsenceDelay,
+		lasted: o.memory.missing.lasted(), delay: o.reconciler.AbsenceDelay,
 		configChanged: len(via) > 0 && !slices.Contains(via, o.want.config.Digest), approved: o.approved(),
 	}
 	if !a.approved && weigh(a) != tooSoon {
@@ -45,7 +43,7 @@ func (o observer) confirmAbsence(ctx context.Context) *status.Outcome {
 		}
 		a.witnesses = o.examine(ctx, others)
 	}
-	retry := max(2*time.Second, a.lasted/2)
+	retry := min(max(2*time.Second, a.lasted/2), maxGap/3)
 	switch weigh(a) {
 	case tooSoon:
 		return status.Skip().After(rereadAfter - a.lasted)

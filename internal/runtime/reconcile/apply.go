@@ -99,6 +99,10 @@ func (r *Reconciler) run(ctx context.Context, a applyRequest) {
 	} else if outdated || errors.Is(outcome.Err, state.ErrConflict) && !a.claim.Held() {
 		return // Nothing was done, and the next reconcile plans again.
 	}
+	survived := action == engine.Delete && outcome.Err == nil && a.survived(ctx)
+	if survived {
+		outcome.Instance = a.before.Instance
+	}
 	res := a.result(outcome)
 	if err := a.claim.Release(ctx, state.Applied(a.change, res)); err != nil {
 		if a.claim.Held() {
@@ -116,6 +120,7 @@ func (r *Reconciler) run(ctx context.Context, a applyRequest) {
 		if !outcome.Unknown {
 			_, _ = s.Write(ctx, *status.Failure(apis.ReasonApplyFailed, "%s", res.Error), res.Error)
 		}
+	case survived:
 	case action == engine.Create:
 		s.Event(status.EventCreated, "Created the external resource")
 	case action == engine.Update:
@@ -125,6 +130,16 @@ func (r *Reconciler) run(ctx context.Context, a applyRequest) {
 	default:
 		s.Event(status.EventDeleted, "Deleted the external resource")
 	}
+}
+
+// survived reports whether a resource is still there after its first destroy. A plugin takes a
+// false 404 for success, so the destroy is repeated. That happens once, since some destroy nothing.
+func (a applyRequest) survived(ctx context.Context) bool {
+	if destroyedOnce(a.record) || a.record.Tenure == nil { // Without a tenure it has no outside system.
+		return false
+	}
+	current, _ := a.client.Refresh(ctx, a.before) // An error gives no reason to doubt the destroy.
+	return current != nil
 }
 
 // result puts what came of the apply in the form that the state takes.

@@ -225,6 +225,11 @@ func (r *Reconciler) release(ctx context.Context, t target, b *binding.Binding, 
 // deletionPrefix tells the attempts to delete from those to apply the spec.
 const deletionPrefix = "delete:"
 
+// destroyedOnce reports whether the last change was a destroy that the plugin called a success.
+func destroyedOnce(r state.Record) bool {
+	return r.Attempt != nil && r.Attempt.Error == "" && strings.HasPrefix(r.Attempt.Inputs, deletionPrefix)
+}
+
 // destroy prepares the deletion of the external resource.
 func (r *Reconciler) destroy(ctx context.Context, now snapshot, client *engine.Client, b *binding.Binding) result {
 	now.digests.Inputs = deletionPrefix + resolve.Digest(now.object.Generation, now.want.config.Plugin.Digest)

@@ -27,8 +27,9 @@ type memory struct {
 	awaitingReady bool
 	// inSync is when the resource was last seen in sync.
 	inSync time.Time
-	// found is when a read last found it, and missingSince since when each has missed it.
-	found, missingSince time.Time
+	// found is when a read last found it, and missing holds the reads that have not since.
+	found   time.Time
+	missing streak
 	// revisited is when the resources that it has taken the place of were last read.
 	revisited time.Time
 	// probed is when the install that has the object was last asked whether it runs.

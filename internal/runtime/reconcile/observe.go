@@ -85,7 +85,7 @@ func (o observer) observe(ctx context.Context) (observed, *status.Outcome) {
 			stop = o.stopOn(err)
 		}
 	}
-	if o.memory.missingSince = (time.Time{}); stop != nil || have.current == nil {
+	if o.memory.missing = (streak{}); stop != nil || have.current == nil {
 		return have, stop
 	}
 

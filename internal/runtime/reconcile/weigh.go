@@ -53,6 +53,26 @@ type absence struct {
 	witnesses []witness
 }
 
+// A streak is an unbroken run of reads that have missed a resource. The zero value has none.
+type streak struct {
+	first, last time.Time
+	// via is the digest of the config that they went through.
+	via string
+}
+
+// maxGap is the longest time without a read that does not break a streak. A held resource is read more often.
+const maxGap = 5 * time.Minute
+
+// missed adds a read. Time that passed under another config, or while nobody looked, counts for nothing.
+func (s streak) missed(now time.Time, via string) streak {
+	if s.via != via || now.Sub(s.last) > maxGap {
+		return streak{now, now, via}
+	}
+	return streak{s.first, now, via}
+}
+
+func (s streak) lasted() time.Duration { return s.last.Sub(s.first) }
+
 // A finding is what to make of an absence.
 type finding int
 

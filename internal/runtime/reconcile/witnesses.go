@@ -72,7 +72,7 @@ func (o observer) expected(ctx context.Context, n other) (other, bool) {
 		return n, false
 	}
 	n.record = stored.Record
-	destroying := stored.Claim != "" && (n.object.DeletionTimestamp != nil || stored.Replacing != "")
+	destroying := destroyedOnce(stored.Record) || stored.Claim != "" && (n.object.DeletionTimestamp != nil || stored.Replacing != "")
 	return n, stored.Instance != nil && !stored.Instance.Tainted && stored.Gone == nil && !stored.Unconfirmed && !destroying && stored.Config == o.want.config.ref()
 }
 

@@ -36,6 +36,7 @@ var calls = map[Method]struct{ request, response proto.Message }{
 	Plan:               {&Empty{}, &PlanResponse{}},
 	Apply:              {&ApplyRequest{}, &ApplyResponse{}},
 	Import:             {&ImportRequest{}, &ImportResponse{}},
+	List:               {&ListRequest{}, &ListEvent{}},
 	ValidateData:       {&ValidateDataRequest{}, &DiagnosticsResponse{}},
 	ReadData:           {&ReadDataRequest{}, &ReadDataResponse{}},
 	Stop:               {&Empty{}, &Empty{}},
@@ -58,8 +59,8 @@ func TestDefinitionAgreesWithTerraformPluginGo(t *testing.T) {
 			c := comparison{T: t, protocol: protocol, seen: map[[2]protoreflect.FullName]bool{}, covered: map[protoreflect.FullName]bool{}}
 			for method, call := range calls {
 				theirs := upstream[protoreflect.MethodDescriptor](t, strings.ReplaceAll(method.Path(protocol)[1:], "/", "."))
-				if theirs.IsStreamingClient() || theirs.IsStreamingServer() {
-					t.Errorf("%s streams", theirs.FullName())
+				if theirs.IsStreamingClient() || theirs.IsStreamingServer() != (method == List) {
+					t.Errorf("%s does not stream as we expect", theirs.FullName())
 				}
 				c.messages(call.request.ProtoReflect().Descriptor(), theirs.Input())
 				c.messages(call.response.ProtoReflect().Descriptor(), theirs.Output())
