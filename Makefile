@@ -42,7 +42,7 @@ test: tools-test ## Run the unit, golden and end-to-end tests
 test-dev: tools-test ## Take jetway dev and jetway test through edits, kills and broken providers
 	$(GOTEST) -timeout 30m -tags dev $(TESTFLAGS) ./test/dev/...
 
-test-chaos: tools-test ## Take 200 resources through seeded kills and restarts
+test-chaos: tools-test ## Take resources through seeded kills, false answers and operators' mistakes
 	$(GOTEST) -timeout 60m -tags chaos -v $(TESTFLAGS) ./test/chaos/...
 
 test-corpus: tools-corpus ## Generate, build and install 19 real providers
