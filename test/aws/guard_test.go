@@ -5,6 +5,7 @@ package aws
 import (
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -13,7 +14,10 @@ import (
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
-const applyFailed = "Applied=False/ApplyFailed"
+const (
+	applyFailed = "Applied=False/ApplyFailed"
+	retryCreate = "jetway.io/retry-create"
+)
 
 func putParameter(t *testing.T, name, value string) {
 	t.Helper()
@@ -35,13 +39,18 @@ func guardCreates(t *testing.T) {
 	iam.query(t, "PutRolePolicy", "RoleName=taken", "PolicyName=taken",
 		"PolicyDocument="+strings.ReplaceAll(strings.Trim(readPolicy, "'"), "GetObject", "ListBucket"))
 
-	s.apply("CloudwatchLogGroup", "a", "forProvider: {name: taken, retentionInDays: 7}")
-	s.apply("SsmParameter", "a", "forProvider: {name: taken, type: String, insecureValue: ours, overwrite: true}")
-	s.apply("CloudwatchEventRule", "a", "forProvider: {name: taken, scheduleExpression: rate(1 hour), "+away+"}")
-	s.apply("IAMRolePolicy", "a", "forProvider: {name: taken, role: taken, policy: "+readPolicy+"}")
+	specs := map[string]string{
+		"CloudwatchLogGroup":  "forProvider: {name: taken, retentionInDays: 7}",
+		"SsmParameter":        "forProvider: {name: taken, type: String, insecureValue: ours, overwrite: true}",
+		"CloudwatchEventRule": "forProvider: {name: taken, scheduleExpression: rate(1 hour), " + away + "}",
+		"IAMRolePolicy":       "forProvider: {name: taken, role: taken, policy: " + readPolicy + "}",
+	}
+	for kind, spec := range specs {
+		s.apply(kind, "creator", spec)
+	}
+	offered := map[string]string{}
 	for _, o := range s.objects {
-		// The external name is what the guard offers, and AWS does not.
-		contains(t, o.Await(applyFailed).Message, "already exists", externalName)
+		offered[o.GVK.Kind] = refusal(t, o, `"(.+)" already exists.*`+externalName)
 	}
 
 	s.deleteAll()
@@ -49,6 +58,66 @@ func guardCreates(t *testing.T) {
 	contains(t, getParameter(t, "taken"), "theirs")
 	contains(t, events.in(otherRegion).call(t, "AWSEvents.DescribeRule", `{"Name":"taken"}`), "rate(2 hours)")
 	contains(t, iam.query(t, "GetRolePolicy", "RoleName=taken", "PolicyName=taken"), "ListBucket")
+
+	for kind, spec := range specs {
+		s.adopt(kind, "adopter", offered[kind], spec)
+	}
+	s.awaitAll()
+	contains(t, logs.logGroups(t, "taken"), "retentionInDays")
+	contains(t, getParameter(t, "taken"), `"ours"`)
+	contains(t, events.in(otherRegion).call(t, "AWSEvents.DescribeRule", `{"Name":"taken"}`), "rate(1 hour)")
+	contains(t, iam.query(t, "GetRolePolicy", "RoleName=taken", "PolicyName=taken"), "GetObject")
+}
+
+// refusal waits for a create to fail, and returns what the pattern's group matches in the message.
+func refusal(t *testing.T, o *testbed.Object, pattern string) string {
+	t.Helper()
+	message := o.Await(applyFailed).Message
+	match := regexp.MustCompile(pattern).FindStringSubmatch(message)
+	if match == nil {
+		t.Fatalf("%s does not match the message of %s: %s", pattern, o, message)
+	}
+	return match[1]
+}
+
+// The plugin's identity for a rule leaves out its bus.
+func tellRulesApart(t *testing.T) {
+	s := newSpace(t)
+	apply := func(bus string) *testbed.Object {
+		events.call(t, "AWSEvents.CreateEventBus", `{"Name":"`+bus+`"}`)
+		return s.apply("CloudwatchEventRule", bus, `forProvider: {name: common, eventBusName: `+bus+`, eventPattern: '{"source":["ours"]}'}`)
+	}
+	rules := func(bus string) reply { return events.call(t, "AWSEvents.ListRules", `{"EventBusName":"`+bus+`"}`) }
+	apply("first").AwaitReady()
+	apply("second").AwaitReady()
+
+	// A look can see only the default bus, so it takes a person to say that this is another rule.
+	events.call(t, "AWSEvents.PutRule", `{"Name":"common","ScheduleExpression":"rate(2 hours)"}`)
+	third := apply("third")
+	third.Annotate(retryCreate, refusal(t, third, `already exists.*eventBusName.*`+retryCreate+`=(\w+)`))
+	contains(t, third.AwaitReady().Field("status.atProvider.arn"), "third/common")
+
+	s.deleteAll()
+	lacks(t, rules("first")+rules("second")+rules("third"), "common")
+	contains(t, rules("default"), "common")
+}
+
+func replaceADefaultPolicy(t *testing.T) {
+	s := newSpace(t)
+	untouched, extended := sns.query(t, "CreateTopic", "Name=untouched").text("TopicArn"), sns.query(t, "CreateTopic", "Name=extended").text("TopicArn")
+	sns.query(t, "AddPermission", "TopicArn="+extended, "Label=theirs", "AWSAccountId.member.1=210987654321", "ActionName.member.1=Publish")
+	apply := func(name, arn string) *testbed.Object {
+		return s.apply("SNSTopicPolicy", name, "forProvider: {arn: '"+arn+`', policy: '{"Version":"2012-10-17","Statement":[
+			{"Sid":"ours","Effect":"Allow","Principal":{"Service":"s3.amazonaws.com"},"Action":"sns:Publish","Resource":"*"}]}'}`)
+	}
+	apply("untouched", untouched).AwaitReady()
+	contains(t, sns.query(t, "GetTopicAttributes", "TopicArn="+untouched), "s3.amazonaws.com")
+	contains(t, apply("extended", extended).Await(applyFailed).Message, "already exists")
+
+	s.deleteAll()
+	contains(t, sns.query(t, "GetTopicAttributes", "TopicArn="+extended), "theirs")
+	sns.query(t, "DeleteTopic", "TopicArn="+untouched)
+	sns.query(t, "DeleteTopic", "TopicArn="+extended)
 }
 
 func guardADeniedCreate(t *testing.T, tapped *tap) {

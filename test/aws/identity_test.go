@@ -18,7 +18,7 @@ terraform: {source: hashicorp/aws, version: 6.46.0}
 api: {grouping: Flat}
 include: [aws_cloudwatch_event_rule, aws_cloudwatch_log_group, aws_db_parameter_group, aws_iam_role_policy,
   aws_route, aws_route_table_association, aws_s3_bucket, aws_s3_bucket_policy, aws_s3_bucket_versioning,
-  aws_sns_topic, aws_ssm_parameter, aws_vpc]
+  aws_sns_topic, aws_sns_topic_policy, aws_ssm_parameter, aws_vpc]
 resources:
   aws_sns_topic: {externalName: {field: name}}
 `
@@ -42,6 +42,8 @@ func TestResourceIdentity(t *testing.T) {
 		"the external names of routes can be imported":          importRoutes,
 		"a create does not overwrite what exists":               guardCreates,
 		"a create waits while the look is denied":               func(t *testing.T) { guardADeniedCreate(t, tapped) },
+		"the policy that comes with a topic is replaced":        replaceADefaultPolicy,
+		"rules of one name on several buses are told apart":     tellRulesApart,
 		"a setting is created unless someone has made it":       createSettings,
 	} {
 		t.Run(name, func(t *testing.T) {
