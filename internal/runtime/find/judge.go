@@ -88,11 +88,12 @@ var causes = []struct {
 }{
 	{unsupported, regexp.MustCompile(`(?i)does ?n[o']t support import|import not (implemented|supported)|not importable`)},
 	{refused, regexp.MustCompile(`(?i)(^|[\s:=(\[])(40[138]|429|5\d\d)($|[\s:,.)\]])|denied|forbidden|unauthori[sz]ed|throttl|rate.?(limit|exceeded)|` +
-		`too many|slow ?down|timeout|timed out|deadline|unavailable|connection (refused|reset)|no such host|\bEOF\b|internal (server )?error|try (again|later)`)},
+		`too many|slow ?down|timeout|timed out|deadline|unavailable|connection (refused|reset)|no such host|\bEOF\b|internal (server )?error|try (again|later)|` +
+		`maximum number of attempts`)},
 	{missing, regexp.MustCompile(`(?i)\b404\b|not ?found|no ?such|(not|n't|non-?) ?exist|(not|n't|unable to|failed to) (find|locate|be found)|` +
 		`empty result|\bno [^:;]*(found|exists|match|named)`)},
 	{refused, regexp.MustCompile(`(?i)(invalid|expired|bad|missing) (\w+ )?(token|credential|key|signature)|not (valid|permitted|allowed)|authenticat`)},
-	{malformed, regexp.MustCompile(`(?i)format|malformed|expected|pars(e|ing)|invalid (\w+ )?(id|arn|import|parameter)|must (be|have)|arn: `)},
+	{malformed, regexp.MustCompile(`(?i)\bformat(ted)?\b|malformed|\bexpected|pars(e|ing)|invalid (\w+ )?(id|arn|import|parameter)|must (be|have)|arn: `)},
 }
 
 func classify(err error, q tf.Query) cause {
