@@ -19,3 +19,15 @@ func TestErrorsOfTheAWSPlugin(t *testing.T) {
 		check.Equal(t, text, classify(protocol.Problems{{Message: text}}, tf.Query{}), want)
 	}
 }
+
+func TestOnlyADocumentThatSomeoneWroteIsContent(t *testing.T) {
+	for text, want := range map[string]bool{
+		"Enabled": false,
+		"{}":      false,
+		`{"Id": "__default_policy_ID", "Statement": [{}]}`:     false,
+		`{"Id": "__default_policy_ID", "Statement": [{}, {}]}`: true,
+		`{"Statement": [{}]}`:                                  true,
+	} {
+		check.Equal(t, text, isContent(text), want)
+	}
+}

@@ -150,15 +150,28 @@ func (f Finder) Setting(q tf.Query) bool {
 	if q.Identity == nil {
 		fields = convert.ImportFields(f.Resource)
 	}
-	return f.Resource.NameField == "" && (len(fields) == 0 || len(fields) == 1 && !f.ownName(fields[0]))
+	return f.Resource.NameField == "" && (len(fields) == 0 || len(fields) == 1 && !f.ownName(fields[0]) || aspect.MatchString(f.Resource.Type))
 }
+
+// aspect matches the types that are a side of another resource, and go by all of its names.
+var aspect = regexp.MustCompile(`_(exclusive|status)$`)
 
 // Written reports whether someone has given a setting content, such as a policy document.
 func (f Finder) Written(q tf.Query, values tf.Object) bool {
 	return slices.ContainsFunc(f.Resource.Root.Fields, func(field *descriptor.Field) bool {
 		text, _ := values[field.Name].(string)
-		return field.Required && field.Name != q.NameField && q.Scope[field.Name] == "" && strings.HasPrefix(strings.TrimSpace(text), "{")
+		return field.Required && field.Name != q.NameField && q.Scope[field.Name] == "" && isContent(text)
 	})
+}
+
+// isContent reports whether text is a JSON document, other than an empty one or the
+// policy that comes with a parent. That calls itself the default and has one statement.
+func isContent(text string) bool {
+	v, _ := tf.DecodeJSON([]byte(text))
+	document, _ := v.(tf.Object)
+	id, _ := document["Id"].(string)
+	statements, _ := document["Statement"].([]any)
+	return len(document) > 0 && (!strings.Contains(id, "default") || len(statements) > 1)
 }
 
 var tail = regexp.MustCompile(`[[:alnum:]]{0,12}$`)

@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 
 	"github.com/jetway-io/jetway/internal/resource/state"
-	"github.com/jetway-io/jetway/internal/runtime/cluster"
 	"github.com/jetway-io/jetway/internal/runtime/find"
 	"github.com/jetway-io/jetway/internal/runtime/resolve"
 	"github.com/jetway-io/jetway/internal/tf"
@@ -131,7 +129,7 @@ func (g *gate) lookBeforeCreate(ctx context.Context) (tf.Query, error) {
 	if managers := g.reconciler.managers(t.sighting(g.finder, g.want.config, found).Fingerprint, t.key); len(managers) > 0 {
 		return query, fmt.Errorf("%q already exists, and is managed by %s", name, t.nameOf(managers[0]))
 	}
-	if !g.finder.Setting(query) || g.finder.Written(query, found.Values) && !g.madeAParent(ctx) {
+	if !g.finder.Setting(query) || g.finder.Written(query, found.Values) {
 		return query, fmt.Errorf("%q already exists, and was left alone. To adopt it, set the annotation %s to that", name, meta.AnnotationKeyExternalName)
 	}
 	// It is a default that came with its parent. An identity finds the same one afterwards.
@@ -139,14 +137,6 @@ func (g *gate) lookBeforeCreate(ctx context.Context) (tf.Query, error) {
 		query = tf.Query{}
 	}
 	return query, nil
-}
-
-// madeAParent reports whether the resource refers to one that this provider has created.
-func (g *gate) madeAParent(ctx context.Context) bool {
-	return slices.ContainsFunc(g.target.object.Targets(), func(key cluster.Key) bool {
-		stored := g.reconciler.store.Peek(ctx, state.Key(key))
-		return stored != nil && !stored.CreatedAt.IsZero()
-	})
 }
 
 // nameLocks keeps two objects from creating one name at once, when both would find it free.
