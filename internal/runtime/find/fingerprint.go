@@ -74,6 +74,8 @@ func (f Finder) Fingerprint(place Place, identity, values tf.Object) string {
 				key["parent "+field.Name] = values[field.Name]
 			}
 		}
+	} else if arn := values["arn"]; !convert.Blank(arn) {
+		key = tf.Object{"identity": identity, "arn": arn} // An identity may leave out a parent, such as a rule's event bus.
 	}
 	if slices.ContainsFunc(accountNames, func(name string) bool { return !convert.Blank(key[name]) }) {
 		return resolve.Digest(f.Resource.Type, key, place.servers())

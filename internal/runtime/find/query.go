@@ -156,6 +156,18 @@ func (f Finder) Setting(q tf.Query) bool {
 // aspect matches the types that are a side of another resource, and go by all of its names.
 var aspect = regexp.MustCompile(`_(exclusive|status)$`)
 
+// OtherParent returns an argument that names a parent which the query leaves out, if
+// the resource that was found has another. It may then be only a namesake.
+func (f Finder) OtherParent(arguments, found tf.Object) (argument string) {
+	for _, field := range f.Resource.Root.Fields {
+		want, got := f.argument(arguments, field.Name), f.argument(found, field.Name)
+		if strings.HasSuffix(field.Name, "_name") && want != "" && got != "" && want != got {
+			return field.Name
+		}
+	}
+	return ""
+}
+
 // Written reports whether someone has given a setting content, such as a policy document.
 func (f Finder) Written(q tf.Query, values tf.Object) bool {
 	return slices.ContainsFunc(f.Resource.Root.Fields, func(field *descriptor.Field) bool {

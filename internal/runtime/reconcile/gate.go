@@ -9,6 +9,7 @@ import (
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 
+	"github.com/jetway-io/jetway/internal/resource/convert"
 	"github.com/jetway-io/jetway/internal/resource/state"
 	"github.com/jetway-io/jetway/internal/runtime/find"
 	"github.com/jetway-io/jetway/internal/runtime/resolve"
@@ -125,6 +126,14 @@ func (g *gate) lookBeforeCreate(ctx context.Context) (tf.Query, error) {
 			name, err, apis.AnnotationRetryCreate, override)
 	case found == nil:
 		return query, nil
+	}
+	if parent := g.finder.OtherParent(g.want.Values, found.Values); parent != "" && !g.finder.Setting(query) {
+		if t.object.Annotations[apis.AnnotationRetryCreate] == override {
+			return tf.Query{}, nil
+		}
+		return query, fmt.Errorf("%q already exists with another %s, and was left alone. To adopt it, set the annotation %s to that. "+
+			"If the two only share a name, set the annotation %s=%s", name, convert.APIPath(t.resource.Root, "", tf.Path{}.Member(parent)),
+			meta.AnnotationKeyExternalName, apis.AnnotationRetryCreate, override)
 	}
 	if managers := g.reconciler.managers(t.sighting(g.finder, g.want.config, found).Fingerprint, t.key); len(managers) > 0 {
 		return query, fmt.Errorf("%q already exists, and is managed by %s", name, t.nameOf(managers[0]))
