@@ -37,7 +37,7 @@ func (e *env) made(n int) (objects []*testbed.Object) {
 func (e *env) adopted(n int) (objects []*testbed.Object) {
 	e.Helper()
 	for i := range n {
-		thing := e.out.Add(outside.Thing{Name: fmt.Sprint("found-", i)})
+		thing := e.out.Add(outside.Thing{ID: fmt.Sprint("id-", i), Name: fmt.Sprint("found-", i)})
 		objects = append(objects, e.apply("Thing", thing.Name, "forProvider: {name: "+thing.Name+"}", externalName, thing.ID))
 	}
 	for _, o := range objects {
