@@ -1,7 +1,10 @@
 package state
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
+	"os"
 	"testing"
 	"time"
 
@@ -55,4 +58,16 @@ func TestWhatIsLikelyToExistIsNeverDropped(t *testing.T) {
 	}
 	check.Equal(t, "the number kept", len(r.Untracked), maxUntracked)
 	check.Equal(t, "the first and the last", []*tf.Instance{r.Untracked[0].Instance, r.Untracked[maxUntracked-1].Instance}, []*tf.Instance{withID(0), withID(28)})
+}
+
+func TestEvidenceKeepsItsStoredNames(t *testing.T) {
+	stored, err := os.ReadFile("testdata/format1-evidence.json")
+	check.Must(t, err)
+	var r Record
+	check.Must(t, json.Unmarshal(stored, &r))
+	again, err := json.Marshal(r)
+	check.Must(t, err)
+	var got, want tf.Object
+	check.Must(t, errors.Join(json.Unmarshal(again, &got), json.Unmarshal(stored, &want)))
+	check.Equal(t, "the record, read and written", got, want)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/jetway-io/jetway/internal/runtime/cluster"
+	"github.com/jetway-io/jetway/internal/tf"
 	"github.com/jetway-io/jetway/pkg/apis"
 )
 
@@ -19,7 +20,7 @@ func (b *Binding) Elsewhere(ctx context.Context) (string, error) {
 		return "", nil
 	case marked != "":
 		return marked, nil
-	case b.store.Has(b.stored.Key), b.found.Annotations[apis.AnnotationStateID] == "" && len(b.found.Status.Conditions) == 0:
+	case b.kind.Mode == tf.Data, b.store.Has(b.stored.Key), b.found.Annotations[apis.AnnotationStateID] == "" && len(b.found.Status.Conditions) == 0:
 		return "", nil
 	}
 	// The object has a past, and no mark: an older release made it, or it was replaced.

@@ -139,7 +139,7 @@ func (a applyRequest) survived(ctx context.Context) bool {
 		return false
 	}
 	current, _ := a.client.Refresh(ctx, a.before) // An error gives no reason to doubt the destroy.
-	return current != nil
+	return current != nil && reading{root: a.target.resource.Root, stored: a.before.Values, current: current.Values, settled: true}.presence() == present
 }
 
 // result puts what came of the apply in the form that the state takes.

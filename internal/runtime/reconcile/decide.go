@@ -25,7 +25,7 @@ type facts struct {
 	unmatched bool
 	// futile is set if the last replacement was to close the same difference.
 	futile bool
-	// drift is the last change from outside under these inputs, or nil.
+	// drift is nil unless a change from outside keeps coming back.
 	drift *state.Drift
 
 	// attempt describes earlier applies of these inputs. It is nil if there were none.
@@ -128,7 +128,7 @@ func outcomeOf(v verdict, wait time.Duration, p *proposal, f facts) *status.Outc
 		return status.Failure(apis.ReasonNotConverging,
 			"The external resource still differs in %s after being applied, so further applies are spaced out. "+
 				"Write the value as the outside system reports it, or list the field in spec.lifecycle.ignoreChanges.", p.paths()).After(wait)
-	case f.drift != nil && f.drift.Count >= recurringAfter:
+	case f.drift != nil:
 		return recurringDrift(f.drift).After(wait)
 	}
 	return status.Progress(gerunds[p.action] + " the external resource").After(wait)

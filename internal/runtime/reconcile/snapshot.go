@@ -95,10 +95,10 @@ func (now snapshot) facts(p *proposal) facts {
 	}
 }
 
-// drift returns the last change from outside, unless the inputs have changed since.
+// drift returns the last change from outside if that keeps coming back, and else nil.
 func (now snapshot) drift() *state.Drift {
-	if d := now.record.Drift; d != nil && d.Inputs == now.digests.Inputs {
-		return d
+	if recurringFor(now.record.Drift, now.digests.Inputs, now.began) > 0 {
+		return now.record.Drift
 	}
 	return nil
 }
