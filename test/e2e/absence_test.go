@@ -324,3 +324,16 @@ func TestFormerResourceIsReportedWhenItTurnsUp(t *testing.T) {
 		check.Equal(e, "what is left", e.out.Things(o.Name), []outside.Thing{former})
 	})
 }
+
+func TestApprovedMoveLeavesAStrangerWithTheSameIDAlone(t *testing.T) {
+	e := shared(t, sdk)
+	objects := e.adopted(2)
+	elsewhere, elsewhereURL := faults.Serve(e)
+	theirs := elsewhere.Add(outside.Thing{ID: e.thing(objects[0]).ID, Name: "theirs", Value: "precious"})
+	e.pointAt(elsewhereURL)
+	e.object("ProviderConfig", "default").Annotate(approve, e.awaitHeld(objects, "ConfigChanged"))
+	for _, o := range objects {
+		check.Equal(e, "things elsewhere", len(elsewhere.Things(o.AwaitReady().Name)), 1)
+	}
+	check.Equal(e, "their thing", elsewhere.Things("theirs"), []outside.Thing{theirs})
+}

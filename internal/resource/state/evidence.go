@@ -52,13 +52,13 @@ func reach(r *Record, via string) {
 
 // GivenUp records that the resource's absence is confirmed. Its instance stays.
 func GivenUp(at time.Time) Transition {
-	return Transition{func(r *Record) { r.Gone, r.Tenure = &Absence{r.ExternalName, at}, nil }}
+	return Transition{func(r *Record) { r.Gone, r.Tenure = &Absence{r.ExternalName, r.Place, at}, nil }}
 }
 
 // supersede makes way for another resource, and keeps the one that the record had.
 func supersede(r *Record, next *tf.Instance) {
 	if r.Instance != nil && !SameResource(r.Instance, next) {
-		former := Untracked{Absence: Absence{Name: r.ExternalName}, Instance: r.Instance}
+		former := Untracked{Absence: Absence{Name: r.ExternalName, Place: r.Place}, Instance: r.Instance}
 		if r.Gone != nil {
 			former.Absence = *r.Gone
 		}

@@ -20,7 +20,7 @@ func TestEvidence(t *testing.T) {
 	var (
 		before, at = time.Date(2029, 1, 1, 0, 0, 0, 0, time.UTC), time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 		one, two   = withID(1), withID(2)
-		gone       = &Absence{"one", before}
+		gone       = &Absence{Name: "one", At: before}
 		seen       = Seen(Sighting{Via: "b", Place: "p", Fingerprint: "f", At: at})
 		created    = func(i *tf.Instance) Transition {
 			return Applied(Change{Creates: true}, Result{Instance: i, Created: true})

@@ -127,10 +127,11 @@ type Tenure struct {
 	Since       time.Time `json:"since"`
 }
 
-// An Absence says when a resource was given up as gone, and what it was called.
+// An Absence says when a resource was given up as gone, what it was called, and where it had been.
 type Absence struct {
-	Name string    `json:"name,omitempty"`
-	At   time.Time `json:"at"`
+	Name  string    `json:"name,omitempty"`
+	Place string    `json:"place,omitempty"`
+	At    time.Time `json:"at"`
 }
 
 // An Untracked is a resource that another has taken the place of. Without an

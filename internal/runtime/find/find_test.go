@@ -102,6 +102,7 @@ func TestALookHasThreeAnswers(t *testing.T) {
 		"a plugin that dies":                        {always(errors.New("not found")), "unknown"},
 		"a type without an importer":                {always(says("resource x doesn't support import")), "unsearchable"},
 		"an importer that wants another kind of ID": {always(says("unexpected format of ID")), "unsearchable"},
+		"an importer with words of its own":         {func(name string, _ int) (tf.Object, error) { return nil, says("cannot import %s", name) }, "absent"},
 		"a part of the resource is missing": {func(name string, _ int) (tf.Object, error) {
 			if name == "timeout" {
 				return nil, says("its key was not found")

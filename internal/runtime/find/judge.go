@@ -37,7 +37,12 @@ func judge(r *descriptor.Resource, a, control answer) (*engine.Observation, erro
 		if control.query.Empty() || control.err != nil && (classify(control.err, control.query) != missing || gist(a) == gist(control)) {
 			return nil, nil
 		}
-	case refused, unclear:
+	case unclear:
+		// An error that is about the name, and the same for any name, is this importer's way to say so.
+		if control.err != nil && gist(a) == gist(control) && strings.Contains(control.err.Error(), control.query.Name) {
+			return nil, nil
+		}
+	case refused:
 	}
 	return nil, a.err
 }
@@ -81,7 +86,7 @@ const (
 	malformed
 )
 
-// causes are tried in order. Whatever none of them fits leaves the answer unknown.
+// causes are tried in order. Whatever none of them fits is unclear.
 var causes = []struct {
 	cause cause
 	words *regexp.Regexp

@@ -28,6 +28,10 @@ func (o observer) doubtful(have observed) bool {
 	return record.Gone == nil && (record.Instance != nil || record.Creating != nil)
 }
 
+func (o observer) namesake(have observed) bool {
+	return !have.imported && readingOf(o.resource, o.binding.Record(), o.want.config, have.stored, have.current).namesake()
+}
+
 // confirmAbsence returns nil once the evidence suffices. See [weigh].
 func (o observer) confirmAbsence(ctx context.Context) *status.Outcome {
 	o.memory.missing = o.memory.missing.missed(time.Now(), o.want.config.Digest)

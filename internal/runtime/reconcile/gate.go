@@ -103,7 +103,7 @@ func (g *gate) stillFound(ctx context.Context) bool {
 		return false
 	}
 	current, err := g.client.Refresh(ctx, stored)
-	return err == nil && current == nil
+	return err == nil && (current == nil || readingOf(g.target.resource, g.record, g.want.config, stored, current).namesake())
 }
 
 // lookBeforeCreate fails if the name may be taken, since some providers would take the resource

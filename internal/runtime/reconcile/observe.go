@@ -79,10 +79,10 @@ func (o observer) observe(ctx context.Context) (observed, *status.Outcome) {
 			return observed{}, stop
 		}
 		// The witnesses may have been read after a fault had passed.
-		if have, stop = o.look(ctx); stop == nil && have.current == nil {
-			var err error
-			have.warning, err = o.giveUp(ctx)
-			stop = o.stopOn(err)
+		// A person who has approved a move has not said that what is in the new place is ours.
+		if have, stop = o.look(ctx); stop == nil && (have.current == nil || o.namesake(have) && o.approved()) {
+			warning, err := o.giveUp(ctx)
+			have, stop = observed{warning: warning}, o.stopOn(err)
 		}
 	}
 	if o.memory.missing = (streak{}); stop != nil || have.current == nil {
@@ -117,7 +117,7 @@ func (o observer) look(ctx context.Context) (have observed, stop *status.Outcome
 			return observed{}, o.stopOn(err)
 		}
 	}
-	if have.current == nil {
+	if have.current == nil || o.binding.Record().Gone != nil && o.namesake(have) {
 		return o.search(ctx)
 	}
 	return have, nil

@@ -63,8 +63,9 @@ func (o observer) stillThere(ctx context.Context, u state.Untracked, have observ
 	}
 	// A read may go by the name, and find the successor. And another object may have adopted it.
 	sighting := o.sighting(o.finder, o.want.config, current)
-	return !state.SameResource(current.Instance, have.current.Instance) && len(o.reconciler.managers(sighting.Fingerprint, o.key)) == 0 &&
-		reading{root: o.resource.Root, stored: stored.Values, current: current.Values, settled: true}.presence() == present, true
+	read := reading{root: o.resource.Root, stored: stored.Values, current: current.Values, settled: true, moved: u.Place != sighting.Place}
+	return read.presence() == present && !state.SameResource(current.Instance, have.current.Instance) &&
+		len(o.reconciler.managers(sighting.Fingerprint, o.key)) == 0, true
 }
 
 // describeUntracked tells of those that are likely to exist. The ID is "" if there are none.

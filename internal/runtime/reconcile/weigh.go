@@ -130,15 +130,26 @@ type reading struct {
 	settled, moved bool
 }
 
-// presence doubts two kinds of answer besides none at all. Some plugins answer for a
-// resource that is gone with a shell of it. And another server may have a namesake.
+// presence doubts two kinds of answer besides none at all.
 func (r reading) presence() presence {
-	if r.current == nil || slices.ContainsFunc(r.root.Fields, func(f *descriptor.Field) bool {
-		before, after := r.stored[f.Name], r.current[f.Name]
-		emptied := r.settled && f.Required && f.Type.Kind == descriptor.String && !convert.Blank(before) && (after == nil || after == "")
-		return emptied || r.moved && f.Input() && !f.Computed && !convert.Blank(before) && convert.Display(before) != convert.Display(after)
-	}) {
+	if r.current == nil || r.emptied() || r.namesake() {
 		return missing
 	}
 	return present
+}
+
+// emptied reports whether the answer is the shell that some plugins give for a resource that is gone.
+func (r reading) emptied() bool {
+	return r.settled && slices.ContainsFunc(r.root.Fields, func(f *descriptor.Field) bool {
+		after := r.current[f.Name]
+		return f.Required && f.Type.Kind == descriptor.String && !convert.Blank(r.stored[f.Name]) && (after == nil || after == "")
+	})
+}
+
+// namesake reports whether the answer may be about a stranger's resource with the same ID, in another place.
+func (r reading) namesake() bool {
+	return r.moved && r.current != nil && slices.ContainsFunc(r.root.Fields, func(f *descriptor.Field) bool {
+		before := r.stored[f.Name]
+		return f.Input() && !f.Computed && !convert.Blank(before) && convert.Display(before) != convert.Display(r.current[f.Name])
+	})
 }

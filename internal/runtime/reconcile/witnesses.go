@@ -126,7 +126,7 @@ func witnessesOf(key cluster.Key) string { return key.ID() + "/witnesses" }
 func readingOf(resource *descriptor.Resource, record state.Record, config providerConfig, stored, current *engine.Observation) reading {
 	r := reading{
 		root: resource.Root, stored: stored.Values, settled: record.Settled != nil,
-		moved: record.Place != "" && record.Place != config.placeDigest && !slices.Contains(record.Via, config.Digest),
+		moved: record.Place != "" && record.Place != config.placeDigest && (record.Gone != nil || !slices.Contains(record.Via, config.Digest)),
 	}
 	if current != nil {
 		r.current = current.Values

@@ -39,7 +39,7 @@ func bucket() *schema.Resource {
 	r.Importer.StateContext = func(ctx context.Context, d *schema.ResourceData, client any) ([]*schema.ResourceData, error) {
 		t, err := client.(*outside.Client).Do(ctx, outside.Read, outside.Thing{ID: d.Id()})
 		if t == nil && err == nil {
-			err = fmt.Errorf("the bucket %q does not exist", d.Id())
+			err = fmt.Errorf("the bucket %q has no settings to import", d.Id())
 		}
 		return []*schema.ResourceData{d}, err
 	}
