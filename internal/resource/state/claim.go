@@ -45,8 +45,7 @@ func (s *Store) NewClaim(stored Stored, log logr.Logger) *Claim {
 func (c *Claim) Hold(ctx context.Context, t Transition) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.stored.Record = c.stored.After(t)
-	c.stored.Claim, c.stored.Seeded = c.id, 0
+	c.stored.Record = c.stored.After(t, claimed(c.id))
 	if err := c.write(ctx, false); err != nil {
 		return err
 	}
@@ -88,8 +87,7 @@ func (c *Claim) Release(ctx context.Context, t Transition) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.stop()
-	c.stored.Record = c.stored.After(t)
-	c.stored.Claim = ""
+	c.stored.Record = c.stored.After(t, released())
 	for wait := 100 * time.Millisecond; ; wait = min(2*wait, maxRetryInterval) {
 		err := c.write(ctx, c.held)
 		if err == nil || errors.Is(err, ErrConflict) {

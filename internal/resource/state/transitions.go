@@ -41,8 +41,13 @@ func Restored(uid string) Transition {
 	}}
 }
 
+// claimed gives one process the right to change the resource, after which no seed may replace the record.
+func claimed(id string) Transition { return Transition{func(r *Record) { r.Claim, r.Seeded = id, 0 }} }
+
+func released() Transition { return Transition{func(r *Record) { r.Claim = "" }} }
+
 // ClaimExpired drops the claim of a process that has died.
-func ClaimExpired() Transition { return Transition{func(r *Record) { r.Claim = "" }} }
+func ClaimExpired() Transition { return released() }
 
 // Assigned names the config of a record that stands for no resource yet.
 func Assigned(config ConfigRef) Transition {

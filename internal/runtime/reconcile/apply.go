@@ -52,9 +52,9 @@ func (r *Reconciler) newApplyRequest(now snapshot, p *proposal, plan *engine.Pla
 	}
 }
 
-// announced returns the request for the object as its status now is, sharing nothing
+// withObject returns the request for the object as its status now is, sharing nothing
 // that the reconcile could still write to.
-func (a applyRequest) announced(object *cluster.Managed) applyRequest {
+func (a applyRequest) withObject(object *cluster.Managed) applyRequest {
 	a.target.object, a.target.secrets, a.target.reader = object, a.target.secrets.Clone(), nil
 	return a
 }

@@ -94,7 +94,7 @@ func settle(ctx context.Context, now snapshot, b *binding.Binding, m *memory, re
 	baseline := now.digests
 	baseline.At = time.Now()
 	return b.Save(ctx, now.want.config.ref(), state.Refreshed(now.have.instance()), state.Initialized(now.want.Initial), state.Settled(state.Settlement{
-		Baseline: baseline, WriteOnly: now.want.writeOnly, SecretPatterns: now.lastingPatterns(), References: references, AnnotatedName: b.AnnotatedName(),
+		Baseline: baseline, WriteOnly: now.want.writeOnly, SecretPatterns: now.secretPatterns(), References: references, AnnotatedName: b.AnnotatedName(),
 	}))
 }
 

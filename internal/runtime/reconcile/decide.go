@@ -131,7 +131,7 @@ func outcomeOf(v verdict, wait time.Duration, p *proposal, f facts) *status.Outc
 	case f.drift != nil:
 		return recurringDrift(f.drift).After(wait)
 	}
-	return status.Progress(gerunds[p.action] + " the external resource").After(wait)
+	return status.Progress(progressWords[p.action] + " the external resource").After(wait)
 }
 
-var gerunds = map[engine.Action]string{engine.Create: "Creating", engine.Update: "Updating", engine.Replace: "Replacing", engine.Delete: "Deleting"}
+var progressWords = map[engine.Action]string{engine.Create: "Creating", engine.Update: "Updating", engine.Replace: "Replacing", engine.Delete: "Deleting"}

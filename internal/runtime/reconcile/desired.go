@@ -64,7 +64,7 @@ func (r *Reconciler) resolveConfig(ctx context.Context, t target, ref xpv2.Provi
 	config, err := r.Resolver.ConfigFor(ctx, t.reader, key, t.key.Namespace)
 	t.secrets.AddConfig(key.ID(), config.Secrets, config.FromHook, convert.Secrecy{}.Secrets(r.Resolver.Provider.Root, config.Plugin.Values))
 	if errors.Is(err, hook.ErrPending) {
-		return providerConfig{}, t.comeBack("Waiting for the provider's hook to complete " + key.String())
+		return providerConfig{}, t.requeueSoon("Waiting for the provider's hook to complete " + key.String())
 	}
 	place := find.PlaceOf(r.Resolver.Provider, config)
 	return providerConfig{key, config, place, resolve.Digest(place)}, t.stopOn(err)

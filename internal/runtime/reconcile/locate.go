@@ -34,12 +34,12 @@ type evidence struct {
 	now      time.Time
 }
 
-// A lead is what to do about a resource that was not found.
-type lead int
+// A nextStep is what to do about a resource that was not found.
+type nextStep int
 
 const (
 	// absent: there is no resource.
-	absent lead = iota
+	absent nextStep = iota
 	// wrongConfig: it was made through another config, and may well be there still.
 	wrongConfig
 	// notVisibleYet: it was created a moment ago.
@@ -61,7 +61,7 @@ const (
 )
 
 // locate says what to do when the state has no resource, or a read found none.
-func locate(e evidence) lead {
+func locate(e evidence) nextStep {
 	r, grace := e.record, replicaGrace
 	if r.Attempt != nil && r.Attempt.Created {
 		grace = creationGrace
@@ -87,7 +87,7 @@ func locate(e evidence) lead {
 	return absent
 }
 
-func recoverCreate(e evidence) lead {
+func recoverCreate(e evidence) nextStep {
 	switch intent := e.record.Creating; {
 	case e.retryCreate == intent.ID:
 		return retryCreate
@@ -124,9 +124,9 @@ const (
 	// releaseCopy and refuseCopy: the object is a copy, and has no resource of its own.
 	releaseCopy
 	refuseCopy
-	// noName and secretsAtStake: an import is impossible, or would lose something.
+	// noName and wouldLoseSecrets: an import is impossible, or would lose something.
 	noName
-	secretsAtStake
+	wouldLoseSecrets
 	// awaitRestore: the Secret may be on its way.
 	awaitRestore
 )
@@ -140,7 +140,7 @@ func remedyFor(l lostState) remedy {
 	case l.externalName == "":
 		return noName
 	case l.importLosesSecrets:
-		return secretsAtStake
+		return wouldLoseSecrets
 	case l.age < restoreGrace && !l.wasInSync:
 		return awaitRestore
 	}

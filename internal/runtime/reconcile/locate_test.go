@@ -31,7 +31,7 @@ func TestLocate(t *testing.T) {
 	for _, c := range []struct {
 		why  string
 		with with
-		want lead
+		want nextStep
 	}{
 		{"a new object has no resource", nil, absent},
 		{"a new object may choose any config", with{moved}, absent},
@@ -80,7 +80,7 @@ func TestRemedyForLostState(t *testing.T) {
 	}{
 		{"an import loses nothing", lostState{externalName: "x", age: time.Hour}, reimport},
 		{"there is nothing to import", lostState{age: time.Hour}, noName},
-		{"a generated secret would be lost", lostState{externalName: "x", age: time.Hour, importLosesSecrets: true}, secretsAtStake},
+		{"a generated secret would be lost", lostState{externalName: "x", age: time.Hour, importLosesSecrets: true}, wouldLoseSecrets},
 		{"a new object may be part of a restore", lostState{externalName: "x", age: time.Second}, awaitRestore},
 		{"unless it had its state a moment ago", lostState{externalName: "x", age: time.Second, wasInSync: true}, reimport},
 		{"a copy never gets the original's resource", lostState{externalName: "x", age: time.Hour, copied: true}, refuseCopy},

@@ -48,7 +48,7 @@ func (o observer) recoverLost(ctx context.Context) (observed, *status.Outcome) {
 			apis.AnnotationStateID, meta.AnnotationKeyExternalName)
 	case noName:
 		return observed{}, o.stateLost("there is no external name to import (if `jetway import` made this object, apply its Secret too, and check --provider-namespace)")
-	case secretsAtStake:
+	case wouldLoseSecrets:
 		return observed{}, o.stateLost(fmt.Sprintf("an import of %q would not bring back the resource's secrets", name))
 	case awaitRestore:
 		return observed{}, o.stateLost("a restore may yet bring it; failing that, the resource is imported shortly").After(restoreGrace - age)

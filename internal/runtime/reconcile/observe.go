@@ -28,8 +28,8 @@ type observed struct {
 	// imported is set if this reconcile has adopted it, under the given name.
 	imported bool
 	name     string
-	// disproved is set if the values in the status are those of no resource.
-	disproved bool
+	// staleStatus is set if the values in the status are those of no resource.
+	staleStatus bool
 	// warning is set if this reconcile has given the resource up as gone.
 	warning string
 }
@@ -50,7 +50,7 @@ func (have observed) report(s *status.Draft) {
 	if have.warning != "" {
 		s.Warn(status.EventGone, have.warning)
 	}
-	if have.disproved {
+	if have.staleStatus {
 		s.AtProvider = nil
 	}
 }
@@ -172,7 +172,7 @@ func (o observer) save(ctx context.Context, transitions ...state.Transition) err
 	return o.binding.Save(ctx, o.want.config.ref(), transitions...)
 }
 
-// search follows the lead that [locate] gives.
+// search takes the step that [locate] gives.
 func (o observer) search(ctx context.Context) (observed, *status.Outcome) {
 	e := evidence{
 		record: o.binding.Record(), config: o.want.config.ref(), requestedName: o.binding.RequestedName(),
@@ -201,7 +201,7 @@ func (o observer) search(ctx context.Context) (observed, *status.Outcome) {
 	case importBySpec:
 		return o.importRequested(ctx, e.specID)
 	case staleSeed:
-		return observed{disproved: true}, status.Failure(apis.ReasonImportFailed,
+		return observed{staleStatus: true}, status.Failure(apis.ReasonImportFailed,
 			"The resource %q of the Terraform state is not found through %s. Nothing is created in its place. "+
 				"Correct the config, or import a current state file. To create it anew, delete this object and apply it without the annotation %s.",
 			e.record.ExternalName, e.config, apis.AnnotationStateID).WithReady(xpv2.Unavailable())

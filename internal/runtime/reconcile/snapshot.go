@@ -103,10 +103,10 @@ func (now snapshot) drift() *state.Drift {
 	return nil
 }
 
-// lastingPatterns returns the places that hold a value from a Secret once the
+// secretPatterns returns the places that hold a value from a Secret once the
 // resource is in sync. That includes a place that the spec no longer fills, and
 // where the provider has left the value standing.
-func (now snapshot) lastingPatterns() []string {
+func (now snapshot) secretPatterns() []string {
 	known, patterns := now.secrets.Patterns(), slices.Clone(now.want.SecretPatterns)
 	if len(patterns) == len(known) {
 		return known

@@ -222,7 +222,7 @@ func load(ctx context.Context, t target, b *binding.Binding, m *memory, s *statu
 func (r *Reconciler) connect(ctx context.Context, t target, config providerConfig) (*engine.Client, *status.Outcome) {
 	client, err := r.Engine.Open(ctx, config.Plugin, t.resource.Mode, t.resource.Type)
 	if errors.Is(err, plugin.ErrFull) {
-		return nil, t.comeBack("Waiting for a process of the Terraform provider: all that --max-plugins allows are busy with other configs")
+		return nil, t.requeueSoon("Waiting for a process of the Terraform provider: all that --max-plugins allows are busy with other configs")
 	}
 	if _, invalid := errors.AsType[plugin.ConfigError](err); invalid {
 		return nil, status.Failure(apis.ReasonProviderConfigInvalid, "%s: %s", config.key, problem.Describe(err, r.Resolver.Provider.Root, "spec.config"))
@@ -249,7 +249,7 @@ func (r *Reconciler) finish(ctx context.Context, t target, b *binding.Binding, m
 		}
 		o.RetryIn = m.schedule.Failed()
 	case res.apply != nil:
-		r.start(res.apply.announced(s.Object()), m)
+		r.start(res.apply.withObject(s.Object()), m)
 		return reconcile.Result{}
 	case o.Kind == status.Paused:
 		return reconcile.Result{}

@@ -110,8 +110,8 @@ func (t target) stopOn(err error) *status.Outcome {
 	return &status.Outcome{Kind: status.Failed, Err: err}
 }
 
-// comeBack lets the worker move on. A poll is only late, which is not worth a write.
-func (t target) comeBack(why string) *status.Outcome {
+// requeueSoon lets the worker move on. A poll is only late, which is not worth a write.
+func (t target) requeueSoon(why string) *status.Outcome {
 	if !t.edited() {
 		return status.Skip().After(time.Second)
 	}
