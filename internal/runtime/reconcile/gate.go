@@ -118,6 +118,15 @@ func (g *gate) lookBeforeCreate(ctx context.Context) (tf.Query, error) {
 	}
 	name, override := find.Label(query), t.consentID("c", g.record.Serial, query)
 	found, err := g.finder.Find(ctx, query)
+	if found == nil && err == nil && g.record.Instance == nil { // An earlier resource's absence has been weighed already.
+		switch (observer{target: t, reconciler: g.reconciler, want: g.want}).control(ctx) {
+		case missing:
+			err = errors.New("the config does not find its other resources either")
+		case present:
+			found, err = g.finder.Find(ctx, query) // A fault may have ended in between.
+		case unread:
+		}
+	}
 	switch {
 	case find.Unsearchable(err), err != nil && t.object.Annotations[apis.AnnotationRetryCreate] == override:
 		return tf.Query{}, nil // The create goes ahead, without a way to recover it.

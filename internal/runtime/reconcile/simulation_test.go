@@ -84,7 +84,7 @@ func (p *simProvider) confirm(o *simObject, config simConfig) bool {
 	if f == heldForConfig || f == heldForMass {
 		p.holds++
 	}
-	p.blind = p.blind || f == confirmed && len(a.witnesses) == 0 && p.lying()
+	p.blind = p.blind || f == confirmed && len(a.witnesses) == 0 && p.lying() && !p.things[idOf(o.record.Instance)].deleted
 	return f == confirmed
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 
 	"github.com/jetway-io/jetway/internal/resource/descriptor"
 	"github.com/jetway-io/jetway/internal/resource/state"
@@ -63,6 +64,32 @@ func (o observer) others(ctx context.Context) ([]other, error) {
 		}
 	}
 	return sample, nil
+}
+
+// control reads up to three other resources, and stops at the first that is present. It shows
+// whether a look that has found nothing could have found anything. It returns unread if it cannot tell.
+func (o observer) control(ctx context.Context) presence {
+	ctx, cancel := context.WithTimeout(ctx, witnessTimeout)
+	defer cancel()
+	result, reads := unread, 0
+	// A kind that cannot be listed has no witness to give.
+	_ = o.reconciler.Cluster.EachUser(o.want.config.key, func(k *cluster.ManagedKind, m *cluster.Managed) bool {
+		if m.UID == o.object.UID || m.Held() == "" && (!m.Is(xpv2.TypeSynced) || !m.Is(xpv2.TypeReady)) {
+			return true
+		}
+		switch n, ok := o.expected(ctx, other{kind: k, object: m}); {
+		case !ok:
+		case m.Held() != "":
+			result = missing
+		default:
+			if now := o.readOther(ctx, n); now != unread {
+				result = now
+			}
+			reads++
+		}
+		return result != present && reads <= manyOthers
+	})
+	return result
 }
 
 // expected adds a resource's record, and reports whether that says that it exists.
