@@ -282,6 +282,15 @@ func TestDeletionOfWhatIsAbsentNamesIt(t *testing.T) {
 	e.contains(e.awaitEvent(o, "ExternalResourceGone"), id)
 }
 
+func TestDestroyThatGetsAFalse404IsSentAgain(t *testing.T) {
+	bothProtocols(t, func(e *env) {
+		o := e.apply("Thing", "a", "forProvider: {name: a}").AwaitReady()
+		e.out.Inject(outside.Fault{Op: outside.Delete, Blank: true, Times: 1})
+		e.destroy(o)
+		e.expectWrites(o, writes{Creates: 1, Deletes: 2})
+	})
+}
+
 func TestReadThatLosesTheIDDoesNotReplaceTheState(t *testing.T) {
 	e := shared(t, fw)
 	o := e.apply("Record", "a", "forProvider: {name: a}").AwaitReady()

@@ -75,6 +75,20 @@ func TestCreateWaitsWhileTheLookKeepsFailing(t *testing.T) {
 	}
 }
 
+func TestLookThatCannotSeeOtherResourcesProvesNothing(t *testing.T) {
+	e := shared(t, sdk)
+	e.adopted(1)
+	e.out.Upsert()
+	theirs := e.out.Add(outside.Thing{ID: "a", Name: "a", Value: "precious"})
+	blind := e.out.Inject(outside.Fault{Op: outside.Read, Blank: true})
+	o := e.apply("Bucket", "a", "forProvider: {value: mine}")
+	e.contains(e.awaitRefusal(o, "cannot tell whether"), "other resources")
+
+	blind.Lift()
+	e.awaitRefusal(o, "already exists")
+	e.expectUntouched(o, theirs)
+}
+
 func TestPersonCanVouchForANameThatCannotBeLookedUp(t *testing.T) {
 	e := shared(t, sdk)
 	e.out.Inject(outside.Fault{Op: outside.Read, Error: "403 Forbidden"})

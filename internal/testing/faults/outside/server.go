@@ -30,7 +30,7 @@ type Fault struct {
 	// Error fails the call with this text. With Panic, the plugin panics with it.
 	Error string
 	Panic bool
-	// Blank, with AfterEffect, answers as if there were no such thing.
+	// Blank answers as if there were no such thing.
 	Blank bool
 }
 
@@ -188,7 +188,7 @@ func (s *Server) serve(ctx context.Context, call Call) reply {
 	}
 
 	var r reply
-	if s.strike(ctx, call, false, &r); r.Error == "" {
+	if blank := s.strike(ctx, call, false, &r); r.Error == "" && !blank {
 		r = s.perform(call)
 		s.strike(ctx, call, true, &r)
 	}
@@ -196,7 +196,7 @@ func (s *Server) serve(ctx context.Context, call Call) reply {
 }
 
 // strike applies the faults of one phase. It releases the lock while it waits.
-func (s *Server) strike(ctx context.Context, call Call, afterEffect bool, r *reply) {
+func (s *Server) strike(ctx context.Context, call Call, afterEffect bool, r *reply) (blank bool) {
 	for _, i := range slices.Clone(s.faults) {
 		f := i.fault
 		if f.Op != call.Op || f.AfterEffect != afterEffect || f.Name != "" && f.Name != call.Thing.Name || f.Times > 0 && i.hits == f.Times {
@@ -220,9 +220,10 @@ func (s *Server) strike(ctx context.Context, call Call, afterEffect bool, r *rep
 		case f.Error != "":
 			r.Error, r.Panic = f.Error, f.Panic
 		case f.Blank:
-			r.Thing = nil
+			r.Thing, blank = nil, true
 		}
 	}
+	return blank
 }
 
 func (s *Server) find(want Thing) int {
