@@ -291,6 +291,15 @@ func TestDestroyThatGetsAFalse404IsSentAgain(t *testing.T) {
 	})
 }
 
+func TestResourceThatOutlivesItsReplacementIsReported(t *testing.T) {
+	e := shared(t, sdk)
+	o := e.apply("Thing", "a", "lifecycle: {replace: Allow}, forProvider: {name: a, zone: east}").AwaitReady()
+	id := e.thing(o).ID
+	e.out.Inject(outside.Fault{Op: outside.Delete, Blank: true, Times: 1})
+	o.Patch("spec: {forProvider: {zone: west}}")
+	e.contains(o.Await("Untracked=True/Reappeared").Message, id)
+}
+
 func TestReadThatLosesTheIDDoesNotReplaceTheState(t *testing.T) {
 	e := shared(t, fw)
 	o := e.apply("Record", "a", "forProvider: {name: a}").AwaitReady()

@@ -89,6 +89,15 @@ func TestLookThatCannotSeeOtherResourcesProvesNothing(t *testing.T) {
 	e.expectUntouched(o, theirs)
 }
 
+func TestNothingIsDestroyedForANameThatIsTaken(t *testing.T) {
+	e := shared(t, sdk)
+	e.out.Add(outside.Thing{ID: "b", Name: "b", Value: "precious"})
+	o := e.apply("Account", "a", "lifecycle: {replace: Allow}, forProvider: {name: a}").AwaitReady()
+	o.Patch("spec: {forProvider: {name: b}}")
+	e.awaitRefusal(o, "already exists")
+	e.expectWrites(o, writes{Creates: 1})
+}
+
 func TestPersonCanVouchForANameThatCannotBeLookedUp(t *testing.T) {
 	e := shared(t, sdk)
 	e.out.Inject(outside.Fault{Op: outside.Read, Error: "403 Forbidden"})

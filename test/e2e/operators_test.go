@@ -243,11 +243,12 @@ func alone(t *testing.T, name string, readsCRDs bool) *deployment {
 func TestDeletingACRDDestroysNothing(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
-		plurals            []string
-		readsCRDs, stopped bool
+		plurals                          []string
+		readsCRDs, stopped, stateDeleted bool
 	}{
 		"with the config's CRD":               {plurals: []string{"things", "providerconfigs"}, readsCRDs: true},
 		"while the provider is stopped":       {plurals: []string{"things"}, readsCRDs: true, stopped: true},
+		"after the state was deleted":         {plurals: []string{"things"}, readsCRDs: true, stateDeleted: true},
 		"when the provider may not read CRDs": {plurals: []string{"things"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -256,6 +257,9 @@ func TestDeletingACRDDestroysNothing(t *testing.T) {
 			kept, unwanted := e.apply("Thing", "a", connected), e.apply("Thing", "b", "forProvider: {name: b}")
 			kept.AwaitReady()
 			unwanted.AwaitReady()
+			if c.stateDeleted {
+				e.state(kept).Delete()
+			}
 
 			e.Log("one object is deleted by name, and is still there when the CRD goes")
 			refusal := e.out.Inject(outside.Fault{Op: outside.Delete, Name: "b", Error: "not yet"})

@@ -52,13 +52,25 @@ func reach(r *Record, via string) {
 
 // GivenUp records that the resource's absence is confirmed. Its instance stays.
 func GivenUp(at time.Time) Transition {
-	return Transition{func(r *Record) { r.Gone, r.Tenure = &Absence{r.ExternalName, r.Place, at}, nil }}
+	return Transition{func(r *Record) { r.Gone, r.Tenure = new(absenceOf(*r, at)), nil }}
+}
+
+func absenceOf(r Record, at time.Time) Absence {
+	if r.NameSecret {
+		return Absence{Place: r.Place, At: at}
+	}
+	return Absence{r.ExternalName, r.Place, at}
+}
+
+// Outlived keeps the resource of an earlier record, which a read has found after a replacement destroyed it.
+func Outlived(before Record, at time.Time) Transition {
+	return Transition{func(r *Record) { addUntracked(r, Untracked{Absence: absenceOf(before, at), Instance: before.Instance}) }}
 }
 
 // supersede makes way for another resource, and keeps the one that the record had.
 func supersede(r *Record, next *tf.Instance) {
 	if r.Instance != nil && !SameResource(r.Instance, next) {
-		former := Untracked{Absence: Absence{Name: r.ExternalName, Place: r.Place}, Instance: r.Instance}
+		former := Untracked{Absence: absenceOf(*r, time.Time{}), Instance: r.Instance}
 		if r.Gone != nil {
 			former.Absence = *r.Gone
 		}

@@ -12,6 +12,7 @@ import (
 	"bytes"
 	"crypto/rand"
 	"encoding/json"
+	"regexp"
 	"strings"
 	"time"
 
@@ -53,7 +54,7 @@ type Record struct {
 	Detached bool `json:"detached,omitempty"`
 
 	// Via holds the digests of the last few configurations through which the
-	// resource was reached, newest last. Place stands for the newest without its credentials.
+	// resource was reached, newest last. Place stands for where the newest leads.
 	Via   []string `json:"via,omitempty"`
 	Place string   `json:"place,omitempty"`
 	// Tenure is nil unless the object manages the resource, and does not only observe it.
@@ -69,6 +70,8 @@ type Record struct {
 	FormerExternalName string `json:"formerExternalName,omitempty"`
 	// NameHidden keeps ExternalName off the object, because it is secret or cannot be imported.
 	NameHidden bool `json:"nameHidden,omitempty"`
+	// NameSecret keeps it out of messages too.
+	NameSecret bool `json:"nameSecret,omitempty"`
 	// BoundName is the value of the field that is bound to the external name.
 	BoundName string `json:"boundName,omitempty"`
 
@@ -189,12 +192,22 @@ func (r Record) Empty() bool { return r.Instance == nil && r.Creating == nil && 
 
 // SameResource reports whether nothing tells two instances apart as resources.
 func SameResource(a, b *tf.Instance) bool {
-	var x, y struct {
-		ID json.RawMessage `json:"id"`
+	if a.Identity != nil && b.Identity != nil && !bytes.Equal(a.Identity, b.Identity) {
+		return false
 	}
-	_, _ = json.Unmarshal(a.Attributes, &x), json.Unmarshal(b.Attributes, &y) // One without an ID goes by its identity.
-	return bytes.Equal(x.ID, y.ID) && (a.Identity == nil || b.Identity == nil || bytes.Equal(a.Identity, b.Identity))
+	var x, y map[string]json.RawMessage
+	_, _ = json.Unmarshal(a.Attributes, &x), json.Unmarshal(b.Attributes, &y) // We stored both.
+	_, hasID := x["id"]
+	for name := range x {
+		if (name == "id" || !hasID && identifier.MatchString(name)) && !bytes.Equal(x[name], y[name]) {
+			return false
+		}
+	}
+	return true
 }
+
+// identifier matches the attributes that stand in for the ID of a type that has none.
+var identifier = regexp.MustCompile(`(^|_)(id|arn|name)$`)
 
 // NewID returns a random identifier.
 func NewID() string { return strings.ToLower(rand.Text()) }

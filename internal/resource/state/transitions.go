@@ -106,7 +106,7 @@ type Names struct {
 
 func rename(r *Record, n Names) {
 	if n.External != r.ExternalName {
-		r.FormerExternalName, r.ExternalName, r.NameHidden = r.ExternalName, n.External, false
+		r.FormerExternalName, r.ExternalName, r.NameHidden, r.NameSecret = r.ExternalName, n.External, false, false
 	}
 	if r.BoundName = n.Bound; n.Former != "" {
 		r.FormerExternalName = n.Former
@@ -144,8 +144,10 @@ func CreateRetried() Transition {
 // CreateExpired drops an interrupted create that is too old to take effect still.
 func CreateExpired() Transition { return Transition{func(r *Record) { r.Creating = nil }} }
 
-// NameHidden keeps the external name off the object.
-func NameHidden() Transition { return Transition{func(r *Record) { r.NameHidden = true }} }
+// NameHidden keeps the external name off the object and, if it is secret, out of messages.
+func NameHidden(secret bool) Transition {
+	return Transition{func(r *Record) { r.NameHidden, r.NameSecret = true, secret }}
+}
 
 // NameForgotten drops the external name.
 func NameForgotten() Transition {

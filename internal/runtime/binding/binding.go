@@ -167,6 +167,12 @@ func (b *Binding) Detach(ctx context.Context) error {
 	if err := b.write(ctx, state.Detached()); err != nil {
 		return err
 	}
+	if b.stored.Terminating { // It has just gone, with its finalizer.
+		b.stored.Version, b.stored.Terminating = "", false
+		if err := b.write(ctx); err != nil {
+			return err
+		}
+	}
 	return b.edit(ctx, func(m *cluster.Metadata) { m.Hold(Finalizer, false) })
 }
 

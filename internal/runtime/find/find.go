@@ -35,6 +35,9 @@ type Finder struct {
 	Resource, Provider *descriptor.Resource
 }
 
+// local reports whether the provider takes no configuration, and so has no outside system, like random.
+func (f Finder) local() bool { return len(f.Provider.Root.Fields) == 0 }
+
 // An UnsearchableError means that asking again will not help: the type has no
 // importer, or its importer does not take such a query.
 type UnsearchableError struct{ error }
@@ -70,6 +73,9 @@ func (f Finder) byImport(ctx context.Context, q tf.Query) (*engine.Observation, 
 	}
 	if first.found == nil && (first.err == nil || classify(first.err, q) == refused) {
 		return nil, first.err
+	}
+	if first.found != nil && f.local() {
+		return first.found, nil // Such a resource is made from its ID.
 	}
 	var control answer
 	if decoy, ok := decoyOf(q); ok {

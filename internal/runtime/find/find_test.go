@@ -8,9 +8,11 @@ import (
 	"testing"
 
 	"github.com/jetway-io/jetway/internal/resource/descriptor"
+	"github.com/jetway-io/jetway/internal/runtime/resolve"
 	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/tf"
 	"github.com/jetway-io/jetway/internal/tf/engine"
+	"github.com/jetway-io/jetway/internal/tf/plugin"
 	"github.com/jetway-io/jetway/internal/tf/protocol"
 )
 
@@ -99,6 +101,7 @@ func TestALookHasThreeAnswers(t *testing.T) {
 		"a name server that fails":                  {always(says("dial tcp: lookup vault: no such host")), "unknown"},
 		"a bad credential":                          {always(says("invalid client token")), "unknown"},
 		"words that say nothing":                    {always(says("boom")), "unknown"},
+		"a proxy's page":                            {always(says("failed to parse response: invalid character '<'")), "unknown"},
 		"a plugin that dies":                        {always(errors.New("not found")), "unknown"},
 		"a type without an importer":                {always(says("resource x doesn't support import")), "unsearchable"},
 		"an importer that wants another kind of ID": {always(says("unexpected format of ID")), "unsearchable"},
@@ -112,7 +115,7 @@ func TestALookHasThreeAnswers(t *testing.T) {
 	} {
 		r := resource("x_policy", "name", "policy")
 		r.NameField = "name"
-		f := Finder{Importer: &importer{answer: c.answer}, Resource: r, Provider: resource("x")}
+		f := Finder{Importer: &importer{answer: c.answer}, Resource: r, Provider: resource("x", "address")}
 		// The name would make any error that quotes it look like a refusal.
 		found, err := f.Find(t.Context(), f.For(tf.Object{"name": "timeout"}))
 		got := "absent"
@@ -126,6 +129,19 @@ func TestALookHasThreeAnswers(t *testing.T) {
 		}
 		check.Equal(t, why, got, c.want)
 	}
+}
+
+func TestALocalResourceIsMadeFromItsID(t *testing.T) {
+	fromID := func(name string, _ int) (tf.Object, error) { return tf.Object{"id": name}, nil }
+	f := Finder{Importer: &importer{answer: fromID}, Resource: resource("random_uuid"), Provider: resource("random")}
+	found, err := f.Named(t.Context(), "0e6b4f5e-8b9a-4f0c-9d55-1c2f3a4b5c6d", nil)
+	check.Equal(t, "whether it is found", found != nil && err == nil, true)
+}
+
+func TestAPlaceLeavesOutWhoCallsAndHow(t *testing.T) {
+	values := tf.Object{"host": "db", "username": "ann", "max_retries": "3"}
+	config := resolve.Config{Plugin: plugin.Config{Values: values, Env: []string{"KEY=secret", "REGION=east"}}, Secrets: []string{"secret"}}
+	check.Equal(t, "the place", PlaceOf(resource("x", "host", "username", "max_retries"), config), Place{map[string]string{"host": "db"}, []string{"REGION=east"}})
 }
 
 func TestSettingsAreToldFromResources(t *testing.T) {

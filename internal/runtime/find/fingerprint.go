@@ -2,6 +2,7 @@ package find
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,17 +12,20 @@ import (
 	"github.com/jetway-io/jetway/internal/tf"
 )
 
-// A Place is a provider config without its credentials: all that says where it leads.
+// A Place is all of a provider config that may say where it leads.
 type Place struct {
 	Values map[string]string
 	Env    []string
 }
 
+// manner matches the arguments that say as whom, or how, a provider makes its calls.
+var manner = regexp.MustCompile(`(^|_)(user|username|superuser|login|retry|retries|timeout|ttl|tags|labels|skip|insecure|sslmode|tls|cert|max|min|agent|debug)($|_)`)
+
 // PlaceOf returns a config's place. provider describes the provider block.
 func PlaceOf(provider *descriptor.Resource, config resolve.Config) Place {
 	p := Place{Values: map[string]string{}}
 	convert.Walk(provider.Root, config.Plugin.Values, func(n convert.Node) bool {
-		if n.Field != nil && n.Field.Sensitive {
+		if n.Field != nil && (n.Field.Sensitive || manner.MatchString(n.Field.Name)) {
 			return false
 		}
 		if text, ok := convert.Text(n.Value); ok {
@@ -58,8 +62,8 @@ var accountNames = []string{"account_id", "arn", "project", "subscription_id"}
 // Fingerprint returns text that is equal for two sightings of one resource. identity is
 // nil for a type that has none. It returns "" if nothing tells the resource from others.
 func (f Finder) Fingerprint(place Place, identity, values tf.Object) string {
-	if len(f.Provider.Root.Fields) == 0 {
-		return "" // A provider that takes no configuration, such as random, has no outside system.
+	if f.local() {
+		return ""
 	}
 	key := identity
 	if key == nil {

@@ -18,7 +18,7 @@ import (
 func (o observer) doubtful(have observed) bool {
 	record := o.binding.Record()
 	switch {
-	case have.imported, destroyedOnce(record):
+	case have.imported:
 		return false
 	case have.current != nil:
 		return have.current != have.stored && readingOf(o.resource, record, o.want.config, have.stored, have.current).presence() == missing
@@ -33,14 +33,16 @@ func (o observer) namesake(have observed) bool {
 }
 
 // confirmAbsence returns nil once the evidence suffices. See [weigh].
-func (o observer) confirmAbsence(ctx context.Context) *status.Outcome {
+func (o observer) confirmAbsence(ctx context.Context, have observed) *status.Outcome {
 	o.memory.missing = o.memory.missing.missed(time.Now(), o.want.config.Digest)
 	via := o.binding.Record().Via
 	a := absence{
 		lasted: o.memory.missing.lasted(), delay: o.reconciler.AbsenceDelay,
 		configChanged: len(via) > 0 && !slices.Contains(via, o.want.config.Digest), approved: o.approved(),
+		namesake: have.current != nil && o.namesake(have),
 	}
-	if !a.approved && weigh(a) != tooSoon {
+	// What we have destroyed is expected to go, however many there are.
+	if !a.approved && weigh(a) != tooSoon && !destroyedOnce(o.binding.Record()) {
 		others, err := o.others(ctx)
 		if err != nil {
 			return o.stopOn(err)
@@ -62,7 +64,7 @@ func (o observer) confirmAbsence(ctx context.Context) *status.Outcome {
 }
 
 // checkConfig keeps a new resource from being made or adopted through a config that has
-// changed, and has lost all that the config had.
+// changed, and has lost what the config had.
 func (o observer) checkConfig(ctx context.Context) *status.Outcome {
 	config := o.want.config
 	if o.deleting() || slices.Contains(o.binding.Record().Via, config.Digest) || o.reconciler.trust.has(config) || o.approved() {
@@ -72,10 +74,10 @@ func (o observer) checkConfig(ctx context.Context) *status.Outcome {
 	if err != nil {
 		return o.stopOn(err)
 	}
-	if !slices.ContainsFunc(others, func(n other) bool { return slices.Contains(n.record.Via, config.Digest) }) {
+	if slices.ContainsFunc(others, func(n other) bool { return !slices.Contains(n.record.Via, config.Digest) }) {
 		witnesses := o.examine(ctx, others)
 		if misdirected(witnesses) {
-			return o.hold(apis.ReasonConfigChanged, "This object's config has changed and finds none of its other resources, so it may now lead to another place", "they are found again")
+			return o.hold(apis.ReasonConfigChanged, "This object's config has changed and does not find its other resources, so it may now lead to another place", "they are found again")
 		}
 		if vanishedTogether(witnesses) {
 			return nil // That proves nothing either way, so the next resource asks again.

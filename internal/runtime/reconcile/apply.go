@@ -110,8 +110,13 @@ func (r *Reconciler) run(ctx context.Context, a applyRequest) {
 		}
 		return
 	}
+	if action == engine.Replace && (outcome.Instance == nil || outcome.Created && !state.SameResource(outcome.Instance, a.before.Instance)) && a.survived(ctx) {
+		if err := a.claim.Amend(ctx, state.Outlived(a.record, time.Now())); err != nil {
+			t.log().Error(err, "Cannot store that a replaced resource is still there", "externalName", a.record.ExternalName)
+		}
+	}
 	if outcome.Created && !r.importable(ctx, a.finder, res.Names.External, outcome.Result.Values) {
-		_ = a.claim.Amend(ctx, state.NameHidden()) // If it fails, the object gets a name that is only a label.
+		_ = a.claim.Amend(ctx, state.NameHidden(false)) // If it fails, the object gets a name that is only a label.
 	}
 	switch s := r.reporter.Draft(t.kind, t.object, t.secrets); {
 	case outcome.Err != nil:
@@ -132,8 +137,8 @@ func (r *Reconciler) run(ctx context.Context, a applyRequest) {
 	}
 }
 
-// survived reports whether a resource is still there after its first destroy. A plugin takes a
-// false 404 for success, so the destroy is repeated. That happens once, since some destroy nothing.
+// survived reports whether a resource is still there after its first destroy, as when a plugin has
+// taken a false 404 for success. A deletion then destroys it again. That happens once, since some destroy nothing.
 func (a applyRequest) survived(ctx context.Context) bool {
 	if destroyedOnce(a.record) || a.record.Tenure == nil { // Without a tenure it has no outside system.
 		return false

@@ -64,8 +64,8 @@ func (g *gate) check(ctx context.Context, current *tf.Instance) (query tf.Query,
 	if g.passed == 0 && !g.stillFound(ctx) {
 		return query, errOutdated
 	}
-	if current == nil {
-		query, err = g.lookBeforeCreate(ctx)
+	if current == nil || g.plan.Action == engine.Replace { // Nothing is destroyed whose successor would be refused.
+		query, err = g.lookBeforeCreate(ctx, current)
 	}
 	// A replacement that has begun is finished, whatever has changed since.
 	if g.passed == 0 && !g.stillWanted(ctx) {
@@ -108,7 +108,7 @@ func (g *gate) stillFound(ctx context.Context) bool {
 
 // lookBeforeCreate fails if the name may be taken, since some providers would take the resource
 // over without a word. Whatever the query that it returns finds later is our own.
-func (g *gate) lookBeforeCreate(ctx context.Context) (tf.Query, error) {
+func (g *gate) lookBeforeCreate(ctx context.Context, replaced *tf.Instance) (tf.Query, error) {
 	t, query := g.target, g.finder.For(g.want.Values)
 	if query.Empty() {
 		return query, nil
@@ -133,7 +133,7 @@ func (g *gate) lookBeforeCreate(ctx context.Context) (tf.Query, error) {
 	case err != nil:
 		return query, fmt.Errorf("cannot tell whether %q exists, so nothing was sent: %w. If you know that it does not, set the annotation %s=%s",
 			name, err, apis.AnnotationRetryCreate, override)
-	case found == nil:
+	case found == nil, replaced != nil && state.SameResource(replaced, found.Instance):
 		return query, nil
 	}
 	if parent := g.finder.OtherParent(g.want.Values, found.Values); parent != "" && !g.finder.Setting(query) {

@@ -94,7 +94,8 @@ func (o observer) listCandidates(ctx context.Context, intent *state.Intent) stri
 func (o observer) adopt(ctx context.Context, found *engine.Observation, name string, requested bool) (observed, *status.Outcome) {
 	o.secrets.AddValues(found.Values)
 	names := o.names(found.Values)
-	hidden := o.secretName(name, found.Values) || name == "" && !o.reconciler.importable(ctx, o.finder, names.External, found.Values)
+	secret := o.secretName(name, found.Values)
+	hidden := secret || name == "" && !o.reconciler.importable(ctx, o.finder, names.External, found.Values)
 	names.External = cmp.Or(name, names.External)
 	changes := []state.Transition{
 		state.Adopted(state.Adoption{
@@ -104,7 +105,7 @@ func (o observer) adopt(ctx context.Context, found *engine.Observation, name str
 		state.Seen(o.sighting(o.finder, o.want.config, found)),
 	}
 	if hidden {
-		changes = append(changes, state.NameHidden())
+		changes = append(changes, state.NameHidden(secret))
 	}
 	if stop := o.reconciler.checkRivals(ctx, o.target, o.finder, o.binding.Record().After(changes...), found.Values); stop != nil {
 		return observed{}, stop.WithReady(xpv2.Unavailable())

@@ -75,7 +75,7 @@ func (r *Reconciler) observer(t target, want desired, client *engine.Client, b *
 func (o observer) observe(ctx context.Context) (observed, *status.Outcome) {
 	have, stop := o.look(ctx)
 	if stop == nil && o.doubtful(have) {
-		if stop = o.confirmAbsence(ctx); stop != nil {
+		if stop = o.confirmAbsence(ctx, have); stop != nil {
 			return observed{}, stop
 		}
 		// The witnesses may have been read after a fault had passed.
@@ -163,7 +163,7 @@ func (o observer) keep(ctx context.Context, have observed) error {
 		changes = append(changes, state.Found(config, o.names(have.current.Values).External, confirm))
 	}
 	if record.Via == nil && o.secretName(record.ExternalName, have.current.Values) {
-		changes = append(changes, state.NameHidden()) // It was adopted by a release that wrote such a name back.
+		changes = append(changes, state.NameHidden(true)) // It was adopted by a release that wrote such a name back.
 	}
 	return o.save(ctx, changes...)
 }

@@ -93,7 +93,7 @@ func (p *simProvider) examine(o *simObject, config simConfig) (witnesses []witne
 	for _, n := range p.objects {
 		if n != o && !n.gone && n.record.Instance != nil && n.record.Gone == nil {
 			shared := len(o.record.Via) == 0 || slices.Contains(n.record.Via, o.record.Via[len(o.record.Via)-1])
-			witnesses = append(witnesses, witness{p.answer(config, n.record.Instance), true, shared})
+			witnesses = append(witnesses, witness{presence: p.answer(config, n.record.Instance), sameKind: true, shared: shared})
 		}
 	}
 	return witnesses

@@ -196,6 +196,9 @@ func load(ctx context.Context, t target, b *binding.Binding, m *memory, s *statu
 	owner, watch, err := b.Load(ctx, m.claim)
 	m.claim = watch
 	t.secrets.AddPatterns(b.Record().SecretPatterns)
+	if b.Record().NameSecret {
+		t.secrets.Add(b.Record().ExternalName)
+	}
 	if b.Terminating() && !m.warnedOfDeletion && !t.deleting() {
 		m.warnedOfDeletion = true
 		s.Warn(status.EventStateProtected, "Someone has deleted the state Secret "+b.Location()+

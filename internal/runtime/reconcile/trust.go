@@ -6,6 +6,7 @@ import (
 
 	"github.com/jetway-io/jetway/internal/runtime/cluster"
 	"github.com/jetway-io/jetway/internal/runtime/configs"
+	"github.com/jetway-io/jetway/pkg/apis"
 )
 
 // trust is what this process knows of where each config leads. Losing it costs a few
@@ -47,7 +48,12 @@ func (t *trust) watch(key cluster.Key, config *cluster.Config) {
 	t.update(key, func(c *configTrust) {
 		if config == nil {
 			*c = configTrust{}
-		} else if id := configs.Approval(config); id != "" && id != c.approval.id {
+			return
+		}
+		if config.Status.GetCondition(apis.TypeHeld).Reason == apis.ReasonConfigChanged {
+			c.digest = ""
+		}
+		if id := configs.Approval(config); id != "" && id != c.approval.id {
 			c.approval = approval{id: id, at: time.Now(), generation: config.Generation}
 		} else if config.Generation != c.approval.generation {
 			c.approval = approval{}

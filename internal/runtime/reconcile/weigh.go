@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jetway-io/jetway/internal/resource/convert"
@@ -40,6 +41,8 @@ type witness struct {
 	sameKind bool
 	// shared is set if it was reached through the configuration that last reached the resource in doubt.
 	shared bool
+	// unique is set if it still has a value that the outside system made up for it, which no namesake would.
+	unique bool
 }
 
 // An absence is all that decides whether a resource is really gone.
@@ -48,6 +51,8 @@ type absence struct {
 	lasted, delay time.Duration
 	// configChanged is set if it was never reached through the config as that is now.
 	configChanged bool
+	// namesake is set if something with its ID and other arguments was found.
+	namesake bool
 	// approved is set if a person has released the config's hold.
 	approved  bool
 	witnesses []witness
@@ -88,7 +93,7 @@ const (
 
 // weigh says what to make of an absence.
 func weigh(a absence) finding {
-	vouched := slices.ContainsFunc(a.witnesses, func(w witness) bool { return w.presence == present && w.shared })
+	vouched := slices.ContainsFunc(a.witnesses, func(w witness) bool { return w.presence == present && w.shared && (w.unique || !a.namesake) })
 	switch many := vanishedTogether(a.witnesses); {
 	case a.approved:
 		return confirmed
@@ -114,11 +119,13 @@ func vanishedTogether(witnesses []witness) bool {
 	return all[missing] >= manyOthers || ofKind[missing] > 0 && ofKind[present] == 0 || len(witnesses) > 0 && all[present] == 0
 }
 
-// misdirected reports whether a config that has reached none of its resources yet seems
-// to lead elsewhere, so that nothing new should be made through it.
+// misdirected reports whether a changed config seems to lead elsewhere, so that nothing new should be made through it.
 func misdirected(witnesses []witness) bool {
-	is := func(p presence) func(witness) bool { return func(w witness) bool { return w.presence == p } }
-	return slices.ContainsFunc(witnesses, is(missing)) && !slices.ContainsFunc(witnesses, is(present))
+	var count [missing + 1]int
+	for _, w := range witnesses {
+		count[w.presence]++
+	}
+	return count[missing] >= manyOthers || count[missing] > 0 && count[present] == 0
 }
 
 // A reading is a stored resource, and what a read has returned for it.
@@ -151,5 +158,19 @@ func (r reading) namesake() bool {
 	return r.moved && r.current != nil && slices.ContainsFunc(r.root.Fields, func(f *descriptor.Field) bool {
 		before := r.stored[f.Name]
 		return f.Input() && !f.Computed && !convert.Blank(before) && convert.Display(before) != convert.Display(r.current[f.Name])
+	})
+}
+
+// unique reports whether the answer repeats an output that does not follow from the arguments.
+func (r reading) unique() bool {
+	derived := func(output string) bool {
+		return slices.ContainsFunc(r.root.Fields, func(f *descriptor.Field) bool {
+			argument, _ := r.stored[f.Name].(string)
+			return f.Input() && f.Name != "id" && argument != "" && strings.Contains(output, argument)
+		})
+	}
+	return slices.ContainsFunc(r.root.Fields, func(f *descriptor.Field) bool {
+		output, _ := r.stored[f.Name].(string)
+		return (!f.Input() || f.Name == "id") && strings.ContainsAny(output, "0123456789") && output == r.current[f.Name] && !derived(output)
 	})
 }

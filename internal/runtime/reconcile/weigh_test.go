@@ -39,6 +39,8 @@ func TestWeigh(t *testing.T) {
 		{"until it finds what the earlier one found", absence{lasted: minute, configChanged: true, witnesses: ws{found}}, confirmed},
 		{"what it has made itself does not count", absence{lasted: hour, configChanged: true, witnesses: ws{newcomer}}, heldForConfig},
 		{"nor does one namesake among many that are missing", absence{lasted: hour, configChanged: true, witnesses: ws{found, lost, lost}}, heldForConfig},
+		{"a namesake is not vouched for by namesakes", absence{lasted: hour, configChanged: true, namesake: true, witnesses: ws{found, found}}, heldForConfig},
+		{"but by a resource that can be no other", absence{lasted: minute, configChanged: true, namesake: true, witnesses: ws{{presence: present, shared: true, unique: true}}}, confirmed},
 		{"a person may say that it has moved", absence{configChanged: true, approved: true}, confirmed},
 	} {
 		c.a.delay = 15 * minute
@@ -69,6 +71,11 @@ func TestPresence(t *testing.T) {
 		c.r.root, c.r.stored = root, values("p", "n", "e")
 		check.Equal(t, c.why, c.r.presence(), c.want)
 	}
+	unique := func(before, after string) bool {
+		return reading{root: root, stored: values("db1", "", before), current: values("db1", "", after)}.unique()
+	}
+	check.Equal(t, "which outputs are unique", []bool{unique("7f3a", "7f3a"), unique("7f3a", "90c2"), unique("roles/db1", "roles/db1"), unique("active", "active")},
+		[]bool{true, false, false, false})
 }
 
 func TestRecurringDrift(t *testing.T) {

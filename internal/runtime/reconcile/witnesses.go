@@ -82,7 +82,7 @@ func (o observer) control(ctx context.Context) presence {
 		case m.Held() != "":
 			result = missing
 		default:
-			if now := o.readOther(ctx, n); now != unread {
+			if now, _ := o.readOther(ctx, n); now != unread {
 				result = now
 			}
 			reads++
@@ -115,26 +115,26 @@ func (o observer) examine(ctx context.Context, others []other) []witness {
 	for i, n := range others {
 		witnesses[i] = witness{presence: missing, sameKind: n.kind == o.kind, shared: len(via) == 0 || slices.Contains(n.record.Via, via[len(via)-1])}
 		if !marksSuffice {
-			reads.Go(func() { witnesses[i].presence = o.readOther(ctx, n) })
+			reads.Go(func() { witnesses[i].presence, witnesses[i].unique = o.readOther(ctx, n) })
 		}
 	}
 	reads.Wait()
 	return witnesses
 }
 
-func (o observer) readOther(ctx context.Context, n other) presence {
+func (o observer) readOther(ctx context.Context, n other) (_ presence, unique bool) {
 	resource, err := n.kind.Descriptor()
 	if err != nil {
-		return unread
+		return unread, false
 	}
 	client, err := o.reconciler.Engine.Open(ctx, o.want.config.Plugin, tf.Managed, resource.Type)
 	if err != nil {
-		return unread
+		return unread, false
 	}
 	defer client.Close()
 	stored, err := client.Recall(ctx, n.record.Instance)
 	if err != nil {
-		return unread
+		return unread, false
 	}
 	// The plugin may log what it is given, and this process may never have seen the resource.
 	secrets := redact.NewSecrets(redact.Subject{ID: witnessesOf(o.key), Log: o.reconciler.Secrets, Root: resource.Root})
@@ -142,9 +142,10 @@ func (o observer) readOther(ctx context.Context, n other) presence {
 	secrets.AddValues(stored.Values)
 	current, err := client.Refresh(ctx, stored)
 	if err != nil {
-		return unread
+		return unread, false
 	}
-	return readingOf(resource, n.record, o.want.config, stored, current).presence()
+	read := readingOf(resource, n.record, o.want.config, stored, current)
+	return read.presence(), read.unique()
 }
 
 // witnessesOf returns the owner under which the log knows the secrets of a resource's witnesses.
