@@ -188,11 +188,11 @@ func TestRestartInAnotherNamespace(t *testing.T) {
 		},
 	}
 	for origin, prepare := range map[string]func(*env, *testbed.Object) *testbed.Object{
-		"":                      func(_ *env, o *testbed.Object) *testbed.Object { return o },
-		" of the first release": (*env).pauseAsOfFirstRelease,
+		"this release":      func(_ *env, o *testbed.Object) *testbed.Object { return o },
+		"the first release": (*env).pauseAsOfFirstRelease,
 	} {
 		for _, kind := range []string{"Thing", "Note"} {
-			scenarios["a "+kind+origin+" is told where its state is"] = func(e *env, wrong outage) {
+			scenarios["a "+kind+" of "+origin+" is told where its state is"] = func(e *env, wrong outage) {
 				o := prepare(e, e.settled(kind, "forProvider: {name: a}"))
 				wrong.begin()
 				o.Annotate(paused, "")

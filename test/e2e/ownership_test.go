@@ -49,7 +49,7 @@ func TestTwoConfigsForOnePlaceCannotShareAResource(t *testing.T) {
 	e := shared(t, sdk)
 	owner := e.apply("Thing", "a", "forProvider: {name: a, value: first}").AwaitReady()
 	e.out.RequireToken("")
-	tenant := e.deployment.env(t) // It has a token of its own.
+	tenant := e.env(t) // It has a token of its own.
 	tenant.pointAt(e.endpoint)
 	e.expectRefused(tenant.apply("Thing", "b", "forProvider: {name: a, value: second}", externalName, e.thing(owner).ID), owner, alreadyManaged)
 }
@@ -72,7 +72,7 @@ func TestSimultaneousCreatesOfOneNameMakeOneOwner(t *testing.T) {
 
 func TestEqualIDsOnDifferentServersAreNoConflict(t *testing.T) {
 	first := shared(t, sdk)
-	created, adopted := first.deployment.env(t), first.deployment.env(t)
+	created, adopted := first.env(t), first.env(t)
 	const spec = "forProvider: {name: a, value: one}"
 	objects := map[*env]*testbed.Object{first: first.apply("Account", "a", spec).AwaitReady()}
 	objects[created] = created.apply("Account", "a", spec).AwaitReady()

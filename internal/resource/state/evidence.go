@@ -81,11 +81,10 @@ func supersede(r *Record, next *tf.Instance) {
 
 // addUntracked makes room by dropping the oldest that is not likely to exist.
 func addUntracked(r *Record, u Untracked) {
-	all := slices.Clone(r.Untracked)
-	if i := slices.IndexFunc(all, func(u Untracked) bool { return !u.Likely() }); len(all) >= maxUntracked && i >= 0 {
-		all = slices.Delete(all, i, i+1)
+	r.Untracked = append(slices.Clone(r.Untracked), u)
+	if i := slices.IndexFunc(r.Untracked, func(u Untracked) bool { return !u.Likely() }); len(r.Untracked) > maxUntracked && i >= 0 && i < len(r.Untracked)-1 {
+		r.Untracked = slices.Delete(r.Untracked, i, i+1)
 	}
-	r.Untracked = append(all, u)
 }
 
 // Revisited records whether a read has found the ith untracked resource.

@@ -98,7 +98,7 @@ var causes = []struct {
 	{missing, regexp.MustCompile(`(?i)\b404\b|not ?found|no ?such|(not|n't|non-?) ?exist|(not|n't|unable to|failed to) (find|locate|be found)|` +
 		`empty result|\bno [^:;]*(found|exists|match|named)`)},
 	{refused, regexp.MustCompile(`(?i)(invalid|expired|bad|missing) (\w+ )?(token|credential|key|signature)|not (valid|permitted|allowed)|authenticat|` +
-		`(pars|decod)(e|ing) (the )?(\w+ )?response|deserializ|invalid character|unmarshal|<html`)},
+		`(pars|decod)(e|ing) (the )?(\w+ )?response|invalid character|unmarshal|<html`)},
 	{malformed, regexp.MustCompile(`(?i)\bformat(ted)?\b|malformed|\bexpected|pars(e|ing)|invalid (\w+ )?(id|arn|import|parameter)|must (be|have)|arn: `)},
 }
 

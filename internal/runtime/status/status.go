@@ -79,7 +79,7 @@ func (d *Draft) Write(ctx context.Context, o Outcome, lastFailure string) (writt
 // Object returns the object with the draft as its status.
 func (d *Draft) Object() *cluster.Managed {
 	object := *d.object
-	object.Status = *d.ManagedStatus.DeepCopy()
+	object.Status = *d.DeepCopy()
 	return &object
 }
 

@@ -101,7 +101,7 @@ func TestAFaultySourceIsRefused(t *testing.T) {
 		"one CRD twice":                {others + "---\n" + others, "defines the CRD others.example.org twice"},
 		"an old apiVersion":            {strings.Replace(others, "k8s.io/v1", "k8s.io/v1beta1", 1), "only apiextensions.k8s.io/v1 is read"},
 		"no versions":                  {definition("Thing"), "lacks its name, its group, its kind or its versions"},
-		"a misspelt key in list items": {things("list: {type: array, items: {type: string, maxLenght: 1}}"), "properties.list.items.maxLenght"}, //nolint:misspell // That is the fault.
+		"a misspelt key in list items": {things("list: {type: array, items: {type: string, maxLenght: 1}}"), "properties.list.items.maxLenght"},
 		"bad YAML, named by its place": {others + "---\n" + things(size) + "  : [", "a.yaml, document 2"},
 		"a key that is written twice":  {others + "  scope: Cluster\n", "scope"},
 	} {
