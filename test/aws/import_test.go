@@ -41,9 +41,13 @@ func TestImportOfAMixedStack(t *testing.T) {
 	}))
 
 	var namespace string
+	var objects []*testbed.Object
 	for _, stage := range []string{"applied", "refreshed"} {
-		namespace = c.Namespace(t, stage)
-		var objects []*testbed.Object
+		// A resource has one manager, so those of the last stage make way.
+		for _, o := range objects {
+			o.Patch("spec: {%s}", observeOnly)
+		}
+		namespace, objects = c.Namespace(t, stage), nil
 		for name, want := range counts {
 			documents, remarks := w.Export(name, namespace, "--manage")
 			if !strings.Contains(remarks, fmt.Sprintf("(%d managed, 0 observed)", want)) || strings.Contains(remarks, "note ") || strings.Contains(remarks, "unchecked") {
