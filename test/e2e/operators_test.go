@@ -206,7 +206,7 @@ func TestRestartInAnotherNamespace(t *testing.T) {
 				e.destroy(o)
 			}
 		}
-		scenarios["a Thing"+origin+" moves with a copy of its state"] = func(e *env, moved outage) {
+		scenarios["a Thing of "+origin+" moves with a copy of its state"] = func(e *env, moved outage) {
 			o := prepare(e, e.settled("Thing", connected))
 			e.copyState(o, other)
 			moved.begin()
