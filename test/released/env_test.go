@@ -1,7 +1,10 @@
 package released
 
 import (
+	"bytes"
+	"compress/gzip"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -22,6 +25,7 @@ const (
 	requestedAt    = "crossplane.io/reconcile-requested-at"
 	approve        = "jetway.io/approve"
 	stateOf        = "jetway.io/state-of"
+	stateNamespace = "jetway.io/state-namespace"
 	needsApproval  = "Applied=False/ApprovalRequired"
 	outcomeUnknown = "Applied=False/CreateOutcomeUnknown"
 )
@@ -161,19 +165,34 @@ func (e *env) settle(objects []*testbed.Object) {
 type snapshot struct {
 	Writes writes
 	Status string
-	// Annotations are the object's, and Secrets the resource versions of its
-	// state and connection Secrets.
-	Annotations, Secrets map[string]string
+	// Annotations are the object's.
+	Annotations map[string]string
+	// StateVersions and ConnectionVersion are the resource versions of its Secrets.
+	StateVersions     map[string]string
+	ConnectionVersion string
+	// Record is the part of its state that every release knows.
+	Record struct {
+		ID, UID, Salt, ExternalName, BoundName, CreatedAt string
+		Serial                                            int
+		Config, Instance, Settled, WriteOnly              map[string]any
+	}
 }
 
 func (e *env) snapshot(o *testbed.Object) snapshot {
 	e.Helper()
-	s := snapshot{Writes: e.writes(o), Status: o.Field("status"), Annotations: o.Get().GetAnnotations(), Secrets: map[string]string{}}
+	s := snapshot{Writes: e.writes(o), Status: o.Field("status"), Annotations: o.Get().GetAnnotations(), StateVersions: map[string]string{}}
 	for _, secret := range e.secrets(o) {
-		s.Secrets[secret.Name] = secret.ResourceVersion
+		if secret.Namespace != testbed.ProviderNamespace {
+			s.ConnectionVersion = secret.ResourceVersion
+			continue
+		}
+		s.StateVersions[secret.Name] = secret.ResourceVersion
+		record, err := gzip.NewReader(bytes.NewReader(secret.Data["state"]))
+		check.Must(e, err)
+		check.Must(e, json.NewDecoder(record).Decode(&s.Record))
 	}
-	if len(s.Secrets) == 0 {
-		e.Fatalf("%s has no state Secret", o)
+	if s.Record.Instance == nil {
+		e.Fatalf("%s has no state of a resource", o)
 	}
 	return s
 }
@@ -210,8 +229,19 @@ func (e *env) takeOver(binary string, inSync []*testbed.Object, others ...*testb
 	if err := atLeast(int(e.provider.Metric("jetway_steady_state_hits_total")), len(inSync)); err != nil {
 		e.Errorf("polls that needed no plan: %v", err)
 	}
+	marked := map[*testbed.Object]map[string]string{}
 	for _, o := range inSync {
-		check.Equal(e, o.String(), e.snapshot(o), before[o])
+		// An upgrade marks the object and its state as this install's. All else stays.
+		after := e.snapshot(o)
+		check.Equal(e, o.String()+"'s install", after.Annotations[stateNamespace], testbed.ProviderNamespace)
+		want := before[o]
+		want.Annotations[stateNamespace], want.StateVersions = testbed.ProviderNamespace, after.StateVersions
+		check.Equal(e, o.String(), after, want)
+		marked[o] = after.StateVersions
+	}
+	e.settle(inSync)
+	for _, o := range inSync {
+		check.Equal(e, o.String()+" after more polls", e.snapshot(o).StateVersions, marked[o])
 	}
 
 	for _, o := range others {

@@ -137,12 +137,18 @@ func (r *Reconciler) run(ctx context.Context, a applyRequest) {
 	}
 }
 
+// survivalTimeout cuts off the read after a destroy. One that takes longer is waiting for the resource to appear.
+const survivalTimeout = 3 * time.Second
+
 // survived reports whether a resource is still there after its first destroy, as when a plugin has
 // taken a false 404 for success. A deletion then destroys it again. That happens once, since some destroy nothing.
 func (a applyRequest) survived(ctx context.Context) bool {
 	if destroyedOnce(a.record) || a.record.Tenure == nil { // Without a tenure it has no outside system.
 		return false
 	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer time.AfterFunc(survivalTimeout, cancel).Stop()
 	current, _ := a.client.Refresh(ctx, a.before) // An error gives no reason to doubt the destroy.
 	return current != nil && reading{root: a.target.resource.Root, stored: a.before.Values, current: current.Values, settled: true}.presence() == present
 }

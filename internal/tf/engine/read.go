@@ -128,7 +128,7 @@ func (c *Client) read(ctx context.Context, current encoded) (encoded, error) {
 		strings.HasPrefix(problems[0].Message, "Missing Resource Identity After Read") {
 		err = nil // The framework wants an identity even of a resource that the read has found gone.
 	}
-	if err != nil {
+	if err != nil && !errors.Is(ctx.Err(), context.Canceled) {
 		c.plugin.Suspect()
 	}
 	return encoded{response.GetNewState(), response.GetPrivate(), response.GetNewIdentity()}, err
