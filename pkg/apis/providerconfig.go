@@ -17,6 +17,23 @@ type ProviderConfigSpec struct {
 	// ConnectionStore receives the connection details of those resources, in place of Secrets.
 	// +optional
 	ConnectionStore *ConnectionStore `json:"connectionStore,omitempty"`
+
+	// Plugin says how the Terraform provider is run for this config.
+	// +optional
+	Plugin PluginSettings `json:"plugin,omitzero"`
+}
+
+// PluginSettings say how the Terraform provider is run for a config.
+type PluginSettings struct {
+	// MaxAge is how long a process is used before a new one logs in again, such as 5m. The default is the provider's --plugin-max-age.
+	// +optional
+	// +kubebuilder:validation:Pattern=`^([0-9]{1,5}[hms]){1,3}$`
+	MaxAge string `json:"maxAge,omitempty"`
+
+	// CallsPerSecond limits the reads, imports and changes of all resources of this config. The default is no limit.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	CallsPerSecond int32 `json:"callsPerSecond,omitempty"`
 }
 
 // ClusterProviderConfigSpec adds what only cluster-scoped configs may set.

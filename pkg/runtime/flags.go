@@ -18,7 +18,8 @@ type settings struct {
 	cli, pluginDir        string
 
 	poll, fullPlanInterval, drainTimeout, pluginIdleTimeout, absenceDelay time.Duration
-	maxConcurrency, maxPlugins, maxReconcileRate                          int
+	pluginMaxAge, readTimeout, applyTimeout                               time.Duration
+	maxConcurrency, maxPlugins, maxReconcileRate, maxApplies              int
 	shard                                                                 queue.Shard
 
 	leaderElection, namespacedConfigs, debug   bool
@@ -46,10 +47,14 @@ func (s *settings) flags(program string) *pflag.FlagSet {
 	f.DurationVar(&s.fullPlanInterval, "full-plan-interval", time.Hour, "how often a resource gets a full plan even though nothing has changed")
 	f.DurationVar(&s.absenceDelay, "absence-delay", 15*time.Minute, "how long resources that vanish together must stay absent before they are created again or forgotten")
 	f.DurationVar(&s.drainTimeout, "drain-timeout", 10*time.Minute, "how long running changes may go on after SIGTERM before they are interrupted")
-	f.IntVar(&s.maxConcurrency, "max-concurrency", max(4, goruntime.GOMAXPROCS(0)), "most CLI processes at once")
-	f.IntVar(&s.maxReconcileRate, "max-reconcile-rate", 32, "most resources being read or planned at once")
+	f.DurationVar(&s.readTimeout, "read-timeout", time.Minute, "how long a read or a login may take; a resource whose read runs out gets twice as long next time")
+	f.DurationVar(&s.applyTimeout, "apply-timeout", 24*time.Hour, "how long a create, update or delete may take, if the Terraform provider does not give up first")
+	f.IntVar(&s.maxConcurrency, "max-concurrency", max(4, goruntime.GOMAXPROCS(0)), "most CLI processes at once; a config that has none gets one more while others wait for a server")
+	f.IntVar(&s.maxReconcileRate, "max-reconcile-rate", 32, "most resources being read or planned at once; a config gets an eighth more while others wait for a server")
+	f.IntVar(&s.maxApplies, "max-applies", 2000, "most changes under way at once, of which one config gets a quarter")
 	f.IntVar(&s.maxPlugins, "max-plugins", 32, "most processes of the Terraform provider, one for each distinct config, that take new work")
 	f.DurationVar(&s.pluginIdleTimeout, "plugin-idle-timeout", 10*time.Minute, "how long an unused process of the Terraform provider is kept")
+	f.DurationVar(&s.pluginMaxAge, "plugin-max-age", 10*time.Minute, "how long a process of the Terraform provider is used before a new one logs in again, or 0 for no limit")
 	s.shard = queue.Shard{Count: 1}
 	f.Var(&s.shard, "shard", "reconcile only part i of n, counted from 0")
 	f.BoolVarP(&s.leaderElection, "leader-election", "l", false, "let only one replica of each shard work at a time")
@@ -95,6 +100,9 @@ func parseSettings(program string, args []string) (*settings, error) {
 	require(s.fullPlanInterval >= 0 && s.drainTimeout >= 0 && s.pluginIdleTimeout >= 0,
 		"--full-plan-interval, --drain-timeout and --plugin-idle-timeout cannot be negative")
 	require(s.absenceDelay >= 0, "--absence-delay cannot be negative")
+	require(s.pluginMaxAge >= 0, "--plugin-max-age cannot be negative")
+	require(s.readTimeout >= time.Second && s.applyTimeout >= time.Second, "--read-timeout and --apply-timeout must be at least 1s")
+	require(s.maxApplies > 0, "--max-applies must be at least 1")
 	require(s.maxConcurrency > 0 && s.maxReconcileRate > 0 && s.maxPlugins > 0,
 		"--max-concurrency, --max-reconcile-rate and --max-plugins must be at least 1")
 	return s, errors.Join(errs...)

@@ -79,7 +79,7 @@ func run(ctx context.Context, p Provider, s *settings) (err error) {
 	if err != nil {
 		return err
 	}
-	eng, err := newEngine(ctx, p, s, log)
+	eng, err := newEngine(ctx, p, s, log, secrets)
 	if err != nil {
 		return err
 	}
@@ -97,10 +97,10 @@ func run(ctx context.Context, p Provider, s *settings) (err error) {
 	r, err := reconcile.New(reconcile.Options{
 		Provider: p.Name, Version: p.Version, Namespace: s.namespace,
 		Cluster: kube, Engine: eng, Log: log, Secrets: secrets,
-		Resolver: &resolve.Resolver{Cluster: kube, Provider: providerBlock, NamespacedConfigs: s.namespacedConfigs, Stores: stores, Hooks: hooks},
+		Resolver: &resolve.Resolver{Cluster: kube, Provider: providerBlock, NamespacedConfigs: s.namespacedConfigs, Shards: int(s.shard.Count), Stores: stores, Hooks: hooks},
 		Events:   events.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "provider-" + p.Name}),
 		Poll:     s.poll, FullPlanInterval: s.fullPlanInterval, DrainTimeout: s.drainTimeout, AbsenceDelay: s.absenceDelay,
-		Workers: s.maxReconcileRate, Shard: s.shard,
+		Workers: s.maxReconcileRate, MaxApplies: s.maxApplies, Shard: s.shard,
 	})
 	if err != nil {
 		return err
@@ -188,7 +188,7 @@ func newManager(p Provider, s *settings, log logr.Logger) (manager.Manager, erro
 	return mgr, nil
 }
 
-func newEngine(ctx context.Context, p Provider, s *settings, log logr.Logger) (*engine.Engine, error) {
+func newEngine(ctx context.Context, p Provider, s *settings, log logr.Logger, secrets *redact.Log) (*engine.Engine, error) {
 	address, err := install.ParseAddress(p.Source)
 	if err != nil {
 		return nil, err
@@ -204,7 +204,8 @@ func newEngine(ctx context.Context, p Provider, s *settings, log logr.Logger) (*
 	}
 	return engine.New(engine.Options{
 		CLI: cli, Plugin: executable, Address: address, Version: p.Version,
-		MaxConcurrency: s.maxConcurrency, MaxPlugins: s.maxPlugins, PluginIdleTimeout: s.pluginIdleTimeout, Log: log,
+		MaxConcurrency: s.maxConcurrency, MaxPlugins: s.maxPlugins, PluginIdleTimeout: s.pluginIdleTimeout, PluginMaxAge: s.pluginMaxAge,
+		ReadTimeout: s.readTimeout, ApplyTimeout: s.applyTimeout, Mask: secrets.Mask, Log: log,
 	})
 }
 

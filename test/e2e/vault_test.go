@@ -21,7 +21,7 @@ kind: Provider
 name: vault
 terraform: {source: hashicorp/vault, version: 5.9.0}
 api: {grouping: Flat}
-include: [vault_identity_entity, vault_mount, vault_policy, vault_token]
+include: [vault_identity_entity, vault_mount, vault_policy, vault_token, vault_kv_secret_v2, vault_transit_secret_backend_key]
 dataSources: {exclude: ["*"]}
 resources:
   vault_policy:
@@ -33,6 +33,9 @@ type vaultEnv struct {
 	*env
 	// notFound makes the proxy answer 404 to everything.
 	notFound atomic.Bool
+	// before, if set, sees each request first.
+	before atomic.Pointer[func(*http.Request)]
+	url    string
 
 	mu       sync.Mutex
 	requests map[string]int
@@ -46,6 +49,9 @@ func sharedVault(t *testing.T) *vaultEnv {
 		e.mu.Lock()
 		e.requests[r.Method+" "+r.URL.Path]++
 		e.mu.Unlock()
+		if before := e.before.Load(); before != nil {
+			(*before)(r)
+		}
 		if e.notFound.Load() {
 			http.Error(w, `{"errors": []}`, http.StatusNotFound)
 			return
@@ -53,6 +59,7 @@ func sharedVault(t *testing.T) *vaultEnv {
 		proxy.ServeHTTP(w, r)
 	}))
 	t.Cleanup(server.Close)
+	e.url = server.URL
 	e.deny("nothing")
 	e.rotate()
 	e.config("default", fmt.Sprintf("config: {address: %q, skipChildToken: true, tokenSecretRef: {name: credentials, key: token}}", server.URL))

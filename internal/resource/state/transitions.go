@@ -240,7 +240,9 @@ type Result struct {
 	Created, Unknown bool
 	// Error is the redacted failure, if the change failed.
 	Error string
-	At    time.Time
+	// Excused is set for a failure that is to be tried again at once, and so counts as no attempt.
+	Excused bool
+	At      time.Time
 
 	// Interrupted is the record's intent from before the change.
 	Interrupted *Intent
@@ -276,6 +278,9 @@ func Applied(c Change, res Result) Transition {
 		}
 		if res.Names != nil {
 			rename(r, *res.Names)
+		}
+		if res.Excused {
+			return
 		}
 
 		attempt := Attempt{Inputs: c.Inputs, Count: 1, At: res.At, Created: res.Created, Error: res.Error}

@@ -82,7 +82,16 @@ func (c *Collection[T]) EditMetadata(ctx context.Context, obj T, edit func(*Meta
 
 // WriteStatus replaces the status with the given JSON, whatever else has changed meanwhile.
 func (c *Collection[T]) WriteStatus(ctx context.Context, obj T, status []byte) error {
-	patch := fmt.Appendf(nil, `[{"op":"test","path":"/metadata/uid","value":%q},{"op":"add","path":"/status","value":%s}]`, obj.GetUID(), status)
+	return c.writeStatus(ctx, obj, fmt.Sprintf(`{"op":"test","path":"/metadata/uid","value":%q}`, obj.GetUID()), status)
+}
+
+// WriteStatusIfCurrent is WriteStatus, but fails with a conflict if the object has changed.
+func (c *Collection[T]) WriteStatusIfCurrent(ctx context.Context, obj T, status []byte) error {
+	return c.writeStatus(ctx, obj, fmt.Sprintf(`{"op":"replace","path":"/metadata/resourceVersion","value":%q}`, obj.GetResourceVersion()), status)
+}
+
+func (c *Collection[T]) writeStatus(ctx context.Context, obj T, guard string, status []byte) error {
+	patch := fmt.Appendf(nil, `[%s,{"op":"add","path":"/status","value":%s}]`, guard, status)
 	request := c.request(http.MethodPatch, c.KeyOf(obj)).SubResource("status").SetHeader("Content-Type", string(types.JSONPatchType))
 	if _, err := c.do(ctx, request.Body(patch)); err != nil {
 		return fmt.Errorf("cannot update the status of %s: %w", c.KeyOf(obj), err)

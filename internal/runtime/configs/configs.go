@@ -1,5 +1,5 @@
 // Package configs reconciles provider configs, and the Secrets and ConfigMaps that
-// they name. A finalizer keeps each for as long as a resource needs it, so that
+// they name. A config's status says whether it works. A finalizer keeps each for as long as a resource needs it, so that
 // deleting a namespace, which deletes everything at once, can finish.
 package configs
 
@@ -15,16 +15,22 @@ import (
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/tools/record"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/jetway-io/jetway/internal/resource/state"
 	"github.com/jetway-io/jetway/internal/runtime/cluster"
+	"github.com/jetway-io/jetway/internal/runtime/health"
+	"github.com/jetway-io/jetway/internal/runtime/hook"
 	"github.com/jetway-io/jetway/internal/runtime/problem"
+	"github.com/jetway-io/jetway/internal/runtime/queue"
 	"github.com/jetway-io/jetway/internal/runtime/redact"
 	"github.com/jetway-io/jetway/internal/runtime/resolve"
 	"github.com/jetway-io/jetway/internal/runtime/status"
+	"github.com/jetway-io/jetway/internal/tf/engine"
 	"github.com/jetway-io/jetway/pkg/apis"
 )
 
@@ -50,8 +56,16 @@ type Reconciler struct {
 	Secrets *redact.Log
 	// AbsenceDelay is how long a hold lasts while its config is unchanged.
 	AbsenceDelay time.Duration
+	Health       *health.Monitor
+	Engine       *engine.Engine
+	Events       record.EventRecorder
+	// Secondary is set in every shard but the first. Those report only the outages that they meet.
+	Secondary bool
 
 	mu sync.Mutex
+	// failures counts the reconciles in a row that have failed.
+	failures map[cluster.Key]int
+	checks   checks
 	// credentials holds what each config named when it was last reconciled.
 	credentials map[cluster.Key][]cluster.Key
 }
@@ -65,13 +79,45 @@ func (r *Reconciler) Reconcile(ctx context.Context, key cluster.Key) (reconcile.
 	} else if key.Group == "" {
 		err = r.reconcileCredentials(ctx, key)
 	}
-	if err = client.IgnoreNotFound(err); err != nil && ctx.Err() == nil {
-		if !errors.Is(err, cluster.ErrNotSynced) {
-			r.Log.V(1).Info("Cannot reconcile; trying again", "object", key.String(), "error", err.Error())
-		}
+	switch err = client.IgnoreNotFound(err); {
+	case err == nil || ctx.Err() != nil:
+		r.countFailure(key, false)
+	case errors.Is(err, cluster.ErrNotSynced), errors.Is(err, hook.ErrPending):
 		after = time.Second
+	case apierrors.IsConflict(err):
+		after = 100 * time.Millisecond
+	default:
+		after = queue.Backoff(time.Second, r.countFailure(key, true), time.Minute)
+		r.Log.Error(err, "Cannot reconcile", "object", key.String(), "retryIn", after.String())
+		r.warn(key, err)
 	}
 	return reconcile.Result{RequeueAfter: after}, nil
+}
+
+func (r *Reconciler) countFailure(key cluster.Key, failed bool) int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !failed {
+		delete(r.failures, key)
+		return 0
+	}
+	if r.failures == nil {
+		r.failures = map[cluster.Key]int{}
+	}
+	r.failures[key]++
+	return r.failures[key]
+}
+
+// warn shows an error on a config as an event, since its status may be what cannot be written.
+func (r *Reconciler) warn(key cluster.Key, err error) {
+	kind := r.Cluster.ConfigKind(key)
+	if kind == nil {
+		return
+	}
+	if c, _ := kind.Get(key); c != nil {
+		object := &corev1.ObjectReference{APIVersion: kind.GroupVersion().String(), Kind: key.Kind, Namespace: key.Namespace, Name: key.Name, UID: c.UID}
+		r.Events.Eventf(object, corev1.EventTypeWarning, string(xpv2.ReasonReconcileError), "%.*s", status.MaxMessageLength, r.Secrets.Mask(err.Error()))
+	}
 }
 
 func (r *Reconciler) reconcileConfig(ctx context.Context, kind *cluster.Collection[*cluster.Config], key cluster.Key) (time.Duration, error) {
@@ -85,7 +131,11 @@ func (r *Reconciler) reconcileConfig(ctx context.Context, kind *cluster.Collecti
 		r.Resolver.Forget(key)
 		r.Secrets.Forget(key.ID())
 		r.queueCredentials(key, nil)
+		r.checks.forget(key)
 		return 0, nil
+	}
+	if r.Secondary {
+		return 0, r.reportOutage(ctx, kind, key, c)
 	}
 	r.queueCredentials(key, r.Resolver.Credentials(key, c))
 	users, former, countErr := r.users(key)
@@ -98,33 +148,51 @@ func (r *Reconciler) reconcileConfig(ctx context.Context, kind *cluster.Collecti
 		return 0, countErr
 	}
 
+	var ready readiness
 	accepted := xpv2.Condition{Type: apis.TypeAccepted, Status: corev1.ConditionTrue, Reason: apis.ReasonAccepted}
 	resolved, err := r.Resolver.Config(ctx, reader, key, c)
 	if fault, ok := problem.As(err); ok {
 		var secrets redact.Redactor
 		secrets.Add(resolved.Secrets...)
 		accepted.Status, accepted.Reason, accepted.Message = corev1.ConditionFalse, fault.Reason, secrets.Excerpt(fault.Message, status.MaxMessageLength)
+		ready.condition = accepted
+		ready.condition.Type = xpv2.TypeReady
 	} else if err != nil {
 		return 0, err
+	} else if ready = r.readiness(ctx, key, c, resolved, users); ready.rejected() {
+		accepted.Status, accepted.Reason, accepted.Message = corev1.ConditionFalse, ready.condition.Reason, ready.condition.Message
 	}
 	next := c.Status.DeepCopy()
 	next.Users, next.Conditions = int64(users), status.WithCondition(next.Conditions, &c.Status.ConditionedStatus, accepted, c.Generation)
 	if next.Conditions, err = r.withHold(next.Conditions, key, c); err != nil {
 		return 0, err
 	}
-	if !reflect.DeepEqual(next, &c.Status) {
-		data, err := json.Marshal(next)
-		if err != nil {
-			return 0, err
-		}
-		if err := kind.WriteStatus(ctx, c, data); err != nil {
-			return 0, err
-		}
+	if err := r.write(ctx, kind, key, c, next, ready); err != nil {
+		return 0, err
 	}
-	if former || accepted.Status == corev1.ConditionFalse {
+	if former || ready.pending || accepted.Status == corev1.ConditionFalse {
 		return Recheck, nil
 	}
 	return 0, nil
+}
+
+// write adds the Ready condition to a status, and stores that if it has changed. Each shard may write, so it
+// fails if the config has changed meanwhile.
+func (r *Reconciler) write(ctx context.Context, kind *cluster.Collection[*cluster.Config], key cluster.Key, c *cluster.Config, next *xpv2.ProviderConfigStatus, ready readiness) error {
+	if ready.condition.Type != "" {
+		next.Conditions = status.WithCondition(next.Conditions, &c.Status.ConditionedStatus, ready.condition, c.Generation)
+	}
+	if !reflect.DeepEqual(next, &c.Status) {
+		data, err := json.Marshal(next)
+		if err != nil {
+			return err
+		}
+		if err := kind.WriteStatusIfCurrent(ctx, c, data); err != nil {
+			return err
+		}
+	}
+	r.checks.published(key, ready.report)
+	return nil
 }
 
 // users counts the resources that name a config. If there are none, it counts

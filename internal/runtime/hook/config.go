@@ -89,8 +89,8 @@ func (s *Set) For(config *metav1.ObjectMeta) Config {
 }
 
 // Block returns the provider block as the config's hook, which must exist, changes
-// it. The caller must not change the result.
-func (s *Set) Block(ctx context.Context, req Request) (tf.Object, error) {
+// it, and when that expires. The caller must not change the result.
+func (s *Set) Block(ctx context.Context, req Request) (_ tf.Object, expires time.Time, _ error) {
 	stored, _ := s.cache.LoadOrStore(req.ID, &cacheEntry{})
 	e := stored.(*cacheEntry)
 	r, running := s.startRenewal(ctx, e, req)
@@ -104,11 +104,11 @@ func (s *Set) Block(ctx context.Context, req Request) (tf.Object, error) {
 	}
 	switch {
 	case r.validFor(req.Basis):
-		return r.values, nil
+		return r.values, r.expires, nil
 	case r.digest == req.Basis && r.err != nil:
-		return nil, fmt.Errorf("the provider's hook for configs failed: %w", r.err)
+		return nil, expires, fmt.Errorf("the provider's hook for configs failed: %w", r.err)
 	}
-	return nil, ErrPending
+	return nil, expires, ErrPending
 }
 
 // startRenewal returns the last result and, if that is out of date, the call that will replace it.

@@ -92,11 +92,11 @@ func TestCredentialsAreRenewed(t *testing.T) {
 			t.Helper()
 			var users sync.WaitGroup
 			for range 20 {
-				users.Go(func() { _, _ = s.Block(t.Context(), req) })
+				users.Go(func() { _, _, _ = s.Block(t.Context(), req) })
 			}
 			users.Wait()
 			synctest.Wait()
-			block, err := s.Block(t.Context(), req)
+			block, _, err := s.Block(t.Context(), req)
 			if got := fmt.Sprint(block["token"], " ", err); !strings.Contains(got, want) || calls != wantCalls {
 				t.Fatalf("%s: got %q after %d calls, want %q after %d", when, got, calls, want, wantCalls)
 			}
@@ -133,7 +133,7 @@ func TestAHangingHookHoldsNobodyUp(t *testing.T) {
 		req := Request{ID: "c", Basis: "1", Object: &metav1.ObjectMeta{}, Root: thing.Root, Values: tf.Object{}, Secrets: []string{"given-secret"}}
 		start := time.Now()
 		for range 100 {
-			if _, err := s.Block(t.Context(), req); !errors.Is(err, ErrPending) {
+			if _, _, err := s.Block(t.Context(), req); !errors.Is(err, ErrPending) {
 				t.Fatalf("got %v, want %v", err, ErrPending)
 			}
 		}
@@ -141,7 +141,7 @@ func TestAHangingHookHoldsNobodyUp(t *testing.T) {
 			t.Errorf("the callers waited %v on the fake clock, want %v", waited, maxWait)
 		}
 		time.Sleep(timeout)
-		_, err := s.Block(t.Context(), req)
+		_, _, err := s.Block(t.Context(), req)
 		if text := fmt.Sprint(err); !strings.Contains(text, "deadline exceeded") || strings.Contains(text, "half-made-token") || strings.Contains(text, "given-secret") {
 			t.Errorf("got %v, want the hook's error without its secrets", err)
 		}

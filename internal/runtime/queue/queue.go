@@ -1,5 +1,5 @@
-// Package queue decides when an object is reconciled: what wakes it, what goes
-// first, when the next poll is due, and which shard it belongs to.
+// Package queue decides when an object is reconciled: what wakes it, what goes first,
+// how configs share the workers, when the next poll is due, and which shard it belongs to.
 package queue
 
 import (
@@ -25,6 +25,8 @@ const configDelay = 100 * time.Millisecond
 type Options struct {
 	Cluster *cluster.Cluster
 	Shard   Shard
+	// Workers is how many resources are reconciled at once.
+	Workers int
 	// CredentialsFinalizer marks the Secrets and ConfigMaps that belong in the queue of configs.
 	CredentialsFinalizer string
 	// OnConfig is called at once, and in every shard, for each change of a config.
@@ -42,8 +44,32 @@ type Queues struct {
 
 // New returns empty queues.
 func New(o Options) *Queues {
-	resources := newPrecedenceQueue(priorityqueue.New[cluster.Key]("resources"))
+	resources := newPrecedenceQueue(newFairQueue("resources", o.Workers, o.laneOf))
 	return &Queues{Options: o, Resources: resources, Configs: priorityqueue.New[cluster.Key]("configs"), precedence: resources}
+}
+
+// laneOf returns a resource's config. One that limits its calls gets only the workers
+// that it can keep busy, or a user's change would wait behind all of theirs.
+func (o Options) laneOf(key cluster.Key) (config cluster.Key, workers int) {
+	kind := o.Cluster.ManagedKind(key)
+	if m, _ := kind.Get(key); m != nil {
+		config = kind.ConfigKey(key.Namespace, m.Spec.ProviderConfigRef)
+	}
+	if configs := o.Cluster.ConfigKind(config); configs != nil {
+		if c, _ := configs.Get(config); c != nil && c.Spec.Plugin.CallsPerSecond > 0 {
+			return config, max(1, 2*int(c.Spec.Plugin.CallsPerSecond)/int(o.Shard.Count))
+		}
+	}
+	return config, o.Workers
+}
+
+// WakeIn queues a resource after a delay, or a config in whichever shard this is.
+func (q *Queues) WakeIn(key cluster.Key, delay time.Duration) {
+	if q.Cluster.ManagedKind(key) == nil {
+		q.Configs.AddAfter(key, delay)
+		return
+	}
+	q.Resources.AddWithOpts(priorityqueue.AddOpts{After: delay, Priority: new(priorityDependency)}, key)
 }
 
 // Wake queues an object ahead of polls and dependents.

@@ -52,6 +52,9 @@ func (o observer) confirmAbsence(ctx context.Context, have observed) *status.Out
 	retry := min(max(2*time.Second, a.lasted/2), maxGap/3)
 	switch weigh(a) {
 	case tooSoon:
+		if !destroyedOnce(o.binding.Record()) {
+			o.client.Renew(0) // Some plugins take an expired login for absence, and some remember what they have listed.
+		}
 		return status.Skip().After(rereadAfter - a.lasted)
 	case heldForConfig:
 		return o.hold(apis.ReasonConfigChanged, o.subject()+" is not found as it was, and its config has changed, so that may now lead to another place", "it is found again").After(retry)

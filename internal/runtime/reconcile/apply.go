@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/jetway-io/jetway/internal/resource/state"
@@ -38,6 +41,8 @@ type applyRequest struct {
 	client *engine.Client
 	finder find.Finder
 	claim  *state.Claim
+	// done frees its place in the [applyLimit].
+	done func()
 }
 
 func (r *Reconciler) newApplyRequest(now snapshot, p *proposal, plan *engine.Plan, client *engine.Client, b *binding.Binding) *applyRequest {
@@ -55,31 +60,17 @@ func (r *Reconciler) newApplyRequest(now snapshot, p *proposal, plan *engine.Pla
 // withObject returns the request for the object as its status now is, sharing nothing
 // that the reconcile could still write to.
 func (a applyRequest) withObject(object *cluster.Managed) applyRequest {
-	a.target.object, a.target.secrets, a.target.reader = object, a.target.secrets.Clone(), nil
+	a.target.object, a.target.secrets, a.target.reader, a.target.contact = object, a.target.secrets.Clone(), nil, new(*a.target.contact)
 	return a
 }
 
-// discard drops a request, which may be nil, that is not to be started.
-func (a *applyRequest) discard() {
+// close lets go of all that a request, which may be nil, holds.
+func (a *applyRequest) close() {
 	if a != nil {
 		a.plan.Close()
 		a.client.Close()
+		a.done()
 	}
-}
-
-// start applies a request in the background.
-func (r *Reconciler) start(a applyRequest, m *memory) {
-	m.planned = nil
-	m.schedule.Reset()
-	m.applying.Store(true)
-	releasePolls := r.queues.HoldPolls()
-	r.applies.Go(func() {
-		defer releasePolls()
-		r.run(r.background, a)
-		a.client.Close()
-		m.applying.Store(false)
-		r.queues.Wake(a.target.key)
-	})
 }
 
 var failureEvents = map[engine.Action]string{
@@ -87,7 +78,7 @@ var failureEvents = map[engine.Action]string{
 	engine.Replace: status.EventCannotReplace, engine.Delete: status.EventCannotDelete,
 }
 
-func (r *Reconciler) run(ctx context.Context, a applyRequest) {
+func (r *Reconciler) run(ctx context.Context, a applyRequest, m *memory) {
 	t, action, g := a.target, a.plan.Action, &gate{applyRequest: a, reconciler: r}
 	outcome := a.plan.Apply(ctx, func(current *tf.Instance) error { return g.admit(ctx, current) })
 	if g.unlock != nil {
@@ -99,11 +90,22 @@ func (r *Reconciler) run(ctx context.Context, a applyRequest) {
 	} else if outdated || errors.Is(outcome.Err, state.ErrConflict) && !a.claim.Held() {
 		return // Nothing was done, and the next reconcile plans again.
 	}
+	stored := false
+	defer func() {
+		if !stored { // Something has panicked, and this much at least must not be lost.
+			bare := state.Result{Instance: outcome.Instance, Created: outcome.Created, Unknown: outcome.Unknown, At: time.Now(), Interrupted: a.record.Creating}
+			bare.Error = "A bug in Jetway, whose trace is in the provider's log, has cut the change short"
+			_ = a.claim.Release(ctx, state.Applied(a.change, bare)) // If it fails, the claim expires.
+		}
+	}()
+	s := r.reporter.Draft(t.kind, t.object, t.secrets)
+	excused := r.reviewApply(a, m, s, outcome)
 	survived := action == engine.Delete && outcome.Err == nil && a.survived(ctx)
 	if survived {
 		outcome.Instance = a.before.Instance
 	}
 	res := a.result(outcome)
+	res.Excused, stored = excused, true
 	if err := a.claim.Release(ctx, state.Applied(a.change, res)); err != nil {
 		if a.claim.Held() {
 			t.log().Error(err, "Cannot store the result of a change", "action", action, "externalName", ptr.Deref(res.Names, state.Names{}).External)
@@ -118,11 +120,16 @@ func (r *Reconciler) run(ctx context.Context, a applyRequest) {
 	if outcome.Created && !r.importable(ctx, a.finder, res.Names.External, outcome.Result.Values) {
 		_ = a.claim.Amend(ctx, state.NameHidden(false)) // If it fails, the object gets a name that is only a label.
 	}
-	switch s := r.reporter.Draft(t.kind, t.object, t.secrets); {
+	switch {
+	case excused:
+		t.log().Info("Trying again on a fresh process of the Terraform provider", "error", res.Error)
 	case outcome.Err != nil:
 		s.Warn(failureEvents[action], res.Error)
 		// The next reconcile says the same, but only after a read and a plan that may fail too.
-		if !outcome.Unknown {
+		switch isolated := s.GetCondition(apis.TypeIsolated).Status == corev1.ConditionTrue; {
+		case outcome.Unknown && isolated:
+			_, _ = s.Write(ctx, *status.Progress("Looking for the result of a create that was cut off"), res.Error)
+		case !outcome.Unknown && (isolated || t.object.Is(xpv2.TypeSynced) || !r.health.Failing(t.contact.caller)):
 			_, _ = s.Write(ctx, *status.Failure(apis.ReasonApplyFailed, "%s", res.Error), res.Error)
 		}
 	case survived:
@@ -135,6 +142,20 @@ func (r *Reconciler) run(ctx context.Context, a applyRequest) {
 	default:
 		s.Event(status.EventDeleted, "Deleted the external resource")
 	}
+}
+
+// reviewApply draws the lessons of an apply's calls, and reports whether it is to be tried again before anything is said.
+func (r *Reconciler) reviewApply(a applyRequest, m *memory, s *status.Draft, outcome engine.Outcome) (excused bool) {
+	calls := a.client.Calls()
+	noteCrash(a.target, m, s, calls.Crash, false)
+	switch {
+	case outcome.Err == nil:
+		r.noteSuccess(a.target.contact, &m.changes)
+	case calls.Failure != nil && strings.Contains(outcome.Err.Error(), calls.Failure.Error()):
+		// What a failed create has left, or may have left, has to show.
+		return r.noteFailure(a.target.contact, &m.changes, false) && !outcome.Created && !outcome.Unknown
+	}
+	return false
 }
 
 // survivalTimeout cuts off the read after a destroy. One that takes longer is waiting for the resource to appear.

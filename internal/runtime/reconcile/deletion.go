@@ -53,7 +53,7 @@ func (r *Reconciler) finalize(ctx context.Context, t target, b *binding.Binding,
 		return result{outcome: stop}
 	}
 	s.MarkTrue(apis.TypeAccepted, apis.ReasonAccepted, "")
-	client, stop := r.connect(ctx, t, config)
+	client, stop := r.connect(ctx, t, config, m)
 	if stop != nil {
 		return result{outcome: stop}
 	}
@@ -75,12 +75,14 @@ func (r *Reconciler) finalize(ctx context.Context, t target, b *binding.Binding,
 	if stop := r.checkAdoption(ctx, now, resolved, client, b, m); stop != nil {
 		return result{outcome: stop}
 	}
-	if resolved {
-		if update := r.updateFirst(ctx, now, client, b, m); update.apply != nil {
-			return update
+	return r.applyLimit.within(config.key, func() result {
+		if resolved {
+			if update := r.updateFirst(ctx, now, client, b, m); update.apply != nil {
+				return update
+			}
 		}
-	}
-	return r.destroy(ctx, now, client, b)
+		return r.destroy(ctx, now, client, b)
+	})
 }
 
 // detachIfUninstalled lets an object go that is deleted only because its CRD is. Nobody has asked

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/jetway-io/jetway/internal/resource/convert"
 	"github.com/jetway-io/jetway/internal/runtime/status"
@@ -55,7 +56,9 @@ func (o observer) recoverLost(ctx context.Context) (observed, *status.Outcome) {
 	case reimport:
 	}
 	// Another replica may have just finished deleting the object.
-	if live, err := o.kind.Fetch(ctx, o.object); err != nil || live.Annotations[apis.AnnotationStateID] != o.object.Annotations[apis.AnnotationStateID] {
+	if live, err := o.kind.Fetch(ctx, o.object); client.IgnoreNotFound(err) != nil {
+		return observed{}, o.stopOn(fmt.Errorf("cannot read the object from the API server: %w", err))
+	} else if err != nil || live.Annotations[apis.AnnotationStateID] != o.object.Annotations[apis.AnnotationStateID] {
 		return observed{}, status.Skip().After(time.Second)
 	}
 	found, err := o.finder.Named(ctx, name, o.want.Values)

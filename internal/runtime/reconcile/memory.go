@@ -15,8 +15,8 @@ import (
 )
 
 // A memory is what this process remembers about a resource between reconciles.
-// Losing it costs time and never correctness. Only applying is shared with the
-// background; the queue keeps two reconciles from overlapping.
+// Losing it costs time and never correctness. It belongs to the background while
+// applying is set, and the queue keeps two reconciles from overlapping.
 type memory struct {
 	uid      types.UID
 	applying atomic.Bool
@@ -44,6 +44,15 @@ type memory struct {
 	planned *proposal
 	// needlessPlans counts the polls in a row whose read differed and whose plan found nothing.
 	needlessPlans int
+	// reads and changes are the calls of reconciles and of applies that are failing.
+	reads, changes failureRun
+	// failedWith is the digest of the config with which a failure was last reported.
+	failedWith string
+	// timeouts counts the reconciles since the last quick one in which a call has timed out.
+	timeouts int
+	// crashed is when the plugin last died under the resource, and suspected is set if that may have been its doing.
+	crashed   time.Time
+	suspected bool
 	// beforeDelete counts the updates that were tried to get a failing deletion through.
 	beforeDelete state.Attempt
 }

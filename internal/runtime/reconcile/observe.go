@@ -210,11 +210,19 @@ func (o observer) search(ctx context.Context) (observed, *status.Outcome) {
 	case askPerson:
 		// The new resource may have the old one's name, and a user has to be able to ask for it.
 		stop = cmp.Or(o.stopOn(o.binding.ForgetName(ctx, e.config)), status.Failure(apis.ReasonCreateOutcomeUnknown,
-			"A create was cut off, and may have made the external resource. No other is tried, since that could make a duplicate.%s "+
+			"A create was cut off, and may have made the external resource.%s No other is tried, since that could make a duplicate.%s "+
 				"If the resource exists, set the annotation %s to its import ID. If it does not, set the annotation %s=%s",
-			o.listCandidates(ctx, e.record.Creating), meta.AnnotationKeyExternalName, apis.AnnotationRetryCreate, e.record.Creating.ID).WithReady(xpv2.Creating()))
+			causeOfCut(e.record), o.listCandidates(ctx, e.record.Creating), meta.AnnotationKeyExternalName, apis.AnnotationRetryCreate, e.record.Creating.ID).WithReady(xpv2.Creating()))
 	case importByIntent:
 		return o.importIntended(ctx, e.record.Creating)
 	}
 	return observed{}, stop
+}
+
+// causeOfCut returns a sentence on why a create got no answer, or "" if this process was the one to die.
+func causeOfCut(r state.Record) string {
+	if r.Attempt == nil || r.Attempt.Error == "" || r.Attempt.At.Before(r.Creating.At) {
+		return ""
+	}
+	return fmt.Sprintf(" %.1000s.", r.Attempt.Error)
 }

@@ -31,6 +31,7 @@ import (
 	"github.com/jetway-io/jetway/internal/resource/state"
 	"github.com/jetway-io/jetway/internal/runtime/cluster"
 	"github.com/jetway-io/jetway/internal/runtime/configs"
+	"github.com/jetway-io/jetway/internal/runtime/health"
 	"github.com/jetway-io/jetway/internal/runtime/queue"
 	"github.com/jetway-io/jetway/internal/runtime/redact"
 	"github.com/jetway-io/jetway/internal/runtime/resolve"
@@ -54,21 +55,23 @@ type Options struct {
 	Secrets *redact.Log
 
 	Poll, FullPlanInterval, DrainTimeout, AbsenceDelay time.Duration
-	Workers                                            int
+	Workers, MaxApplies                                int
 	Shard                                              queue.Shard
 }
 
 // A Reconciler reconciles all objects of one provider, or one shard of them.
 type Reconciler struct {
 	Options
-	store     *state.Store
-	queues    *queue.Queues
-	fullPlans queue.FullPlans
-	configs   *configs.Reconciler
-	reporter  status.Reporter
-	memories  memories
-	trust     *trust
-	creating  nameLocks
+	store      *state.Store
+	queues     *queue.Queues
+	fullPlans  queue.FullPlans
+	configs    *configs.Reconciler
+	reporter   status.Reporter
+	memories   memories
+	trust      *trust
+	health     *health.Monitor
+	applyLimit *applyLimit
+	creating   nameLocks
 	// rejectsOwnID holds, by Terraform type, whether its importer refuses the ID in its state.
 	rejectsOwnID sync.Map
 
@@ -80,23 +83,30 @@ type Reconciler struct {
 // New returns a reconciler that does nothing until it runs.
 func New(o Options) (*Reconciler, error) {
 	trusted := &trust{byConfig: map[cluster.Key]configTrust{}}
+	monitor := &health.Monitor{Users: func(config cluster.Key) int {
+		users, _ := o.Cluster.ConfigUsers(config) // A kind that cannot be listed makes no calls.
+		return users
+	}}
 	queues := queue.New(queue.Options{
-		Cluster: o.Cluster, Shard: o.Shard, CredentialsFinalizer: configs.CredentialsFinalizer(o.Provider),
+		Cluster: o.Cluster, Shard: o.Shard, Workers: o.Workers, CredentialsFinalizer: configs.CredentialsFinalizer(o.Provider),
 		OnConfig: func(key cluster.Key, config *cluster.Config) {
 			if trusted.watch(key, config); config == nil {
 				o.Engine.Forget(key.ID()) // Its plugin holds credentials.
+				monitor.Forget(key)
 				o.Resolver.Forget(key)
 				o.Secrets.Forget(key.ID())
 			}
 		},
 	})
+	monitor.Wake = queues.WakeIn
 	store, err := state.NewStore(o.Cluster.Client, o.Provider, o.Namespace, func(key state.Key) { queues.Wake(cluster.Key(key)) })
 	return &Reconciler{
-		Options: o, store: store, queues: queues, trust: trusted,
-		fullPlans: queue.NewFullPlans(o.FullPlanInterval, o.Poll, o.Workers),
+		Options: o, store: store, queues: queues, trust: trusted, health: monitor,
+		applyLimit: &applyLimit{limit: o.MaxApplies, byConfig: map[cluster.Key]int{}},
+		fullPlans:  queue.NewFullPlans(o.FullPlanInterval, o.Poll, o.Workers),
 		configs: &configs.Reconciler{
 			Provider: o.Provider, Cluster: o.Cluster, Resolver: o.Resolver, Store: store, Queue: queues.Configs, Log: o.Log, Secrets: o.Secrets,
-			AbsenceDelay: o.AbsenceDelay,
+			AbsenceDelay: o.AbsenceDelay, Health: monitor, Engine: o.Engine, Events: o.Events, Secondary: o.Shard.Index > 0,
 		},
 		reporter: status.Reporter{Events: o.Events, Log: o.Log},
 		memories: memories{byKey: map[cluster.Key]*memory{}},
@@ -118,7 +128,9 @@ func (r *Reconciler) Run(ctx context.Context, started func()) error {
 	started()
 
 	var controllers errgroup.Group
-	controllers.Go(func() error { return r.runController(ctx, "resources", r.queues.Resources, r.Workers, r.reconcile) })
+	// The queue says how many work at once. Only a config that has a plugin can stall, so its reserve never runs out.
+	workers := r.Workers + r.Engine.Options().MaxPlugins*queue.Reserve(r.Workers)
+	controllers.Go(func() error { return r.runController(ctx, "resources", r.queues.Resources, workers, r.reconcile) })
 	controllers.Go(func() error { return r.runController(ctx, "configs", r.queues.Configs, 2, r.configs.Reconcile) })
 	return errors.Join(controllers.Wait(), r.drain(stopBackground))
 }

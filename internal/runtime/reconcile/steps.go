@@ -15,12 +15,10 @@ import (
 	"github.com/jetway-io/jetway/internal/runtime/binding"
 	"github.com/jetway-io/jetway/internal/runtime/cluster"
 	"github.com/jetway-io/jetway/internal/runtime/metrics"
-	"github.com/jetway-io/jetway/internal/runtime/problem"
 	"github.com/jetway-io/jetway/internal/runtime/queue"
 	"github.com/jetway-io/jetway/internal/runtime/status"
 	"github.com/jetway-io/jetway/internal/tf"
 	"github.com/jetway-io/jetway/internal/tf/engine"
-	"github.com/jetway-io/jetway/internal/tf/plugin"
 	"github.com/jetway-io/jetway/pkg/apis"
 )
 
@@ -48,6 +46,7 @@ func (r *Reconciler) reconcile(ctx context.Context, key cluster.Key) (reconcile.
 		return reconcile.Result{}, err
 	case object == nil:
 		r.memories.forget(key, r.Secrets)
+		r.health.Withdraw(key)
 		if _, err = r.store.Unprotect(ctx, state.Key(key)); errors.Is(err, state.ErrConflict) {
 			return queue.Soon(), nil
 		}
@@ -69,9 +68,12 @@ func (r *Reconciler) reconcile(ctx context.Context, key cluster.Key) (reconcile.
 	case t.deleting():
 		res = r.finalize(ctx, t, b, m, s)
 	case kind.Mode == tf.Data:
-		res.outcome = r.lookUp(ctx, t, b, s)
+		res.outcome = r.lookUp(ctx, t, b, m, s)
 	default:
 		res = r.manage(ctx, t, b, m, s)
+	}
+	if ctx.Err() == nil {
+		res.outcome = r.reviewCalls(t, m, s, res)
 	}
 	return r.finish(ctx, t, b, m, s, res), nil
 }
@@ -102,7 +104,7 @@ func (r *Reconciler) manage(ctx context.Context, t target, b *binding.Binding, m
 	if stop != nil {
 		return result{outcome: stop}
 	}
-	client, stop := r.connect(ctx, t, want.config)
+	client, stop := r.connect(ctx, t, want.config, m)
 	if stop != nil {
 		return result{outcome: stop}
 	}
@@ -124,7 +126,7 @@ func (r *Reconciler) manage(ctx context.Context, t target, b *binding.Binding, m
 	if steady && r.fullPlans.Due(t.key, now.record.Settled.At) {
 		done, admitted := r.fullPlans.Admit()
 		defer done()
-		steady = !admitted
+		steady = !admitted || r.applyLimit.full(want.config.key)
 	}
 	if steady {
 		now = now.withoutVolatileChanges()
@@ -140,7 +142,7 @@ func (r *Reconciler) manage(ctx context.Context, t target, b *binding.Binding, m
 		reportInSync(m, s)
 		res = result{outcome: t.stopOn(now.saveObserved(ctx, b)), steady: true}
 	default:
-		res = r.converge(ctx, now, client, b, m, s, hookErr == nil)
+		res = r.applyLimit.within(want.config.key, func() result { return r.converge(ctx, now, client, b, m, s, hookErr == nil) })
 	}
 	res.outcome = cmp.Or(res.outcome, t.stopOn(hookErr))
 	if drift := b.Record().Drift; res.outcome == nil && t.policies.ShouldUpdate() {
@@ -159,7 +161,7 @@ func (res *result) closeUnlessHandedOn(client *engine.Client) {
 }
 
 // lookUp reads a data source.
-func (r *Reconciler) lookUp(ctx context.Context, t target, b *binding.Binding, s *status.Draft) *status.Outcome {
+func (r *Reconciler) lookUp(ctx context.Context, t target, b *binding.Binding, m *memory, s *status.Draft) *status.Outcome {
 	if stop := t.stopOn(b.AddFinalizer(ctx)); stop != nil {
 		return stop
 	}
@@ -167,7 +169,7 @@ func (r *Reconciler) lookUp(ctx context.Context, t target, b *binding.Binding, s
 	if stop != nil {
 		return stop
 	}
-	client, stop := r.connect(ctx, t, want.config)
+	client, stop := r.connect(ctx, t, want.config, m)
 	if stop != nil {
 		return stop
 	}
@@ -222,22 +224,11 @@ func load(ctx context.Context, t target, b *binding.Binding, m *memory, s *statu
 	return t.stopOn(b.TakeOver(ctx))
 }
 
-func (r *Reconciler) connect(ctx context.Context, t target, config providerConfig) (*engine.Client, *status.Outcome) {
-	client, err := r.Engine.Open(ctx, config.Plugin, t.resource.Mode, t.resource.Type)
-	if errors.Is(err, plugin.ErrFull) {
-		return nil, t.requeueSoon("Waiting for a process of the Terraform provider: all that --max-plugins allows are busy with other configs")
-	}
-	if _, invalid := errors.AsType[plugin.ConfigError](err); invalid {
-		return nil, status.Failure(apis.ReasonProviderConfigInvalid, "%s: %s", config.key, problem.Describe(err, r.Resolver.Provider.Root, "spec.config"))
-	}
-	return client, t.stopOn(err)
-}
-
 func (r *Reconciler) finish(ctx context.Context, t target, b *binding.Binding, m *memory, s *status.Draft, res result) reconcile.Result {
 	o := *cmp.Or(res.outcome, &status.Outcome{Kind: status.Succeeded})
 	switch {
 	case ctx.Err() != nil:
-		res.apply.discard()
+		res.apply.close()
 		return reconcile.Result{}
 	case o.Kind == status.Stale:
 		return queue.Soon()
@@ -247,7 +238,7 @@ func (r *Reconciler) finish(ctx context.Context, t target, b *binding.Binding, m
 
 	switch err := report(ctx, b, m, s, o); {
 	case err != nil:
-		if res.apply.discard(); !apierrors.IsNotFound(err) {
+		if res.apply.close(); !apierrors.IsNotFound(err) {
 			t.log().Error(err, "Cannot report on a resource")
 		}
 		o.RetryIn = m.schedule.Failed()
@@ -257,7 +248,7 @@ func (r *Reconciler) finish(ctx context.Context, t target, b *binding.Binding, m
 	case o.Kind == status.Paused:
 		return reconcile.Result{}
 	case o.Kind != status.Succeeded && o.RetryIn == 0:
-		o.RetryIn = m.schedule.Failed()
+		o.RetryIn = max(m.schedule.Failed(), t.contact.retryAfter)
 	default:
 		m.schedule.Reset()
 	}

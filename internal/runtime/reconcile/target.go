@@ -22,7 +22,7 @@ import (
 )
 
 // A target is the object that is being reconciled, as the reconcile found it. No
-// step changes it. Like a logger, its reader and its secrets only take notes.
+// step changes it. Like a logger, its reader, secrets and contact only take notes.
 type target struct {
 	kind     *cluster.ManagedKind
 	key      cluster.Key
@@ -34,12 +34,13 @@ type target struct {
 
 	reader  *cluster.Reader
 	secrets *redact.Secrets
+	contact *contact
 	logger  logr.Logger
 }
 
 // newTarget returns a target that can be reported on even when it fails.
 func (r *Reconciler) newTarget(kind *cluster.ManagedKind, object *cluster.Managed, reader *cluster.Reader) (t target, err error) {
-	t = target{kind: kind, key: kind.KeyOf(object), object: object, policies: policiesOf(kind, object), poll: r.Poll, began: time.Now(), reader: reader, logger: r.Log}
+	t = target{kind: kind, key: kind.KeyOf(object), object: object, policies: policiesOf(kind, object), poll: r.Poll, began: time.Now(), reader: reader, contact: &contact{}, logger: r.Log}
 	if own, ok := meta.GetPollInterval(object); ok {
 		t.poll = max(own, time.Second)
 	}

@@ -92,7 +92,7 @@ func (o observer) control(ctx context.Context) presence {
 	return result
 }
 
-// expected adds a resource's record, and reports whether that says that it exists.
+// expected adds a resource's record, and reports whether that says that it exists. One that crashes the plugin is no witness.
 func (o observer) expected(ctx context.Context, n other) (other, bool) {
 	stored := o.reconciler.store.Peek(ctx, state.Key(n.kind.KeyOf(n.object)))
 	if stored == nil {
@@ -100,7 +100,7 @@ func (o observer) expected(ctx context.Context, n other) (other, bool) {
 	}
 	n.record = stored.Record
 	destroying := destroyedOnce(stored.Record) || stored.Claim != "" && (n.object.DeletionTimestamp != nil || stored.Replacing != "")
-	return n, stored.Instance != nil && !stored.Instance.Tainted && stored.Gone == nil && !stored.Unconfirmed && !destroying && stored.Config == o.want.config.ref()
+	return n, !n.object.Is(apis.TypeIsolated) && stored.Instance != nil && !stored.Instance.Tainted && stored.Gone == nil && !stored.Unconfirmed && !destroying && stored.Config == o.want.config.ref()
 }
 
 // examine reads the others, and stores nothing of what it finds.
@@ -115,7 +115,11 @@ func (o observer) examine(ctx context.Context, others []other) []witness {
 	for i, n := range others {
 		witnesses[i] = witness{presence: missing, sameKind: n.kind == o.kind, shared: len(via) == 0 || slices.Contains(n.record.Via, via[len(via)-1])}
 		if !marksSuffice {
-			reads.Go(func() { witnesses[i].presence, witnesses[i].unique = o.readOther(ctx, n) })
+			reads.Go(func() {
+				defer contain(o.target)
+				witnesses[i].presence = unread
+				witnesses[i].presence, witnesses[i].unique = o.readOther(ctx, n)
+			})
 		}
 	}
 	reads.Wait()

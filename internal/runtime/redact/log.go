@@ -48,16 +48,26 @@ func (l *Log) Forget(owner string) {
 	delete(l.owners, owner)
 }
 
-// Write writes one whole log entry.
-func (l *Log) Write(entry []byte) (int, error) {
+// Mask returns text with the secrets of all owners hidden.
+func (l *Log) Mask(text string) string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	text := string(entry)
+	return l.mask(text)
+}
+
+func (l *Log) mask(text string) string {
 	var spans []span
 	for _, r := range l.owners {
 		spans = r.find(text, spans)
 	}
-	if _, err := io.WriteString(l.out, mask(text, spans)); err != nil {
+	return mask(text, spans)
+}
+
+// Write writes one whole log entry.
+func (l *Log) Write(entry []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if _, err := io.WriteString(l.out, l.mask(string(entry))); err != nil {
 		return 0, err
 	}
 	return len(entry), nil

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jetway-io/jetway/internal/resource/convert"
 	"github.com/jetway-io/jetway/internal/runtime/cluster"
@@ -100,6 +101,8 @@ func (r *Resolver) Config(ctx context.Context, reader *cluster.Reader, key clust
 	config.Defaults, config.Store, config.Deleting = c.Spec.Defaults, store, c.DeletionTimestamp != nil
 	config.Plugin = plugin.Config{Owner: key.ID(), Digest: Digest(values, env, isolated), Values: values, Env: env, Isolated: isolated}
 	config.Digest = config.Plugin.Digest
+	config.Plugin.MaxAge, _ = time.ParseDuration(c.Spec.Plugin.MaxAge) // The CRD admits nothing else, and "" is the default.
+	config.Plugin.CallsPerSecond = float64(c.Spec.Plugin.CallsPerSecond) / float64(max(1, r.Shards))
 	err = r.applyHook(ctx, c, &config)
 	return config, err
 }
@@ -200,7 +203,7 @@ func (r *Resolver) applyHook(ctx context.Context, c *cluster.Config, config *Con
 		return nil
 	}
 	root, given := r.Provider.Root, config.Plugin.Values
-	values, err := r.Hooks.Block(ctx, hook.Request{
+	values, expires, err := r.Hooks.Block(ctx, hook.Request{
 		ID: config.Plugin.Owner, Basis: Digest(config.Digest, c.UID, c.Labels, c.Annotations), Object: &c.ObjectMeta, Root: root, Values: given,
 		Secrets: config.Secrets,
 	})
@@ -218,7 +221,8 @@ func (r *Resolver) applyHook(ctx context.Context, c *cluster.Config, config *Con
 		return true
 	})
 	// New credentials need a new plugin process, but are no reason to plan every resource again.
+	// A new expiry stands for credentials that the plugin fetches by itself.
 	config.Digest = Digest(config.Digest, convert.Clone(values, credentials...))
-	config.Plugin.Values, config.Plugin.Digest = values, Digest(config.Plugin.Digest, values)
+	config.Plugin.Values, config.Plugin.Digest = values, Digest(config.Plugin.Digest, values, expires.Unix())
 	return nil
 }

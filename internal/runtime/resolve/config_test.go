@@ -107,16 +107,20 @@ func TestWhatChangesTheDigests(t *testing.T) {
 		replans, newPlugin bool
 	}{
 		"an edit that the plugin cannot see changes neither": {second: first + `, allowedNamespaces: [a]`},
+		"nor do the plugin's settings":                       {second: first + `, plugin: {maxAge: 1m, callsPerSecond: 3}`},
 		"another argument changes both":                      {second: `config: {region: south}`, replans: true, newPlugin: true},
 		"another environment changes both":                   {second: first + `, env: [{name: A}]`, replans: true, newPlugin: true},
 		"a hook's new credential needs no new plan":          {second: first, renewed: "token", newPlugin: true},
+		"a hook's new expiry alone renews the plugin":        {second: first, renewed: "nothing", newPlugin: true},
 		"a hook's new plain argument does":                   {second: first, renewed: "region", replans: true, newPlugin: true},
 	} {
 		t.Run(purpose, func(t *testing.T) {
 			withResolver(t, nil, func(t *testing.T, f *fixture) {
 				if c.renewed != "" {
 					f.Hooks.ClusterConfig = func(_ context.Context, _ *metav1.ObjectMeta, v tf.Object) (time.Time, error) {
-						v[c.renewed] = time.Now().String()
+						if c.renewed != "nothing" {
+							v[c.renewed] = time.Now().String()
+						}
 						return time.Now().Add(time.Minute), nil
 					}
 				}

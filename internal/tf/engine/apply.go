@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -48,7 +50,12 @@ type Outcome struct {
 func (p *Plan) Apply(ctx context.Context, journal Journal) Outcome {
 	w := p.workspace
 	a := &applier{client: w.client, journal: journal, secrets: p.secrets, legacy: w.proxy.Legacy, outcome: Outcome{Instance: p.prior}}
-	w.proxy.Permit(func(request protocol.Raw) (protocol.Raw, error) { return a.call(ctx, request) })
+	w.client.timeout = max(w.client.timeout, longestRead) // No worker waits for the reads from here on.
+	slot := w.slot
+	w.proxy.Permit(func(request protocol.Raw) (protocol.Raw, error) {
+		defer slot.awaitPlugin()()
+		return a.call(ctx, request)
+	})
 
 	options := []tfexec.ApplyOption{w.reattach, tfexec.Lock(false), tfexec.Backup("-")}
 	if p.Action != Delete {
@@ -98,7 +105,7 @@ type applier struct {
 	outcome Outcome
 }
 
-func (a *applier) call(ctx context.Context, raw protocol.Raw) (protocol.Raw, error) {
+func (a *applier) call(ctx context.Context, raw protocol.Raw) (answer protocol.Raw, err error) {
 	a.calls++
 	request, response := &protocol.ApplyRequest{}, &protocol.ApplyResponse{}
 	creating := a.outcome.Instance == nil
@@ -106,11 +113,22 @@ func (a *applier) call(ctx context.Context, raw protocol.Raw) (protocol.Raw, err
 		a.outcome.Err, a.outcome.Unknown = err, creating && sent
 		return nil, err
 	}
+	sent := false
+	defer func() {
+		// This runs apart from any reconcile, so a panic would end the process and lose every running change.
+		if bug := recover(); bug != nil {
+			a.client.engine.options.Log.Error(nil, "A change has panicked", "panic", fmt.Sprint(bug), "stack", string(debug.Stack()))
+			answer, err = fail(fmt.Errorf("a bug in Jetway, whose trace is in the provider's log: %v", bug), sent)
+		}
+	}()
 	if err := proto.Unmarshal(raw, request); err != nil {
 		return fail(err, false)
 	}
 	if creating != request.GetPriorState().IsNull() {
 		return fail(errors.New("the CLI asked for a change that does not follow from the resource's state"), false)
+	}
+	if err := a.client.plugin.AwaitTurn(ctx); err != nil {
+		return fail(err, false)
 	}
 	if a.client.engine.interrupted.Load() {
 		return fail(errors.New("the provider is stopping"), false)
@@ -118,8 +136,11 @@ func (a *applier) call(ctx context.Context, raw protocol.Raw) (protocol.Raw, err
 	if err := a.journal(a.outcome.Instance); err != nil {
 		return fail(err, false)
 	}
-	var answer protocol.Raw
+	ctx, cancel := plugin.WithTimeout(ctx, a.client.engine.options.ApplyTimeout)
+	defer cancel()
+	sent = true
 	if err := a.client.plugin.Call(ctx, protocol.Apply, &raw, &answer); err != nil {
+		a.client.note(true, err)
 		return fail(err, !errors.Is(err, plugin.ErrNotSent))
 	}
 	if err := proto.Unmarshal(answer, response); err != nil {
@@ -135,6 +156,7 @@ func (a *applier) call(ctx context.Context, raw protocol.Raw) (protocol.Raw, err
 func (a *applier) applyResponse(request *protocol.ApplyRequest, response *protocol.ApplyResponse, creating bool) error {
 	o, codec := &a.outcome, a.client.typ.Shape
 	o.Err = protocol.Errors(response.GetDiagnostics())
+	a.client.note(true, o.Err)
 	v, err := codec.Decode(response.GetNewState())
 	if prior, _ := codec.Decode(request.GetPriorState()); err == nil && lostID(prior, v) {
 		v = cty.NullVal(codec.Type)

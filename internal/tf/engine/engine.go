@@ -13,7 +13,6 @@ import (
 
 	"github.com/go-logr/logr"
 
-	"github.com/jetway-io/jetway/internal/tf"
 	"github.com/jetway-io/jetway/internal/tf/install"
 	"github.com/jetway-io/jetway/internal/tf/plugin"
 	"github.com/jetway-io/jetway/internal/tf/protocol"
@@ -32,8 +31,14 @@ type Options struct {
 	// MaxPlugins and PluginIdleTimeout bound the pool of plugin processes.
 	MaxPlugins        int
 	PluginIdleTimeout time.Duration
+	// PluginMaxAge is how long a process takes new work, unless its config says otherwise.
+	PluginMaxAge time.Duration
+	// ReadTimeout bounds a call that changes nothing, and ApplyTimeout one that does.
+	ReadTimeout, ApplyTimeout time.Duration
 
-	Log logr.Logger
+	// Mask hides all known secrets in a text.
+	Mask func(string) string
+	Log  logr.Logger
 }
 
 // An Engine serves every resource of one Terraform provider.
@@ -58,7 +63,8 @@ func New(o Options) (*Engine, error) {
 		slots:   newSlots(work.path, o.MaxConcurrency),
 		pool: plugin.NewPool(plugin.Options{
 			Executable: o.Plugin, Name: o.Address.Type, Dir: work.path,
-			MaxProcesses: o.MaxPlugins, IdleTimeout: o.PluginIdleTimeout, Log: o.Log,
+			MaxProcesses: o.MaxPlugins, IdleTimeout: o.PluginIdleTimeout, MaxAge: o.PluginMaxAge,
+			ConfigureTimeout: o.ReadTimeout, Mask: o.Mask, Log: o.Log,
 		}),
 	}, nil
 }
@@ -86,29 +92,14 @@ func (e *Engine) Close() error {
 	return e.work.remove()
 }
 
-// A Client works on resources of one type, through one configured plugin.
-type Client struct {
-	engine *Engine
-	plugin *plugin.Lease
-	typ    *plugin.Type
-}
-
-// Open returns a client, starting a plugin if need be. It must be closed.
-func (e *Engine) Open(ctx context.Context, config plugin.Config, mode tf.Mode, typeName string) (*Client, error) {
+// Check starts a plugin with a config, unless one is running, and returns what it has against that.
+func (e *Engine) Check(ctx context.Context, config plugin.Config) error {
 	lease, err := e.pool.Acquire(ctx, config)
-	if err != nil {
-		return nil, err
-	}
-	t, err := lease.Type(typeName, mode == tf.Data)
-	if err != nil {
+	if err == nil {
 		lease.Release()
-		return nil, err
 	}
-	return &Client{engine: e, plugin: lease, typ: t}, nil
+	return err
 }
-
-// Close lets go of the plugin.
-func (c *Client) Close() { c.plugin.Release() }
 
 // An InvalidError means that the CLI or the plugin rejected a configuration.
 type InvalidError struct{ error }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"time"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -32,8 +33,6 @@ func (c *Client) IdentityAttributes() (required, optional []string) {
 // import ID. It returns nil if the read finds none.
 func (c *Client) Import(ctx context.Context, q tf.Query) (_ *Observation, err error) {
 	defer func() { metrics.CountOperation("import", err) }()
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
 	stub, err := c.importStub(ctx, q)
 	if stub == nil {
 		return nil, err
@@ -51,8 +50,6 @@ func (c *Client) Import(ctx context.Context, q tf.Query) (_ *Observation, err er
 
 // CheckImport returns what the importer has against a query. It leaves out the read.
 func (c *Client) CheckImport(ctx context.Context, q tf.Query) error {
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
 	_, err := c.importStub(ctx, q)
 	return err
 }
@@ -123,8 +120,13 @@ func (c *Client) List(ctx context.Context, arguments map[string]string, withValu
 		return err
 	}
 	defer func() { metrics.CountOperation("list", err) }()
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	if err := c.plugin.AwaitTurn(ctx); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	silence := time.AfterFunc(c.timeout, cancel)
+	defer silence.Stop()
 	receive, err := c.plugin.Stream(ctx, protocol.List, &protocol.ListRequest{
 		TypeName: c.typ.Name, Config: config, IncludeResourceObject: withValues, Limit: math.MaxInt32,
 	})
@@ -132,9 +134,12 @@ func (c *Client) List(ctx context.Context, arguments map[string]string, withValu
 		return err
 	}
 	for {
+		silence.Reset(c.timeout)
 		event := &protocol.ListEvent{}
 		if err := receive(event); errors.Is(err, io.EOF) {
 			return nil
+		} else if err != nil && !silence.Stop() {
+			return fmt.Errorf("%s failed: %w", protocol.List, plugin.ErrTimeout)
 		} else if err != nil {
 			return fmt.Errorf("%s failed: %w", protocol.List, err)
 		}

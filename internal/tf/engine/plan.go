@@ -7,11 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
 	"github.com/jetway-io/jetway/internal/tf"
 	"github.com/jetway-io/jetway/internal/tf/metrics"
+	"github.com/jetway-io/jetway/internal/tf/plugin"
 	"github.com/jetway-io/jetway/internal/tf/proxy"
 )
 
@@ -42,6 +44,8 @@ type Request struct {
 	Repair bool
 	// Urgent puts the request ahead of routine ones.
 	Urgent bool
+	// Fragile is as in [plugin.Work].
+	Fragile bool
 }
 
 // A Plan is a change that is ready to be applied. It occupies one of the CLI's
@@ -65,11 +69,14 @@ func (c *Client) Plan(ctx context.Context, r Request) (_ *Plan, err error) {
 		prior = new(*prior)
 		prior.Tainted = false
 	}
+	if r.Urgent {
+		c.plugin = c.plugin.For(ctx, plugin.Work{Shape: c.shapeOf(r), Fragile: r.Fragile})
+	}
 	w, err := c.newWorkspace(ctx, body, prior, r.Urgent)
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	ctx, cancel := context.WithTimeout(ctx, max(c.timeout, longestRead))
 	defer cancel()
 	output, err := w.run("plan", func(out *bytes.Buffer) error {
 		_, err := w.slot.cli.PlanJSON(ctx, out, w.reattach, tfexec.Lock(false), tfexec.Out(planFile))
@@ -85,10 +92,18 @@ func (c *Client) Plan(ctx context.Context, r Request) (_ *Plan, err error) {
 		err = fmt.Errorf("the CLI planned the unexpected action %q", action)
 	}
 	if err != nil {
+		if _, invalid := errors.AsType[InvalidError](err); !invalid {
+			c.note(false, w.proxy.Findings().Failed)
+		}
 		w.close()
 		return nil, err
 	}
 	return &Plan{Action: action, workspace: w, prior: r.Prior, secrets: r.Secrets}, nil
+}
+
+// shapeOf returns the [plugin.Work.Shape] of a request.
+func (c *Client) shapeOf(r Request) string {
+	return fmt.Sprint(c.typ.Name, slices.Sorted(maps.Keys(r.Body)))
 }
 
 // PlanDelete prepares to destroy a resource, for which its state is enough.

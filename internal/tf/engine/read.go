@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/zclconf/go-cty/cty"
 	"google.golang.org/protobuf/proto"
@@ -16,9 +15,6 @@ import (
 	"github.com/jetway-io/jetway/internal/tf/plugin"
 	"github.com/jetway-io/jetway/internal/tf/protocol"
 )
-
-// readTimeout bounds a read or a plan. It is the default of most providers' own timeouts.
-const readTimeout = 20 * time.Minute
 
 // An Observation is an external resource at one moment.
 type Observation struct {
@@ -38,8 +34,6 @@ type encoded struct {
 
 // Recall returns what a stored instance holds, without asking the outside system.
 func (c *Client) Recall(ctx context.Context, stored *tf.Instance) (*Observation, error) {
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
 	if stored.SchemaVersion > c.typ.Version || c.typ.Identity != nil && stored.IdentityVersion > c.typ.IdentityVersion {
 		return nil, &DowngradeError{fmt.Sprintf(
 			"it was written by version %s of the Terraform provider, with a newer schema than that of version %s, which runs now",
@@ -73,8 +67,6 @@ func (c *Client) Recall(ctx context.Context, stored *tf.Instance) (*Observation,
 // if nothing has changed, and nil if the resource is gone.
 func (c *Client) Refresh(ctx context.Context, prior *Observation) (o *Observation, err error) {
 	defer func() { metrics.CountOperation("read", err) }()
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
 	now, err := c.read(ctx, prior.encoded)
 	if err != nil {
 		return nil, err
@@ -127,19 +119,9 @@ func (c *Client) read(ctx context.Context, current encoded) (encoded, error) {
 	if problems, _ := errors.AsType[protocol.Problems](err); len(problems) == 1 && response.GetNewState() != nil && response.GetNewState().IsNull() &&
 		strings.HasPrefix(problems[0].Message, "Missing Resource Identity After Read") {
 		err = nil // The framework wants an identity even of a resource that the read has found gone.
-	}
-	if err != nil && !errors.Is(ctx.Err(), context.Canceled) {
-		c.plugin.Suspect()
+		c.note(true, nil)
 	}
 	return encoded{response.GetNewState(), response.GetPrivate(), response.GetNewIdentity()}, err
-}
-
-// call makes a call, and returns the errors in its diagnostics too.
-func (c *Client) call(ctx context.Context, m protocol.Method, request any, response protocol.Response) error {
-	if err := c.plugin.Call(ctx, m, request, response); err != nil {
-		return err
-	}
-	return protocol.Errors(response.GetDiagnostics())
 }
 
 func (c *Client) upgradeState(ctx context.Context, stored *tf.Instance) (*protocol.DynamicValue, error) {
@@ -214,14 +196,12 @@ func (c *Client) observationOf(v cty.Value, e encoded) (*Observation, error) {
 // Lookup reads a data source.
 func (c *Client) Lookup(ctx context.Context, values tf.Object) (_ tf.Object, err error) {
 	defer func() { metrics.CountOperation("lookup", err) }()
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
 	config, err := c.typ.Shape.Configuration(values)
 	if err != nil {
 		return nil, InvalidError{err}
 	}
 	validated := &protocol.DiagnosticsResponse{}
-	if err := c.plugin.Call(ctx, protocol.ValidateData, &protocol.ValidateDataRequest{TypeName: c.typ.Name, Config: config}, validated); err != nil {
+	if err := c.send(ctx, protocol.ValidateData, &protocol.ValidateDataRequest{TypeName: c.typ.Name, Config: config}, validated); err != nil {
 		return nil, err
 	}
 	if err := protocol.Errors(validated.GetDiagnostics()); err != nil {
@@ -229,7 +209,6 @@ func (c *Client) Lookup(ctx context.Context, values tf.Object) (_ tf.Object, err
 	}
 	response := &protocol.ReadDataResponse{}
 	if err := c.call(ctx, protocol.ReadData, &protocol.ReadDataRequest{TypeName: c.typ.Name, Config: config, ProviderMeta: c.typ.Meta}, response); err != nil {
-		c.plugin.Suspect()
 		return nil, err
 	}
 	result, err := c.typ.Shape.Values(response.GetState())

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,9 @@ import (
 	"github.com/jetway-io/jetway/internal/tf/metrics"
 )
 
+// A CLI that has waited this long for the plugin is stalled: it needs no CPU, and may wait much longer.
+const stallAfter = 250 * time.Millisecond
+
 // A slot is the right to run one CLI process at a time.
 type slot struct {
 	dir string
@@ -21,65 +25,114 @@ type slot struct {
 	cli *tfexec.Terraform
 }
 
-// slots hands out a fixed number of slots, to urgent work first.
+// slots hands out a limited number of slots: to the config that has the fewest, and among its
+// requests to the urgent ones. Where CLIs are stalled, a config that has none gets one beyond
+// the limit, so no config ever waits for another's server.
 type slots struct {
+	dir   string
+	limit int
+
 	mu      sync.Mutex
+	made    int
 	free    []*slot
+	granted map[*grant]bool
 	waiters []*waiter
 }
 
+// A grant is a slot in use.
+type grant struct {
+	*slot
+	slots *slots
+	owner string
+	// stalls counts its calls that have taken too long and not yet ended.
+	stalls int
+}
+
 type waiter struct {
+	owner  string
 	urgent bool
-	grant  chan *slot
+	grant  chan *grant
 }
 
 func newSlots(dir string, n int) *slots {
-	s := &slots{}
-	for i := range n {
-		s.free = append(s.free, &slot{dir: filepath.Join(dir, strconv.Itoa(i))})
-	}
-	return s
+	return &slots{dir: dir, limit: n, granted: map[*grant]bool{}}
 }
 
-func (s *slots) acquire(ctx context.Context, urgent bool) (*slot, error) {
+func (s *slots) acquire(ctx context.Context, owner string, urgent bool) (*grant, error) {
 	defer func(start time.Time) { metrics.QueueWait.Observe(time.Since(start).Seconds()) }(time.Now())
-	w := &waiter{urgent: urgent, grant: make(chan *slot, 1)}
-	s.mu.Lock()
-	s.waiters = append(s.waiters, w)
-	s.dispatch()
-	s.mu.Unlock()
-
+	w := &waiter{owner: owner, urgent: urgent, grant: make(chan *grant, 1)}
+	s.update(func() { s.waiters = append(s.waiters, w) })
 	select {
 	case granted := <-w.grant:
 		return granted, nil
 	case <-ctx.Done():
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if i := slices.Index(s.waiters, w); i >= 0 {
-		s.waiters = slices.Delete(s.waiters, i, i+1)
-	} else {
-		s.free = append(s.free, <-w.grant)
-		s.dispatch()
+	s.update(func() { s.waiters = slices.DeleteFunc(s.waiters, func(other *waiter) bool { return other == w }) })
+	select {
+	case granted := <-w.grant:
+		s.release(granted)
+	default:
 	}
 	return nil, ctx.Err()
 }
 
-func (s *slots) release(freed *slot) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.free = append(s.free, freed)
-	s.dispatch()
+func (s *slots) release(g *grant) {
+	s.update(func() {
+		delete(s.granted, g)
+		s.free = append(s.free, g.slot)
+	})
 }
 
-// dispatch grants the slot that was used last, whose handle is likeliest to exist.
-func (s *slots) dispatch() {
-	for len(s.free) > 0 && len(s.waiters) > 0 {
-		next := max(0, slices.IndexFunc(s.waiters, func(w *waiter) bool { return w.urgent }))
-		s.waiters[next].grant <- s.free[len(s.free)-1]
-		s.free = s.free[:len(s.free)-1]
-		s.waiters = slices.Delete(s.waiters, next, next+1)
+// awaitPlugin says that the slot's CLI waits for a call until done is called.
+func (g *grant) awaitPlugin() (done func()) {
+	timer := time.AfterFunc(stallAfter, func() { g.slots.update(func() { g.stalls++ }) })
+	return func() {
+		if !timer.Stop() {
+			g.slots.update(func() { g.stalls-- })
+		}
 	}
+}
+
+// update makes a change under the lock, and grants what can be granted then.
+func (s *slots) update(change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for change(); len(s.waiters) > 0; {
+		held, working := map[string]int{}, 0
+		for g := range s.granted {
+			if held[g.owner]++; g.stalls <= 0 {
+				working++
+			}
+		}
+		next := slices.MinFunc(s.waiters, func(a, b *waiter) int {
+			return cmp.Or(cmp.Compare(held[a.owner], held[b.owner]), cmp.Compare(a.rank(), b.rank()))
+		})
+		if len(s.granted) >= s.limit && (held[next.owner] > 0 || working >= s.limit) {
+			return
+		}
+		g := &grant{slot: s.take(), slots: s, owner: next.owner}
+		s.granted[g] = true
+		s.waiters = slices.DeleteFunc(s.waiters, func(w *waiter) bool { return w == next })
+		next.grant <- g
+	}
+}
+
+func (w *waiter) rank() int {
+	if w.urgent {
+		return 0
+	}
+	return 1
+}
+
+// take returns the slot that was used last, whose handle is likeliest to exist.
+func (s *slots) take() *slot {
+	if len(s.free) == 0 {
+		s.made++
+		return &slot{dir: filepath.Join(s.dir, strconv.Itoa(s.made))}
+	}
+	last := s.free[len(s.free)-1]
+	s.free = s.free[:len(s.free)-1]
+	return last
 }
 
 // wanted reports whether anyone is waiting for a slot.

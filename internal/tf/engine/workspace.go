@@ -34,7 +34,7 @@ const (
 // a proxy for the CLI to attach to, and the slot in which to run it.
 type workspace struct {
 	client   *Client
-	slot     *slot
+	slot     *grant
 	proxy    *proxy.Proxy
 	reattach *tfexec.ReattachOption
 }
@@ -42,7 +42,7 @@ type workspace struct {
 // newWorkspace waits for a slot and fills its folder. Without a body, the
 // configuration has no resource, so that applying it destroys prior.
 func (c *Client) newWorkspace(ctx context.Context, body tf.Object, prior *tf.Instance, urgent bool) (*workspace, error) {
-	s, err := c.engine.slots.acquire(ctx, urgent)
+	s, err := c.engine.slots.acquire(ctx, c.plugin.Owner(), urgent)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +74,7 @@ func (w *workspace) prepare(ctx context.Context, body tf.Object, prior *tf.Insta
 		}
 	}
 	socket := filepath.Join(dir, "socket")
-	if w.proxy, err = proxy.Serve(ctx, socket, c.plugin, c.typ); err != nil {
+	if w.proxy, err = proxy.Serve(ctx, socket, forwarder{c, w.slot}, c.typ); err != nil {
 		return err
 	}
 	// Without Test, the CLI would assume protocol 5 and kill the process afterwards.
@@ -86,6 +86,19 @@ func (w *workspace) prepare(ctx context.Context, body tf.Object, prior *tf.Insta
 		w.slot.cli, err = newCLI(ctx, c.engine.options.CLI, dir)
 	}
 	return err
+}
+
+// A forwarder makes the calls that a proxy passes on.
+type forwarder struct {
+	client *Client
+	slot   *grant
+}
+
+func (f forwarder) Protocol() int { return f.client.plugin.Protocol() }
+
+func (f forwarder) Call(ctx context.Context, m protocol.Method, request, response any) error {
+	defer f.slot.awaitPlugin()()
+	return f.client.send(ctx, m, request, response)
 }
 
 func newCLI(ctx context.Context, executable, dir string) (*tfexec.Terraform, error) {

@@ -14,6 +14,9 @@ var (
 	Plugins = prometheus.NewGauge(prometheus.GaugeOpts{
 		Name: "jetway_plugin_processes", Help: "Processes of the Terraform provider that are running.",
 	})
+	Crashes = prometheus.NewCounter(prometheus.CounterOpts{
+		Name: "jetway_plugin_crashes_total", Help: "Processes of the Terraform provider that died under a call.",
+	})
 	QueueWait = prometheus.NewHistogram(prometheus.HistogramOpts{
 		Name: "jetway_queue_wait_seconds", Help: "Time that an operation waited for its turn to run the CLI.",
 		Buckets: prometheus.ExponentialBuckets(0.001, 4, 10),
@@ -22,7 +25,7 @@ var (
 
 // Collectors returns all the metrics of this package.
 func Collectors() []prometheus.Collector {
-	return []prometheus.Collector{Operations, CLIRuns, Plugins, QueueWait}
+	return []prometheus.Collector{Operations, CLIRuns, Plugins, Crashes, QueueWait}
 }
 
 // CountOperation counts one operation by how it ended.

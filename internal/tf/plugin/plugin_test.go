@@ -25,6 +25,9 @@ const (
 	refuseVariable = "TEST_PLUGIN_REFUSE"
 )
 
+// secret is what the pool is told to mask.
+const secret = "hunter2"
+
 func TestMain(m *testing.M) {
 	folder := os.Getenv(folderVariable)
 	if folder == "" {
@@ -86,6 +89,8 @@ func (p *testPlugin) ReadResource(_ context.Context, r *tfprotov6.ReadResourceRe
 		p.leaked = bytes.Repeat([]byte{1}, 2*allowedGrowth)
 	case "crash":
 		os.Exit(1)
+	case "panic":
+		panic("the order was " + secret)
 	case "wait":
 		for ; ; time.Sleep(10 * time.Millisecond) {
 			if _, err := os.Stat(filepath.Join(p.folder, "proceed")); err == nil {

@@ -3,7 +3,8 @@
 //
 // A process is configured once, over gRPC, and never again. To replace one, the
 // pool retires it: new leases go to a fresh process, and the old one stops when
-// its last lease ends, so no call is dropped.
+// its last lease ends, so no call is dropped. renewal.go says when that happens,
+// and isolation.go when a configuration gets further processes.
 package plugin
 
 import (
@@ -22,13 +23,8 @@ const (
 	// A failure to start is remembered this long, so that a thousand resources
 	// with one bad config do not start a thousand processes.
 	failureMemory = 3 * time.Second
-	// Plugins leak. One is recycled when its memory has doubled and grown by
-	// this much again, or after this many calls.
-	allowedGrowth = 128 << 20
-	maxCalls      = 100_000
-	// What a plugin derives when it is configured, such as a token, may expire.
-	// A failed read retires a process that is at least this old.
-	suspectAge = 5 * time.Minute
+	// briefIdle is how long an idle process is kept that is unlikely to be needed again.
+	briefIdle = 10 * time.Second
 
 	sweepInterval = time.Second
 )
@@ -39,11 +35,17 @@ type Options struct {
 	Executable, Name string
 	// Dir is a private folder for the processes' sockets and temporary files.
 	Dir string
-	// MaxProcesses bounds the processes that take new leases.
+	// MaxProcesses bounds the processes that take new leases. As many again may be draining.
 	MaxProcesses int
 	// IdleTimeout is how long a process without leases is kept.
 	IdleTimeout time.Duration
-	Log         logr.Logger
+	// MaxAge stands in for a [Config.MaxAge] of zero. If both are zero, there is no limit.
+	MaxAge time.Duration
+	// ConfigureTimeout, unless it is zero, bounds the call that configures a process.
+	ConfigureTimeout time.Duration
+	// Mask, unless it is nil, hides the secrets in what a crashing process prints.
+	Mask func(string) string
+	Log  logr.Logger
 }
 
 // A Pool starts, shares and stops plugin processes.
@@ -55,14 +57,22 @@ type Pool struct {
 	workers sync.WaitGroup
 
 	mu sync.Mutex
-	// current holds, by digest, the entries that take new leases.
-	current map[string]*entry
+	// current holds the entries that take new leases.
+	current map[entryKey]*entry
 	// running holds every entry that has not been stopped.
 	running map[*entry]bool
+	owners  map[string]*owner
+	// proven holds each [Work.Shape] that has been applied without a crash.
+	proven map[string]bool
 }
 
+// An entryKey has a resource or a shape if the process serves only that.
+type entryKey struct{ digest, resource, shape string }
+
 type entry struct {
-	digest string
+	entryKey
+	// starter is the owner whose limits the process counts against.
+	starter *owner
 	// ready is closed once process, err, started and baseMemory are set.
 	ready      chan struct{}
 	process    *process
@@ -70,14 +80,18 @@ type entry struct {
 	started    time.Time
 	baseMemory int64
 
-	owners   map[string]bool
-	leases   int
+	owners map[*owner]bool
+	leases map[*Lease]bool
+	// life is the shortest that its owners allow, or zero.
+	life     time.Duration
 	lastUsed time.Time
+	// worked is set once a lease has asked for a type, and so is more than a check of the config.
+	worked bool
 }
 
 // NewPool returns an empty pool. It must be closed.
 func NewPool(o Options) *Pool {
-	p := &Pool{options: o, current: map[string]*entry{}, running: map[*entry]bool{}}
+	p := &Pool{options: o, current: map[entryKey]*entry{}, running: map[*entry]bool{}, owners: map[string]*owner{}, proven: map[string]bool{}}
 	p.ctx, p.cancel = context.WithCancel(context.Background())
 	p.workers.Go(func() {
 		for ticks := time.Tick(sweepInterval); ; {
@@ -98,14 +112,18 @@ var ErrFull = errors.New("all processes of the Terraform provider are busy")
 
 // Acquire returns a lease on a process with the given configuration.
 func (p *Pool) Acquire(ctx context.Context, c Config) (*Lease, error) {
-	e, err := p.claim(c)
+	return p.acquire(ctx, c, entryKey{digest: c.Digest, resource: c.Solo}, Work{})
+}
+
+func (p *Pool) acquire(ctx context.Context, c Config, key entryKey, work Work) (*Lease, error) {
+	lease := &Lease{pool: p, config: c, work: work, acquired: time.Now()}
+	err := p.claim(lease, key)
 	if err != nil {
 		return nil, err
 	}
-	lease := &Lease{pool: p, entry: e}
 	select {
-	case <-e.ready:
-		err = e.err
+	case <-lease.entry.ready:
+		err = lease.entry.err
 	case <-ctx.Done():
 		err = ctx.Err()
 	}
@@ -116,32 +134,34 @@ func (p *Pool) Acquire(ctx context.Context, c Config) (*Lease, error) {
 	return lease, nil
 }
 
-// claim takes a lease on the config's entry, which it starts if need be.
-func (p *Pool) claim(c Config) (*entry, error) {
+// claim gives a lease its entry, which it starts if need be.
+func (p *Pool) claim(l *Lease, key entryKey) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	e := p.current[c.Digest]
-	if e != nil && e.broken() {
-		p.retire(e)
-		e = nil
-	}
-	if e == nil || !e.owners[c.Owner] {
-		p.disown(c.Owner)
+	o := p.ownerOf(l.config)
+	e := p.current[key]
+	if e != nil {
+		e.limitLife(o.life(l.config, p.options))
+		if e.broken() || e.aged() && p.mayDrain(e) {
+			p.retire(e)
+			e = nil
+		}
 	}
 	if e == nil {
 		if p.ctx.Err() != nil {
-			return nil, errors.New("the provider is stopping")
+			return errors.New("the provider is stopping")
 		}
-		if len(p.current) >= p.options.MaxProcesses && !p.evict() {
-			return nil, ErrFull
+		if !p.makeRoom(o, key) {
+			return ErrFull
 		}
-		e = &entry{digest: c.Digest, ready: make(chan struct{}), owners: map[string]bool{}}
-		p.current[c.Digest], p.running[e] = e, true
-		p.workers.Go(func() { p.launch(e, c) })
+		e = &entry{entryKey: key, starter: o, ready: make(chan struct{}), owners: map[*owner]bool{}, leases: map[*Lease]bool{}, life: o.life(l.config, p.options)}
+		p.current[key], p.running[e] = e, true
+		config := l.config
+		p.workers.Go(func() { p.launch(e, config) })
 	}
-	e.owners[c.Owner] = true
-	e.leases++
-	return e, nil
+	l.owner, l.entry = o, e
+	e.owners[o], e.leases[l] = true, true
+	return nil
 }
 
 func (p *Pool) launch(e *entry, c Config) {
@@ -150,7 +170,7 @@ func (p *Pool) launch(e *entry, c Config) {
 	defer cancel()
 	proc, err := start(p.options, c)
 	if err == nil {
-		if err = configure(ctx, proc, &p.schemas, c.Values); err != nil {
+		if err = configure(ctx, proc, &p.schemas, c.Values, p.options.ConfigureTimeout); err != nil {
 			proc.stop()
 		}
 	}
@@ -179,53 +199,37 @@ func (e *entry) broken() bool {
 	return !e.process.alive()
 }
 
-func (e *entry) needsRecycling() bool {
-	return e.launched() && e.err == nil &&
-		(e.process.calls.Load() > maxCalls || memory(e.process.cmd) > 2*e.baseMemory+allowedGrowth)
-}
-
-// Forget stops the process that only this owner used, once its leases have ended.
-func (p *Pool) Forget(owner string) {
+// Forget stops the processes that only this owner used, once their leases have ended.
+func (p *Pool) Forget(name string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.disown(owner)
+	p.disown(p.owners[name])
+	delete(p.owners, name)
 }
 
-// disown retires the process that only this owner's former configuration used.
-func (p *Pool) disown(owner string) {
+// disown retires the processes that only this owner used.
+func (p *Pool) disown(o *owner) {
 	for _, e := range p.current {
-		if e.owners[owner] {
-			if delete(e.owners, owner); len(e.owners) == 0 {
+		if e.owners[o] {
+			if delete(e.owners, o); len(e.owners) == 0 {
 				p.retire(e)
 			}
 		}
 	}
 }
 
-// evict retires the process that has been idle longest, if any is idle.
-func (p *Pool) evict() bool {
-	var oldest *entry
-	for _, e := range p.current {
-		if e.leases == 0 && (oldest == nil || e.lastUsed.Before(oldest.lastUsed)) {
-			oldest = e
-		}
-	}
-	if oldest != nil {
-		p.retire(oldest)
-	}
-	return oldest != nil
-}
-
 func (p *Pool) retire(e *entry) {
-	if p.current[e.digest] == e {
-		delete(p.current, e.digest)
+	if !p.retired(e) {
+		delete(p.current, e.entryKey)
 	}
 	p.settle(e)
 }
 
+func (p *Pool) retired(e *entry) bool { return p.current[e.entryKey] != e }
+
 // settle stops a retired entry that has no leases.
 func (p *Pool) settle(e *entry) {
-	if e.leases == 0 && p.current[e.digest] != e {
+	if len(e.leases) == 0 && p.retired(e) {
 		p.stop(e)
 	}
 }
@@ -246,7 +250,11 @@ func (p *Pool) sweep() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, e := range p.current {
-		if e.broken() || e.needsRecycling() || e.leases == 0 && time.Since(e.lastUsed) > p.options.IdleTimeout {
+		idle := p.options.IdleTimeout
+		if e.shape != "" || !e.worked {
+			idle = min(idle, briefIdle)
+		}
+		if e.broken() || (e.aged() || e.leaking()) && p.mayDrain(e) || len(e.leases) == 0 && time.Since(e.lastUsed) > idle {
 			p.retire(e)
 		}
 	}
@@ -278,48 +286,4 @@ func (p *Pool) Close() {
 	}
 	p.mu.Unlock()
 	p.workers.Wait()
-}
-
-// A Lease keeps a process running until it is released.
-type Lease struct {
-	pool  *Pool
-	entry *entry
-}
-
-// Protocol returns the version of the protocol that the plugin speaks.
-func (l *Lease) Protocol() int { return l.entry.process.protocol }
-
-// Type returns the plugin's schema of a resource or a data source.
-func (l *Lease) Type(name string, dataSource bool) (*Type, error) {
-	return l.pool.schemas.lookup(typeKey{name, dataSource})
-}
-
-// Call makes one call. request and response are protobuf messages or *protocol.Raw.
-func (l *Lease) Call(ctx context.Context, m protocol.Method, request, response any) error {
-	return l.entry.process.call(ctx, m, request, response)
-}
-
-// Stream makes a call that has many answers, and returns the function that
-// receives each. That gives io.EOF after the last. The call ends with ctx.
-func (l *Lease) Stream(ctx context.Context, m protocol.Method, request any) (receive func(response any) error, err error) {
-	return l.entry.process.stream(ctx, m, request)
-}
-
-// Suspect reports a failure that a freshly configured process might not have.
-func (l *Lease) Suspect() {
-	l.pool.mu.Lock()
-	defer l.pool.mu.Unlock()
-	if time.Since(l.entry.started) > suspectAge {
-		l.pool.retire(l.entry)
-	}
-}
-
-// Release ends the lease. It must be called exactly once.
-func (l *Lease) Release() {
-	l.pool.mu.Lock()
-	defer l.pool.mu.Unlock()
-	l.entry.lastUsed = time.Now()
-	if l.entry.leases--; l.entry.leases == 0 {
-		l.pool.settle(l.entry)
-	}
 }

@@ -30,7 +30,10 @@ func newFixture(t *testing.T, maxProcesses int, idleTimeout time.Duration) *fixt
 	f := &fixture{T: t, folder: testbed.TempDir(t)}
 	self, err := os.Executable()
 	check.Must(f, err)
-	f.pool = NewPool(Options{Executable: self, Name: "test", Dir: f.folder, MaxProcesses: maxProcesses, IdleTimeout: idleTimeout, Log: logr.Discard()})
+	f.pool = NewPool(Options{
+		Executable: self, Name: "test", Dir: f.folder, MaxProcesses: maxProcesses, IdleTimeout: idleTimeout, Log: logr.Discard(),
+		Mask: strings.NewReplacer(secret, "***").Replace,
+	})
 	t.Cleanup(f.pool.Close)
 	return f
 }

@@ -5,11 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/go-logr/logr"
 	"github.com/hashicorp/go-hclog"
@@ -46,6 +49,13 @@ type process struct {
 	calls atomic.Int64
 	// lost is set once a call finds the connection gone.
 	lost atomic.Bool
+
+	solo bool
+	// autopsy waits for the process to end, and tells how it did.
+	autopsy func() crash
+	mu      sync.Mutex
+	// underWay counts the calls that have begun and were not answered.
+	underWay map[protocol.Method]int
 }
 
 func start(o Options, c Config) (*process, error) {
@@ -60,7 +70,8 @@ func start(o Options, c Config) (*process, error) {
 	}
 	tieToParent(cmd)
 	plugins := goplugin.PluginSet{"provider": connector{}}
-	p := &process{cmd: cmd, dir: dir, client: goplugin.NewClient(&goplugin.ClientConfig{
+	printed := &trace{}
+	p := &process{cmd: cmd, dir: dir, solo: c.Solo != "", underWay: map[protocol.Method]int{}, client: goplugin.NewClient(&goplugin.ClientConfig{
 		HandshakeConfig:  handshake,
 		VersionedPlugins: map[int]goplugin.PluginSet{5: plugins, 6: plugins},
 		AllowedProtocols: []goplugin.Protocol{goplugin.ProtocolGRPC},
@@ -68,10 +79,23 @@ func start(o Options, c Config) (*process, error) {
 		SkipHostEnv:      true,
 		GRPCDialOptions:  []grpc.DialOption{grpc.WithStaticStreamWindowSize(window), grpc.WithStaticConnWindowSize(window)},
 		Logger:           hclog.New(&hclog.LoggerOptions{Level: hclog.Off}),
-		Stderr:           &lineLog{log: o.Log},
+		Stderr:           &lineLog{log: o.Log, trace: printed},
 		SyncStdout:       &lineLog{log: o.Log},
 		SyncStderr:       &lineLog{log: o.Log},
 	})}
+	p.autopsy = sync.OnceValue(func() crash {
+		for deadline := time.Now().Add(exitWait); !p.client.Exited() && time.Now().Before(deadline); {
+			time.Sleep(10 * time.Millisecond)
+		}
+		p.mu.Lock()
+		found := printed.crash(p.protocol, maps.Clone(p.underWay))
+		p.mu.Unlock()
+		if o.Mask != nil {
+			found.reason = o.Mask(found.reason)
+		}
+		metrics.Crashes.Inc()
+		return found
+	})
 	metrics.Plugins.Inc()
 	client, err := p.client.Client()
 	if err != nil {
@@ -109,19 +133,36 @@ func (p *process) alive() bool { return !p.lost.Load() && !p.client.Exited() }
 // call makes one call. request and response are protobuf messages or *protocol.Raw.
 func (p *process) call(ctx context.Context, m protocol.Method, request, response any) error {
 	p.calls.Add(1)
+	p.count(m, 1)
 	var reached peer.Peer
 	err := p.conn.Invoke(ctx, m.Path(p.protocol), request, response, grpc.ForceCodec(protocol.Codec{}), grpc.Peer(&reached))
-	if err == nil {
+	sent, died := reached.Addr != nil, status.Code(err) == codes.Unavailable
+	if !sent || !died {
+		p.count(m, -1)
+	}
+	switch {
+	case err == nil:
 		return nil
-	}
-	if status.Code(err) == codes.Unavailable {
+	case died:
 		p.lost.Store(true)
-		err = errors.New("the Terraform provider's process ended; the provider's log may say why")
+		found, blame := p.autopsy(), Bystander
+		if sent {
+			blame = found.blame(m, p.solo)
+		}
+		err = found.error(blame)
+	case ctx.Err() != nil:
+		err = context.Cause(ctx)
 	}
-	if reached.Addr == nil {
+	if !sent {
 		return fmt.Errorf("%s failed (%w): %w", m, ErrNotSent, err)
 	}
 	return fmt.Errorf("%s failed: %w", m, err)
+}
+
+func (p *process) count(m protocol.Method, change int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.underWay[m] += change
 }
 
 func (p *process) stream(ctx context.Context, m protocol.Method, request any) (receive func(any) error, err error) {
@@ -141,9 +182,10 @@ const maxLine = 1 << 20
 
 // A lineLog logs what a plugin prints: a crash always, and the rest at debug level.
 type lineLog struct {
-	log      logr.Logger
-	pending  []byte
-	crashing bool
+	log     logr.Logger
+	pending []byte
+	// trace is nil for a stream that the Go runtime does not print to.
+	trace *trace
 }
 
 func (l *lineLog) Write(data []byte) (int, error) {
@@ -153,8 +195,7 @@ func (l *lineLog) Write(data []byte) (int, error) {
 		if !whole && len(line) < maxLine {
 			return len(data), nil
 		}
-		l.crashing = l.crashing || bytes.HasPrefix(line, []byte("panic: ")) || bytes.HasPrefix(line, []byte("fatal error: "))
-		if l.crashing {
+		if l.trace != nil && l.trace.add(string(line)) {
 			l.log.Info("The Terraform provider crashed", "output", string(line))
 		} else if debug := l.log.V(1); debug.Enabled() {
 			debug.Info("Output of the Terraform provider", "output", string(line))

@@ -227,6 +227,21 @@ spec:
                   - name
                   type: object
                 type: array
+              plugin:
+                description: Plugin says how the Terraform provider is run for this config.
+                properties:
+                  callsPerSecond:
+                    description: CallsPerSecond limits the reads, imports and changes of all resources
+                      of this config. The default is no limit.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  maxAge:
+                    description: MaxAge is how long a process is used before a new one logs in again,
+                      such as 5m. The default is the provider's --plugin-max-age.
+                    pattern: ^([0-9]{1,5}[hms]){1,3}$
+                    type: string
+                type: object
               valuesFrom:
                 description: ValuesFrom fills fields of config from other objects.
                 items:

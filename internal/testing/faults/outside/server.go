@@ -15,6 +15,7 @@ import (
 
 // A Fault makes matching calls misbehave.
 type Fault struct {
+	// Op limits the fault to one kind of call.
 	Op Op
 	// Name limits the fault to the things of that name.
 	Name string
@@ -71,6 +72,10 @@ type Server struct {
 	normalise func(*Thing)
 	writing   map[string]int
 	overlaps  []string
+	// logins holds when each process was configured. One from before revoked, or older than loginLife, is refused.
+	logins    map[int]time.Time
+	revoked   time.Time
+	loginLife time.Duration
 }
 
 // Inject puts a fault in force.
@@ -87,6 +92,31 @@ func (s *Server) RequireToken(token string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.token = token
+}
+
+// ExpireLogins makes the server refuse the processes that have been configured so far.
+func (s *Server) ExpireLogins() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.revoked = time.Now()
+}
+
+// LimitLogins makes the server refuse each process this long after it was configured.
+func (s *Server) LimitLogins(life time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.loginLife = life
+}
+
+func (s *Server) loginExpired(call Call) bool {
+	if call.Op == Configure {
+		if s.logins == nil {
+			s.logins = map[int]time.Time{}
+		}
+		s.logins[call.PID] = time.Now()
+	}
+	at := s.logins[call.PID]
+	return at.Before(s.revoked) || s.loginLife > 0 && time.Since(at) > s.loginLife
 }
 
 // Upsert makes a create overwrite the thing that has its ID, and not fail.
@@ -136,13 +166,13 @@ func (s *Server) Remove(name string) {
 	s.things = slices.DeleteFunc(s.things, func(t Thing) bool { return t.Name == name })
 }
 
-// Calls returns the calls of a kind that have arrived, whatever became of them.
-// A name limits them to the things of that name.
+// Calls returns the calls that have arrived, whatever became of them. A kind and
+// a name each limit them, unless they are empty.
 func (s *Server) Calls(op Op, name string) []Call {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.DeleteFunc(slices.Clone(s.calls), func(c Call) bool {
-		return c.Op != op || name != "" && c.Thing.Name != name
+		return op != "" && c.Op != op || name != "" && c.Thing.Name != name
 	})
 }
 
@@ -177,6 +207,9 @@ func (s *Server) serve(ctx context.Context, call Call) reply {
 	if s.token != "" && call.Token != s.token {
 		return reply{Error: fmt.Sprintf("the token %q is not valid", call.Token)}
 	}
+	if s.loginExpired(call) {
+		return reply{Error: "403: the login has expired"}
+	}
 	if name := call.Thing.Name; call.Op != Read && call.Op != Configure {
 		if s.writing == nil {
 			s.writing = map[string]int{}
@@ -199,7 +232,7 @@ func (s *Server) serve(ctx context.Context, call Call) reply {
 func (s *Server) strike(ctx context.Context, call Call, afterEffect bool, r *reply) (blank bool) {
 	for _, i := range slices.Clone(s.faults) {
 		f := i.fault
-		if f.Op != call.Op || f.AfterEffect != afterEffect || f.Name != "" && f.Name != call.Thing.Name || f.Times > 0 && i.hits == f.Times {
+		if f.Op != "" && f.Op != call.Op || f.AfterEffect != afterEffect || f.Name != "" && f.Name != call.Thing.Name || f.Times > 0 && i.hits == f.Times {
 			continue
 		}
 		i.hits++

@@ -1,0 +1,146 @@
+package reconcile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jetway-io/jetway/internal/runtime/health"
+	"github.com/jetway-io/jetway/internal/runtime/problem"
+	"github.com/jetway-io/jetway/internal/runtime/status"
+	"github.com/jetway-io/jetway/internal/tf/engine"
+	"github.com/jetway-io/jetway/internal/tf/plugin"
+	"github.com/jetway-io/jetway/internal/tf/protocol"
+	"github.com/jetway-io/jetway/pkg/apis"
+)
+
+// A contact notes how a reconcile has used its config. Like a logger, it only collects.
+type contact struct {
+	// caller is zero until the reconcile asks to use the config, and client nil unless it could.
+	caller health.Caller
+	client *engine.Client
+	// retryAfter is the least that the config asks the resource to wait after a failure.
+	retryAfter time.Duration
+}
+
+// connect opens a client, unless the config is failing and it is not this resource's turn to try.
+func (r *Reconciler) connect(ctx context.Context, t target, config providerConfig, m *memory) (*engine.Client, *status.Outcome) {
+	synced := t.object.Status.GetCondition(xpv2.TypeSynced).Status
+	caller := health.Caller{
+		Key: t.key, Config: config.key, Digest: config.Digest, Poll: t.poll,
+		Healthy: synced == corev1.ConditionTrue && t.object.Is(xpv2.TypeReady) && !t.edited(),
+		// The last is a new resource that was waiting for another.
+		Urgent: t.edited() || t.requested() || synced == corev1.ConditionTrue && !t.object.Is(xpv2.TypeReady) && m.changes.since.IsZero() && m.reads.since.IsZero(),
+	}
+	t.contact.caller = caller
+	switch verdict, report := r.health.Admit(caller); {
+	case verdict == health.Proceed:
+	case verdict == health.Hold || synced == corev1.ConditionFalse:
+		return nil, status.Skip()
+	case report.Rejection != "":
+		return nil, status.Failure(apis.ReasonProviderConfigInvalid, "%s: %s", config.key, report.Rejection).After(t.poll)
+	default:
+		return nil, t.stopOn(errors.New("calls through " + config.key.String() + " are failing, so this resource waits until they work. The config's status says more")).After(t.poll)
+	}
+
+	terms := config.Plugin
+	if t.isolated() || m.suspected {
+		terms.Solo = t.key.ID()
+	}
+	client, err := r.Engine.Open(ctx, terms, t.resource.Mode, t.resource.Type)
+	_, rejected := errors.AsType[plugin.ConfigError](err)
+	switch {
+	case errors.Is(err, plugin.ErrFull):
+		return nil, t.requeueSoon("Waiting for a process of the Terraform provider: all that --max-plugins allows, or this config's share of them, are busy")
+	case rejected:
+		message := problem.Describe(err, r.Resolver.Provider.Root, "spec.config")
+		r.health.Rejected(caller, t.secrets.Excerpt(message, status.MaxMessageLength))
+		return nil, status.Failure(apis.ReasonProviderConfigInvalid, "%s: %s", config.key, message)
+	case err != nil:
+		return nil, t.stopOn(err)
+	}
+	r.health.Configured(caller)
+	client.AllowMoreTime(m.timeouts)
+	t.contact.client = client
+	return client, nil
+}
+
+// reviewCalls draws the lessons of a reconcile's calls, and returns its outcome as it is to be reported.
+func (r *Reconciler) reviewCalls(t target, m *memory, s *status.Draft, res result) *status.Outcome {
+	o, caller, client := res.outcome, t.contact.caller, t.contact.client
+	if caller == (health.Caller{}) && (o == nil || o.Kind != status.Stale) {
+		r.health.Withdraw(t.key)
+	}
+	failed := o != nil && o.Kind == status.Failed && res.apply == nil
+	if client != nil {
+		calls := client.Calls()
+		if failed = failed && calls.Failure != nil; o == nil && time.Since(t.began) < r.Engine.Options().ReadTimeout {
+			m.timeouts = 0
+		} else if errors.Is(calls.Failure, plugin.ErrTimeout) {
+			m.timeouts++ // The resource may only be slow to read.
+		}
+		if noteCrash(t, m, s, calls.Crash, o == nil); o == nil {
+			m.reads.since, m.changes = time.Time{}, failureRun{}
+		}
+		switch {
+		case failed:
+			// A resource that does not exist yet may well be refused for what its spec says.
+			if r.noteFailure(t.contact, &m.reads, t.object.Is(xpv2.TypeReady)) {
+				return status.Skip().After(time.Millisecond)
+			}
+		case calls.Answered:
+			r.noteSuccess(t.contact, &m.reads)
+		}
+	}
+	// Errors often quote a request's ID, and each would be a write.
+	repeated := m.failedWith == caller.Digest && t.object.Status.GetCondition(xpv2.TypeSynced).Status == corev1.ConditionFalse
+	if failed && repeated && !caller.Urgent && r.health.Failing(caller) {
+		return status.Skip()
+	}
+	if o == nil {
+		m.failedWith = ""
+	} else if failed {
+		m.failedWith = caller.Digest
+	}
+	return o
+}
+
+// A failureRun is the failures in a row of one sort of call.
+type failureRun struct {
+	since time.Time
+	// blamesLogin is set while the first is being tried on a fresh process, unless the server was at fault.
+	blamesLogin bool
+}
+
+// noteFailure tells the config's health of a client's failure, and asks for a fresh process. It reports
+// whether to try on that before anything is said. established is set if the call has worked before.
+func (r *Reconciler) noteFailure(c *contact, run *failureRun, established bool) (retry bool) {
+	client, calls := c.client, c.client.Calls()
+	words := protocol.Unavailable(calls.Failure.Error())
+	if run.blamesLogin = false; run.since.IsZero() {
+		run.since = time.Now()
+		retry = client.Renew(0) && (calls.Crash == nil || calls.Crash.Blame != plugin.Culprit)
+		run.blamesLogin = retry && words == "" && calls.Crash == nil
+	} else {
+		client.Renew(time.Since(run.since) / 2) // So each process lasts twice as long as the one before.
+	}
+	if established {
+		words = cmp.Or(words, protocol.Denied(calls.Failure.Error()))
+	}
+	if (words != "" || established) && !run.blamesLogin && calls.Crash == nil {
+		c.retryAfter = r.health.Failed(c.caller, health.Failure{Words: words, Since: run.since})
+	}
+	return retry
+}
+
+func (r *Reconciler) noteSuccess(c *contact, run *failureRun) {
+	if run.blamesLogin {
+		c.client.Cured()
+	}
+	*run = failureRun{}
+	r.health.Succeeded(c.caller)
+}

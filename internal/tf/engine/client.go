@@ -1,0 +1,114 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/jetway-io/jetway/internal/tf"
+	"github.com/jetway-io/jetway/internal/tf/plugin"
+	"github.com/jetway-io/jetway/internal/tf/protocol"
+)
+
+// longestRead is the default of most providers' own timeouts.
+const longestRead = 20 * time.Minute
+
+// A Client works on resources of one type, through one configured plugin.
+type Client struct {
+	engine *Engine
+	plugin *plugin.Lease
+	typ    *plugin.Type
+	// timeout bounds each call that changes nothing.
+	timeout time.Duration
+
+	mu    sync.Mutex
+	calls Calls
+}
+
+// Calls tells how a client's calls have gone.
+type Calls struct {
+	// Answered is set if a call to the outside system has worked.
+	Answered bool
+	// Failure is the error of the last such call, or of a plan since then.
+	Failure error
+	// Crash is set if the process has died under any call.
+	Crash *plugin.CrashError
+}
+
+// Open returns a client, starting a plugin if need be. It must be closed.
+func (e *Engine) Open(ctx context.Context, config plugin.Config, mode tf.Mode, typeName string) (*Client, error) {
+	lease, err := e.pool.Acquire(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	t, err := lease.Type(typeName, mode == tf.Data)
+	if err != nil {
+		lease.Release()
+		return nil, err
+	}
+	return &Client{engine: e, plugin: lease, typ: t, timeout: e.options.ReadTimeout}, nil
+}
+
+// Close lets go of the plugin. Calls, Renew and Cured still work afterwards.
+func (c *Client) Close() { c.plugin.Release() }
+
+// AllowMoreTime doubles the timeout of reads n times, up to the longest.
+func (c *Client) AllowMoreTime(n int) {
+	for ; n > 0 && c.timeout < longestRead; n-- {
+		c.timeout = min(2*c.timeout, longestRead)
+	}
+}
+
+// Renew is [plugin.Lease.Renew].
+func (c *Client) Renew(minAge time.Duration) bool { return c.plugin.Renew(minAge) }
+
+// Cured is [plugin.Lease.Cured].
+func (c *Client) Cured() { c.plugin.Cured() }
+
+// Calls returns how the calls have gone so far.
+func (c *Client) Calls() Calls {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.calls
+}
+
+// note records how a call ended. outside is set if it is one that reaches the outside system.
+func (c *Client) note(outside bool, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if crash, ok := errors.AsType[*plugin.CrashError](err); ok && c.calls.Crash == nil {
+		c.calls.Crash = crash
+	}
+	switch {
+	case errors.Is(err, context.Canceled):
+	case err != nil:
+		c.calls.Failure = err
+	case outside:
+		c.calls.Answered, c.calls.Failure = true, nil
+	}
+}
+
+// send makes a call that changes nothing.
+func (c *Client) send(ctx context.Context, m protocol.Method, request, response any) error {
+	ctx, cancel := plugin.WithTimeout(ctx, c.timeout)
+	defer cancel()
+	err := c.plugin.Call(ctx, m, request, response)
+	c.note(false, err)
+	return err
+}
+
+// call is send, and returns the errors in the diagnostics too.
+func (c *Client) call(ctx context.Context, m protocol.Method, request any, response protocol.Response) error {
+	if m == protocol.Read || m == protocol.Import || m == protocol.ReadData {
+		if err := c.plugin.AwaitTurn(ctx); err != nil {
+			return err
+		}
+	}
+	if err := c.send(ctx, m, request, response); err != nil {
+		return err
+	}
+	err := protocol.Errors(response.GetDiagnostics())
+	c.note(m == protocol.Read || m == protocol.ReadData, err) // Most importers only parse the ID.
+	return err
+}

@@ -1,0 +1,63 @@
+package plugin
+
+import "context"
+
+// A crash ends every call of a process, and a create that is cut off may need a person. So
+// a resource that has caused one runs alone (see [Config.Solo]), and arguments that the plugin
+// has never been given are kept away from such creates.
+
+// maxProven bounds the shapes that are remembered.
+const maxProven = 10_000
+
+func (k entryKey) isolated() bool { return k.resource != "" || k.shape != "" }
+
+// Work describes a change that is about to be planned.
+type Work struct {
+	// Shape is equal for changes that give the same arguments to the same type, whatever their values.
+	Shape string
+	// Fragile is set for a create whose result could not be found again if it were cut off.
+	Fragile bool
+}
+
+// For returns the lease to do some work under. That is l itself, unless its process has other work that
+// could cut this off, or be cut off by it. Then it is a lease on a process for that shape,
+// if there is room for one, and l has been released.
+func (l *Lease) For(ctx context.Context, w Work) *Lease {
+	if !l.declare(w) {
+		return l
+	}
+	apart, err := l.pool.acquire(ctx, l.config, entryKey{digest: l.config.Digest, shape: w.Shape}, w)
+	if err != nil {
+		l.pool.mu.Lock()
+		defer l.pool.mu.Unlock()
+		l.work = w
+		return l
+	}
+	l.Release()
+	return apart
+}
+
+// declare notes the lease's work, unless it reports that this would be a risk.
+func (l *Lease) declare(w Work) (risky bool) {
+	p := l.pool
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	endangers := func(a, b Work) bool { return a.Shape != "" && a.Shape != b.Shape && !p.proven[a.Shape] && b.Fragile }
+	for other := range l.entry.leases {
+		if other != l && (endangers(w, other.work) || endangers(other.work, w)) {
+			return true
+		}
+	}
+	l.work = w
+	return false
+}
+
+func (l *Lease) prove() {
+	p := l.pool
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.proven) >= maxProven {
+		clear(p.proven)
+	}
+	p.proven[l.work.Shape] = true
+}
