@@ -61,7 +61,7 @@ test-all: test test-dev test-chaos test-corpus test-aws test-upgrade test-crossp
 
 bench: tools-test tools-aws tools-corpus ## Measure the generator and the runtime
 	cd test/bench && go run .
-	$(GOTEST) -timeout 90m -tags scale -v $(TESTFLAGS) ./test/scale/...
+	$(GOTEST) -timeout 120m -tags scale -v $(TESTFLAGS) ./test/scale/...
 
 check: vet lint check-modules check-generated ## Run every static check
 

@@ -300,3 +300,13 @@ func TestALookupFindsAVPCForASubnet(t *testing.T) {
 	s.deleteAll()
 	expect(t, "the list of VPCs once the Lookup is gone", ec2.vpcs(t, cidr), vpcID)
 }
+
+func TestAConfigWithoutARegionSaysSo(t *testing.T) {
+	t.Parallel()
+	config := cluster().Apply(t, "", moto().ProviderConfig("no-region", `""`))
+	if message := config.Await("Accepted=False/ProviderConfigInvalid", "Ready=False").Message; !strings.Contains(strings.ToLower(message), "region") {
+		t.Errorf("the config says %q", message)
+	}
+	config.Delete()
+	config.AwaitGone()
+}

@@ -33,7 +33,7 @@ func TestAManifestThatCrashesVaultCutsNoCreateOff(t *testing.T) {
 	}
 	keys[0].Eventually("all creates to be under way", func() error { return differ(int(held.Load()), len(keys)) })
 
-	culprit := e.apply("KVSecretV2", "culprit", "forProvider: {mount: secret, name: "+e.ns+"}")
+	culprit := e.apply("KvSecretV2", "culprit", "forProvider: {mount: secret, name: "+e.ns+"}")
 	e.contains(culprit.Await(isolated, "Synced=False").Message, "crashed", "panic: ", "resource_kv_secret_v2.go")
 	lift()
 	for _, o := range keys {

@@ -35,6 +35,8 @@ type subject struct {
 	// config is the manifest of a ClusterProviderConfig named default.
 	config      func() string
 	forProvider func(name string) string
+	// observed is set if the copies that seed makes only observe, as all but one must where there is an outside system.
+	observed bool
 
 	stock         func() stock.Provider
 	terraformType string
@@ -139,7 +141,16 @@ func (s subject) start(t *testing.T, poll time.Duration, crds ...string) *deploy
 }
 
 // create makes a resource, and returns it with the time until it was Ready and in sync.
-func (s *deployment) create() (*testbed.Object, time.Duration) {
+func (s *deployment) create() (*testbed.Object, time.Duration) { return s.createWith("default") }
+
+// manifest spells out a resource under a ClusterProviderConfig.
+func (s *deployment) manifest(name, config string) string {
+	return fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: %s}, spec: {providerConfigRef: {kind: ClusterProviderConfig, name: %s}, forProvider: {%s}}}",
+		s.resource.GroupVersion(), s.kind, name, config, s.forProvider(name))
+}
+
+// createWith is create under the named config.
+func (s *deployment) createWith(config string) (*testbed.Object, time.Duration) {
 	name := newName()
 	// Version 0 starts the watch at once, without waiting for the API server's cache.
 	events, err := s.objects.Watch(s.t.Context(), metav1.ListOptions{
@@ -148,8 +159,7 @@ func (s *deployment) create() (*testbed.Object, time.Duration) {
 	check.Must(s.t, err)
 	defer events.Stop()
 	start := time.Now()
-	o := s.cluster.Apply(s.t, namespace, fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: %s}, spec: {forProvider: {%s}}}",
-		s.resource.GroupVersion(), s.kind, name, s.forProvider(name)))
+	o := s.cluster.Apply(s.t, namespace, s.manifest(name, config))
 	for event := range events.ResultChan() {
 		u, ok := event.Object.(*unstructured.Unstructured)
 		if ok && testbed.ConditionOf(u, "Ready").Status == "True" && testbed.ConditionOf(u, "Applied").Status == "True" {

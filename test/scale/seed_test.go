@@ -30,6 +30,10 @@ import (
 func (s *deployment) seed(n int) {
 	t := s.t
 	original, _ := s.create()
+	if s.observed {
+		original.Patch("spec: {managementPolicies: [Observe]}")
+		original.AwaitReady()
+	}
 	check.Must(t, s.provider.Terminate())
 	object, secret := original.Get(), &corev1.Secret{}
 	_, secretName := s.stateOf(original.Name)

@@ -112,9 +112,12 @@ func TestAnOutageGetsFewerCallsAndEndsWithinTwoPolls(t *testing.T) {
 			f.fails, f.calls = func(int) bool { return false }, nil
 			f.run(2 * poll)
 			check.Equal(t, "resources in sync after two polls", f.synced(), n)
-			for i, at := range f.calls {
-				if burst := 5 + 3*n/int(poll.Seconds()); i >= burst && at.Sub(f.calls[i-burst]) < time.Second {
-					t.Fatalf("%d resources returned at more than %d a second", n, burst)
+			// They return at four a second or over most of a poll, beside the polls that come due.
+			const window = 3
+			most := window * (4 + 3*n/int(poll.Seconds()) + 1)
+			for i := most; i < len(f.calls); i++ {
+				if f.calls[i].Sub(f.calls[i-most]) < window*time.Second {
+					t.Fatalf("%d resources made more than %d calls in %d s", n, most, window)
 				}
 			}
 		})

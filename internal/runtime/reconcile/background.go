@@ -19,8 +19,8 @@ func (r *Reconciler) start(a applyRequest, m *memory) {
 		defer r.queues.Wake(a.target.key)
 		defer m.applying.Store(false)
 		defer releasePolls()
-		defer a.close()
 		defer contain(a.target)
+		defer a.close()
 		r.run(r.background, a, m)
 	})
 }

@@ -1,0 +1,18 @@
+package engine
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/jetway-io/jetway/internal/testing/check"
+)
+
+func TestAPanicBeforeACallIsAFailureThatMadeNothing(t *testing.T) {
+	// A client without a plugin stands for any bug.
+	a := &applier{client: &Client{engine: &Engine{}}}
+	_, err := a.call(t.Context(), nil)
+	if err == nil || !strings.Contains(err.Error(), "nil pointer") {
+		t.Fatalf("got the error %v", err)
+	}
+	check.Equal(t, "the outcome", a.outcome, Outcome{Err: err})
+}
