@@ -303,7 +303,7 @@ func TestALookupFindsAVPCForASubnet(t *testing.T) {
 
 func TestAConfigWithoutARegionSaysSo(t *testing.T) {
 	t.Parallel()
-	config := cluster().Apply(t, "", moto().ProviderConfig("no-region", `""`))
+	config := cluster.Apply(t, "", moto.ProviderConfig("no-region", `""`))
 	if message := config.Await("Accepted=False/ProviderConfigInvalid", "Ready=False").Message; !strings.Contains(strings.ToLower(message), "region") {
 		t.Errorf("the config says %q", message)
 	}
