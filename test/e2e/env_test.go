@@ -51,6 +51,9 @@ type env struct {
 	planted []string
 }
 
+// unchecked is metadata that keeps a plugin from starting before a resource needs it, so that tests can count and stall those.
+const unchecked = "annotations: {" + paused + ": 'true'}"
+
 func (d *deployment) env(t *testing.T) *env {
 	e := &env{T: t, deployment: d, ns: d.cluster.Namespace(t, d.name)}
 	e.out, e.endpoint = faults.Serve(t)
@@ -65,7 +68,8 @@ func (d *deployment) env(t *testing.T) *env {
 	default:
 		e.token = e.plant("credentials", "token")
 		e.out.RequireToken(e.token)
-		e.config("default", fmt.Sprintf("config: {endpoint: %q, tokenSecretRef: {name: credentials, key: token}}", e.endpoint))
+		e.applyYAML("{apiVersion: %s, kind: ProviderConfig, metadata: {name: default, %s}, spec: {config: {endpoint: %q, tokenSecretRef: {name: credentials, key: token}}}}",
+			e.apiVersion(), unchecked, e.endpoint)
 	}
 	t.Cleanup(e.finish)
 	return e
@@ -132,8 +136,8 @@ func (e *env) config(name, spec string) *testbed.Object {
 // further members of its spec, and returns a reference to it.
 func (e *env) clusterConfig(spec string) (ref string) {
 	e.Helper()
-	e.applyYAML(`{apiVersion: %s, kind: ClusterProviderConfig, metadata: {name: %s}, spec: {
-		config: {endpoint: %q, tokenSecretRef: {namespace: %[2]s, name: credentials, key: token}}, %[4]s}}`, e.apiVersion(), e.ns, e.endpoint, spec)
+	e.applyYAML(`{apiVersion: %s, kind: ClusterProviderConfig, metadata: {name: %s, %[5]s}, spec: {
+		config: {endpoint: %[3]q, tokenSecretRef: {namespace: %[2]s, name: credentials, key: token}}, %[4]s}}`, e.apiVersion(), e.ns, e.endpoint, spec, unchecked)
 	return "providerConfigRef: {kind: ClusterProviderConfig, name: " + e.ns + "}"
 }
 

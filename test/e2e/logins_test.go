@@ -102,6 +102,7 @@ func TestAPluginHasAMaximumAge(t *testing.T) {
 func TestAConfigSaysWhetherAPluginTakesIt(t *testing.T) {
 	e := shared(t, sdk)
 	config := e.object("ProviderConfig", "default")
+	config.Annotate(paused, "")
 	config.Await("Ready=True/Configured", "Accepted=True")
 
 	e.Log("with no resource, and in the plugin's words")
@@ -117,4 +118,17 @@ func TestAConfigSaysWhetherAPluginTakesIt(t *testing.T) {
 	e.Log("a server that is down is no fault of the config")
 	down := e.config("down", fmt.Sprintf("config: {endpoint: %q}", "http://"+testbed.FreeAddress(t)))
 	e.contains(down.Await("Ready=False/Unavailable", "Accepted=True").Message, "connection refused")
+}
+
+// The plugin takes any error in reading a token to mean that it is gone.
+func TestAnExpiredVaultLoginIsNotTakenForAbsence(t *testing.T) {
+	e := sharedVault(t)
+	e.config("default", fmt.Sprintf("config: {address: %q, maxLeaseTtlSeconds: 20, tokenSecretRef: {name: credentials, key: token}}", e.url))
+	o := e.apply("Token", "a", "forProvider: {policies: [default], ttl: 24h, noParent: true}", pollInterval, "1s").AwaitReady()
+	first, reads := o.Field("status.atProvider.id"), func() int { return e.sent(http.MethodPost, "auth/token/lookup-accessor") }
+	time.Sleep(21 * time.Second)
+	want := reads() + 8
+	o.Eventually("more reads", func() error { return differ(reads() >= want, true) })
+	check.Equal(e, "the token", o.AwaitReady().Field("status.atProvider.id"), first)
+	e.expectNoWarning(o)
 }

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/jetway-io/jetway/internal/testing/check"
+	"github.com/jetway-io/jetway/internal/testing/faults"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
@@ -151,7 +152,7 @@ func TestOneConfigGetsAPartOfTheApplies(t *testing.T) {
 func TestAnAPIServerThatRefusesAConfigsStatusIsShownAndSpared(t *testing.T) {
 	e := shared(t, sdk)
 	config := e.object("ProviderConfig", "default")
-	config.Await("Ready=True")
+	config.Await("Accepted=True")
 	e.cluster.Apply(e, "", fmt.Sprintf(`
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -173,4 +174,16 @@ spec:
 	config.Eventually("the retries to slow down", func() error { return differ(strings.Contains(e.provider.Tail(e.ns), `"retryIn":"8s"`), true) })
 	binding.Delete()
 	config.AwaitField("status.users", "1")
+}
+
+func TestAnOutageEndsWhenItsResourcesMoveAway(t *testing.T) {
+	e := shared(t, sdk)
+	o := e.apply("Note", "a", "providerConfigRef: {kind: ProviderConfig, name: first}, forProvider: {name: a}", pollInterval, "1s")
+	other, url := faults.Serve(e)
+	other.Inject(outside.Fault{Op: outside.Create, Error: "503 Service Unavailable"})
+	first := e.config("first", fmt.Sprintf("config: {endpoint: %q}", url))
+	first.Await("Ready=False/Unavailable")
+	o.Patch("spec: {providerConfigRef: {name: default}}")
+	e.expectWrites(o.AwaitReady(), writes{Creates: 1})
+	first.Await("Ready=True")
 }

@@ -19,7 +19,6 @@ import (
 	"github.com/jetway-io/jetway/internal/runtime/resolve"
 	"github.com/jetway-io/jetway/internal/runtime/status"
 	"github.com/jetway-io/jetway/internal/tf/plugin"
-	"github.com/jetway-io/jetway/internal/tf/protocol"
 	"github.com/jetway-io/jetway/pkg/apis"
 )
 
@@ -78,7 +77,7 @@ func (r *Reconciler) reportOutage(ctx context.Context, kind *cluster.Collection[
 	report, _ := r.Health.Report(health.Caller{Key: key, Config: key, Digest: resolved.Digest})
 	ready, stored := readiness{report: report}, c.Status.GetCondition(xpv2.TypeReady)
 	if last, _ := r.checks.last(key, resolved.Digest); report != last && report.Rejection == "" && stored.Reason != apis.ReasonProviderConfigInvalid {
-		if proposed := conditionOf(report); proposed.Reason != apis.ReasonConfigured {
+		if proposed := conditionOf(report); proposed.Reason != apis.ReasonConfigured || last.Example != (cluster.Key{}) {
 			ready.condition = proposed
 		}
 	}
@@ -88,7 +87,7 @@ func (r *Reconciler) reportOutage(ctx context.Context, kind *cluster.Collection[
 // conditionOf returns a condition without a type if nothing is known.
 func conditionOf(report health.Report) xpv2.Condition {
 	switch {
-	case report.Rejection != "" && protocol.Unavailable(report.Rejection) == "":
+	case report.Invalid:
 		return xpv2.Condition{Type: xpv2.TypeReady, Status: corev1.ConditionFalse, Reason: apis.ReasonProviderConfigInvalid, Message: report.Rejection}
 	case report.Rejection != "":
 		return xpv2.Unavailable().WithMessage("The Terraform provider cannot start: " + report.Rejection)
@@ -118,11 +117,11 @@ func (r *Reconciler) check(ctx context.Context, caller health.Caller, config res
 	secrets.AddConfig(caller.Key.ID(), config.Secrets, config.FromHook, convert.Secrecy{}.Secrets(root, config.Plugin.Values))
 	go func() {
 		defer r.checks.end(caller.Key)
-		err := r.Engine.Check(ctx, config.Plugin)
-		if _, rejected := errors.AsType[plugin.ConfigError](err); rejected {
-			r.Health.Rejected(caller, secrets.Excerpt(problem.Describe(err, root, "spec.config"), status.MaxMessageLength))
-		} else if err == nil {
+		switch err := r.Engine.Check(ctx, config.Plugin); {
+		case err == nil:
 			r.Health.Configured(caller)
+		case !errors.Is(err, plugin.ErrFull) && ctx.Err() == nil:
+			r.Health.Rejected(caller, err, secrets.Excerpt(problem.Describe(err, root, "spec.config"), status.MaxMessageLength))
 		}
 	}()
 }

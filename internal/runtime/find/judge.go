@@ -86,13 +86,15 @@ const (
 	malformed
 )
 
-var noImporter = regexp.MustCompile(`(?i)does ?n[o']t support import|import not (implemented|supported)|not importable`)
-
-// causes are tried in order, after the plainest. Whatever none of them fits is unclear.
+// causes are tried in order. Whatever none of them fits is unclear.
 var causes = []struct {
 	cause cause
 	words *regexp.Regexp
 }{
+	{unsupported, regexp.MustCompile(`(?i)does ?n[o']t support import|import not (implemented|supported)|not importable`)},
+	{refused, regexp.MustCompile(`(?i)(^|[\s:=(\[])(40[138]|429|5\d\d)($|[\s:,.)\]])|denied|forbidden|unauthori[sz]ed|throttl|rate.?(limit|exceeded)|` +
+		`too many|slow ?down|timeout|timed out|deadline|unavailable|connection (refused|reset)|no such host|\bEOF\b|internal (server )?error|try (again|later)|` +
+		`maximum number of attempts`)},
 	{missing, regexp.MustCompile(`(?i)\b404\b|not ?found|no ?such|(not|n't|non-?) ?exist|(not|n't|unable to|failed to) (find|locate|be found)|` +
 		`empty result|\bno [^:;]*(found|exists|match|named)`)},
 	{refused, regexp.MustCompile(`(?i)(invalid|expired|bad|missing) (\w+ )?(token|credential|key|signature)|not (valid|permitted|allowed)|authenticat|` +
@@ -108,12 +110,6 @@ func classify(err error, q tf.Query) cause {
 		return refused // The call itself failed.
 	}
 	text := withoutName(err.Error(), q)
-	switch {
-	case noImporter.MatchString(text):
-		return unsupported
-	case protocol.Unavailable(text) != "" || protocol.Denied(text) != "":
-		return refused
-	}
 	for _, c := range causes {
 		if c.words.MatchString(text) {
 			return c.cause

@@ -9,18 +9,21 @@
 package health
 
 import (
+	"errors"
 	"sync"
 	"time"
 
 	"golang.org/x/time/rate"
 
 	"github.com/jetway-io/jetway/internal/runtime/cluster"
+	"github.com/jetway-io/jetway/internal/tf/plugin"
 )
 
 const (
-	// An outage begins when this many resources have failed in a row. One that follows closely
-	// on another takes twice as many, since the fault may lie with only a part of the resources.
+	// An outage begins when this many resources have failed in a row. One that follows another
+	// within calmAfter takes twice as many, since the fault may lie with only a part of the resources.
 	threshold = 3
+	calmAfter = 2 * time.Minute
 	// firstProbe is the wait before the first probe. It doubles until there is one
 	// probe in each poll for every probeShare resources.
 	firstProbe = 2 * time.Second
@@ -35,6 +38,8 @@ type Monitor struct {
 	Wake func(key cluster.Key, delay time.Duration)
 	// Users counts the resources of a config.
 	Users func(config cluster.Key) int
+	// Poll is the provider's interval, which a resource may shorten for itself.
+	Poll time.Duration
 
 	mu       sync.Mutex
 	circuits map[cluster.Key]*circuit
@@ -64,8 +69,9 @@ type Failure struct {
 type Report struct {
 	// Configured is set once a plugin has taken the config, and Answered once a call has worked.
 	Configured, Answered bool
-	// Rejection is what the last plugin had against the config.
+	// Rejection is why the last plugin did not take the config. Invalid is set if the config is to blame.
 	Rejection string
+	Invalid   bool
 	// Example is set while calls are failing. It is one of the callers, and Words are from its error.
 	Example cluster.Key
 	Words   string
@@ -152,16 +158,20 @@ func (m *Monitor) Report(c Caller) (report Report, probe bool) {
 	return report, probe
 }
 
-// Failing reports whether the caller's config has an outage.
-func (m *Monitor) Failing(c Caller) (failing bool) {
-	m.with(c, false, func(k *circuit) { failing = k.outage != nil })
-	return failing
+// FailingFor returns how long the caller's config has had an outage, or zero if it has none.
+func (m *Monitor) FailingFor(c Caller) (d time.Duration) {
+	m.with(c, false, func(k *circuit) {
+		if k.outage != nil {
+			d = max(1, time.Since(k.outage.began))
+		}
+	})
+	return d
 }
 
 // Configured says that a plugin has taken the config.
 func (m *Monitor) Configured(c Caller) {
 	m.with(c, false, func(k *circuit) {
-		if k.report.Configured, k.report.Rejection = true, ""; k.report.Example == (cluster.Key{}) {
+		if k.report.Configured, k.report.Rejection, k.report.Invalid = true, "", false; k.report.Example == (cluster.Key{}) {
 			m.end(k)
 		} else if c.Key == c.Config {
 			m.withdraw(k, c.Key) // It can make no call, so a resource has to tell.
@@ -169,11 +179,13 @@ func (m *Monitor) Configured(c Caller) {
 	})
 }
 
-// Rejected says that a plugin has refused the config, in words that hold no secret.
-func (m *Monitor) Rejected(c Caller, message string) {
+// Rejected says that no plugin could be started with the config, in words that hold no secret.
+func (m *Monitor) Rejected(c Caller, err error, message string) {
+	_, refused := errors.AsType[plugin.ConfigError](err)
+	invalid := refused && BlamesServer(message) == ""
 	m.with(c, false, func(k *circuit) {
-		if k.report.Rejection == "" { // The next may differ in a request's ID alone.
-			k.report.Rejection = message
+		if k.report.Rejection == "" || k.report.Invalid != invalid { // The next may differ in a request's ID alone.
+			k.report.Rejection, k.report.Invalid = message, invalid
 		}
 		m.begin(k, c)
 	})
@@ -197,13 +209,13 @@ func (m *Monitor) Failed(c Caller, f Failure) (wait time.Duration) {
 	users := m.Users(c.Config)
 	m.with(c, false, func(k *circuit) {
 		// One that failed while others worked has a fault of its own.
-		if f.Since.After(k.lastSuccess) || time.Since(k.lastSuccess) > 2*c.Poll {
+		if f.Since.After(k.lastSuccess) || time.Since(k.lastSuccess) > 2*max(c.Poll, m.Poll) {
 			k.failed[c.Key] = true
 		}
 		if c.Healthy {
 			k.kinds[kindOf(c.Key)] = true
 		}
-		if k.outage == nil && time.Since(k.recovered) > 2*min(c.Poll, time.Minute) {
+		if k.outage == nil && time.Since(k.recovered) > calmAfter {
 			k.probes, k.relapses = 0, 0
 		}
 		needed := threshold << min(k.relapses, 16)

@@ -94,7 +94,7 @@ func (f *fleet) synced() (n int) {
 	return n
 }
 
-func (f *fleet) failing() bool { return f.Failing(Caller{Config: config}) }
+func (f *fleet) failing() bool { return f.FailingFor(Caller{Config: config}) > 0 }
 
 func TestAnOutageGetsFewerCallsAndEndsWithinTwoPolls(t *testing.T) {
 	for _, n := range []int{1, 2, 35, 400} {

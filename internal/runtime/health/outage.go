@@ -11,6 +11,7 @@ import (
 
 // An outage is a time in which only probes use a config.
 type outage struct {
+	began time.Time
 	// poll is the shortest interval of those that have waited.
 	poll    time.Duration
 	users   int
@@ -26,6 +27,8 @@ type waiter struct {
 	since time.Time
 	// tried is when it last failed, or was chosen as a probe.
 	tried time.Time
+	// probed is set once it has been chosen. Its failure may come after the next one was.
+	probed bool
 }
 
 func (o *outage) enlist(c Caller) *waiter {
@@ -39,12 +42,13 @@ func (o *outage) enlist(c Caller) *waiter {
 func (m *Monitor) begin(k *circuit, c Caller) {
 	if k.outage == nil {
 		k.relapses++
-		k.outage = &outage{poll: c.Poll, waiting: map[cluster.Key]*waiter{}}
+		k.outage = &outage{began: time.Now(), poll: c.Poll, waiting: map[cluster.Key]*waiter{}}
 		m.schedule(k, k.outage)
 	}
 	o := k.outage
-	if o.enlist(c).tried = time.Now(); o.probe == c.Key {
-		o.probe, o.certain = cluster.Key{}, true
+	w := o.enlist(c)
+	if w.tried, o.certain = time.Now(), o.certain || w.probed; o.probe == c.Key {
+		o.probe = cluster.Key{}
 	}
 }
 
@@ -56,7 +60,7 @@ func (m *Monitor) schedule(k *circuit, o *outage) {
 		switch {
 		case k.outage != o:
 		case len(o.waiting) == 0: // Nothing is left that could tell.
-			k.outage, k.report = nil, Report{}
+			k.outage, k.report = nil, Report{Configured: k.report.Configured && k.report.Rejection == ""}
 			m.Wake(k.config, 0)
 		default:
 			k.probes++
@@ -71,7 +75,8 @@ func (m *Monitor) sendProbe(o *outage) {
 	if o.probe = (cluster.Key{}); len(o.waiting) > 0 {
 		// Among equals, the map's order makes the choice random.
 		o.probe = slices.MinFunc(slices.Collect(maps.Keys(o.waiting)), func(a, b cluster.Key) int { return o.waiting[a].tried.Compare(o.waiting[b].tried) })
-		o.waiting[o.probe].tried = time.Now()
+		w := o.waiting[o.probe]
+		w.tried, w.probed = time.Now(), true
 		m.Wake(o.probe, 0)
 	}
 }

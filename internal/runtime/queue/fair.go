@@ -16,8 +16,11 @@ import (
 // A reconcile that has taken this long is stalled: it waits for a server, and may do so much longer.
 const stallAfter = time.Second
 
-// Reserve returns how many workers a config can have beyond the limit, while stalled reconciles fill that.
-func Reserve(workers int) int { return max(1, workers/8) }
+// maxStalledConfigs is how many configs can stall at once before the others have to wait for them.
+const maxStalledConfigs = 128
+
+// Goroutines returns how many should take from the queue of resources, which says how many of them work.
+func Goroutines(workers int) int { return 2*workers + maxStalledConfigs }
 
 // A fairQueue shares the workers among provider configs. The next reconcile goes to the config
 // that has the fewest, and within it by priority. One config may use all the workers, but
@@ -157,7 +160,7 @@ func (q *fairQueue) next() (best *ticket) {
 	}
 	for _, l := range q.lanes {
 		t := l.first()
-		if t == nil || l.running >= l.limit || q.running >= q.workers && l.running >= Reserve(q.workers) {
+		if t == nil || l.running >= min(l.limit, q.share()) {
 			continue
 		}
 		if best == nil || cmp.Or(l.running-best.lane.running, best.priority-t.priority, l.lastTurn-best.lane.lastTurn) < 0 {
@@ -165,6 +168,17 @@ func (q *fairQueue) next() (best *ticket) {
 		}
 	}
 	return best
+}
+
+// share returns how many workers a config may have now. It shrinks as stalled reconciles pile up.
+func (q *fairQueue) share() int {
+	switch {
+	case q.running < q.workers:
+		return q.workers
+	case q.running < 2*q.workers:
+		return max(1, q.workers/8)
+	}
+	return 1
 }
 
 func (l *lane) first() *ticket {

@@ -80,7 +80,7 @@ func (q *Queues) ConfigChanged(k *cluster.Collection[*cluster.Config], before, a
 		c = before
 	}
 	q.OnConfig(k.KeyOf(c), after)
-	if before == nil || after == nil || before.UID != after.UID || before.Generation != after.Generation ||
+	if before == nil || after == nil || before.UID != after.UID || before.Generation != after.Generation || meta.IsPaused(before) != meta.IsPaused(after) ||
 		held(after) && (!held(before) || before.Annotations[apis.AnnotationApprove] != after.Annotations[apis.AnnotationApprove]) {
 		q.wake(k.KeyOf(c), priorityChange)
 		q.wakeDependents(k.KeyOf(c))

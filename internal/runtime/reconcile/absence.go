@@ -52,8 +52,8 @@ func (o observer) confirmAbsence(ctx context.Context, have observed) *status.Out
 	retry := min(max(2*time.Second, a.lasted/2), maxGap/3)
 	switch weigh(a) {
 	case tooSoon:
-		if !destroyedOnce(o.binding.Record()) {
-			o.client.Renew(0) // Some plugins take an expired login for absence, and some remember what they have listed.
+		if record := o.binding.Record(); record.Instance != nil && have.current == nil && !destroyedOnce(record) {
+			o.client.RenewIfStale(ctx, record.Instance)
 		}
 		return status.Skip().After(rereadAfter - a.lasted)
 	case heldForConfig:

@@ -15,6 +15,7 @@ import (
 	"github.com/jetway-io/jetway/internal/runtime/binding"
 	"github.com/jetway-io/jetway/internal/runtime/cluster"
 	"github.com/jetway-io/jetway/internal/runtime/find"
+	"github.com/jetway-io/jetway/internal/runtime/health"
 	"github.com/jetway-io/jetway/internal/runtime/status"
 	"github.com/jetway-io/jetway/internal/tf"
 	"github.com/jetway-io/jetway/internal/tf/engine"
@@ -129,7 +130,7 @@ func (r *Reconciler) run(ctx context.Context, a applyRequest, m *memory) {
 		switch isolated := s.GetCondition(apis.TypeIsolated).Status == corev1.ConditionTrue; {
 		case outcome.Unknown && isolated:
 			_, _ = s.Write(ctx, *status.Progress("Looking for the result of a create that was cut off"), res.Error)
-		case !outcome.Unknown && (isolated || t.object.Is(xpv2.TypeSynced) || !r.health.Failing(t.contact.caller)):
+		case !outcome.Unknown && (isolated || t.object.Is(xpv2.TypeSynced) || r.health.FailingFor(t.contact.caller) == 0):
 			_, _ = s.Write(ctx, *status.Failure(apis.ReasonApplyFailed, "%s", res.Error), res.Error)
 		}
 	case survived:
@@ -152,8 +153,9 @@ func (r *Reconciler) reviewApply(a applyRequest, m *memory, s *status.Draft, out
 	case outcome.Err == nil:
 		r.noteSuccess(a.target.contact, &m.changes)
 	case calls.Failure != nil && strings.Contains(outcome.Err.Error(), calls.Failure.Error()):
-		// What a failed create has left, or may have left, has to show.
-		return r.noteFailure(a.target.contact, &m.changes, false) && !outcome.Created && !outcome.Unknown
+		// What a failed create has left has to show. One that met a failing server may have left something too.
+		leftovers := outcome.Created || outcome.Unknown || outcome.Instance == nil && health.BlamesServer(calls.Failure.Error()) != ""
+		return r.noteFailure(a.target.contact, &m.changes, false) && !leftovers
 	}
 	return false
 }
@@ -167,10 +169,7 @@ func (a applyRequest) survived(ctx context.Context) bool {
 	if destroyedOnce(a.record) || a.record.Tenure == nil { // Without a tenure it has no outside system.
 		return false
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer time.AfterFunc(survivalTimeout, cancel).Stop()
-	current, _ := a.client.Refresh(ctx, a.before) // An error gives no reason to doubt the destroy.
+	current, _ := a.client.RefreshWithin(ctx, a.before, survivalTimeout) // An error gives no reason to doubt the destroy.
 	return current != nil && reading{root: a.target.resource.Root, stored: a.before.Values, current: current.Values, settled: true}.presence() == present
 }
 

@@ -9,12 +9,12 @@ import (
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/jetway-io/jetway/internal/runtime/cluster"
 	"github.com/jetway-io/jetway/internal/runtime/health"
 	"github.com/jetway-io/jetway/internal/runtime/problem"
 	"github.com/jetway-io/jetway/internal/runtime/status"
 	"github.com/jetway-io/jetway/internal/tf/engine"
 	"github.com/jetway-io/jetway/internal/tf/plugin"
-	"github.com/jetway-io/jetway/internal/tf/protocol"
 	"github.com/jetway-io/jetway/pkg/apis"
 )
 
@@ -36,8 +36,14 @@ func (r *Reconciler) connect(ctx context.Context, t target, config providerConfi
 		// The last is a new resource that was waiting for another.
 		Urgent: t.edited() || t.requested() || synced == corev1.ConditionTrue && !t.object.Is(xpv2.TypeReady) && m.changes.since.IsZero() && m.reads.since.IsZero(),
 	}
-	t.contact.caller = caller
-	switch verdict, report := r.health.Admit(caller); {
+	if t.contact.caller = caller; m.config != config.key {
+		if m.config != (cluster.Key{}) {
+			r.health.Withdraw(t.key)
+		}
+		m.config = config.key
+	}
+	verdict, report := r.health.Admit(caller)
+	switch {
 	case verdict == health.Proceed:
 	case verdict == health.Hold || synced == corev1.ConditionFalse:
 		return nil, status.Skip()
@@ -58,13 +64,16 @@ func (r *Reconciler) connect(ctx context.Context, t target, config providerConfi
 		return nil, t.requeueSoon("Waiting for a process of the Terraform provider: all that --max-plugins allows, or this config's share of them, are busy")
 	case rejected:
 		message := problem.Describe(err, r.Resolver.Provider.Root, "spec.config")
-		r.health.Rejected(caller, t.secrets.Excerpt(message, status.MaxMessageLength))
+		r.health.Rejected(caller, err, t.secrets.Excerpt(message, status.MaxMessageLength))
 		return nil, status.Failure(apis.ReasonProviderConfigInvalid, "%s: %s", config.key, message)
 	case err != nil:
 		return nil, t.stopOn(err)
 	}
 	r.health.Configured(caller)
-	client.AllowMoreTime(m.timeouts)
+	// In an outage, one resource is enough to show whether more time helps. The others would pile up on dead connections.
+	if report.Example == (cluster.Key{}) || report.Example == t.key {
+		client.AllowMoreTime(m.timeouts)
+	}
 	t.contact.client = client
 	return client, nil
 }
@@ -98,7 +107,7 @@ func (r *Reconciler) reviewCalls(t target, m *memory, s *status.Draft, res resul
 	}
 	// Errors often quote a request's ID, and each would be a write.
 	repeated := m.failedWith == caller.Digest && t.object.Status.GetCondition(xpv2.TypeSynced).Status == corev1.ConditionFalse
-	if failed && repeated && !caller.Urgent && r.health.Failing(caller) {
+	if failed && repeated && !caller.Urgent && r.health.FailingFor(caller) > 0 {
 		return status.Skip()
 	}
 	if o == nil {
@@ -112,7 +121,7 @@ func (r *Reconciler) reviewCalls(t target, m *memory, s *status.Draft, res resul
 // A failureRun is the failures in a row of one sort of call.
 type failureRun struct {
 	since time.Time
-	// blamesLogin is set while the first is being tried on a fresh process, unless the server was at fault.
+	// blamesLogin is set while the first is being tried on a fresh process, if its error did.
 	blamesLogin bool
 }
 
@@ -120,16 +129,17 @@ type failureRun struct {
 // whether to try on that before anything is said. established is set if the call has worked before.
 func (r *Reconciler) noteFailure(c *contact, run *failureRun, established bool) (retry bool) {
 	client, calls := c.client, c.client.Calls()
-	words := protocol.Unavailable(calls.Failure.Error())
-	if run.blamesLogin = false; run.since.IsZero() {
+	words, denial := health.BlamesServer(calls.Failure.Error()), health.BlamesLogin(calls.Failure.Error())
+	first, outage := run.since.IsZero(), r.health.FailingFor(c.caller)
+	if first {
 		run.since = time.Now()
-		retry = client.Renew(0) && (calls.Crash == nil || calls.Crash.Blame != plugin.Culprit)
-		run.blamesLogin = retry && words == "" && calls.Crash == nil
-	} else {
-		client.Renew(time.Since(run.since) / 2) // So each process lasts twice as long as the one before.
 	}
+	// While a failure lasts, each process is kept twice as long as the one before.
+	renewed := client.Renew(max(time.Since(run.since), outage) / 2)
+	retry = first && outage == 0 && renewed && (calls.Crash == nil || calls.Crash.Blame != plugin.Culprit)
+	run.blamesLogin = retry && words == "" && denial != ""
 	if established {
-		words = cmp.Or(words, protocol.Denied(calls.Failure.Error()))
+		words = cmp.Or(words, denial)
 	}
 	if (words != "" || established) && !run.blamesLogin && calls.Crash == nil {
 		c.retryAfter = r.health.Failed(c.caller, health.Failure{Words: words, Since: run.since})

@@ -46,6 +46,8 @@ type memory struct {
 	needlessPlans int
 	// reads and changes are the calls of reconciles and of applies that are failing.
 	reads, changes failureRun
+	// config is the one that it last asked to use.
+	config cluster.Key
 	// failedWith is the digest of the config with which a failure was last reported.
 	failedWith string
 	// timeouts counts the reconciles since the last quick one in which a call has timed out.

@@ -83,7 +83,7 @@ type Reconciler struct {
 // New returns a reconciler that does nothing until it runs.
 func New(o Options) (*Reconciler, error) {
 	trusted := &trust{byConfig: map[cluster.Key]configTrust{}}
-	monitor := &health.Monitor{Users: func(config cluster.Key) int {
+	monitor := &health.Monitor{Poll: o.Poll, Users: func(config cluster.Key) int {
 		users, _ := o.Cluster.ConfigUsers(config) // A kind that cannot be listed makes no calls.
 		return users
 	}}
@@ -128,9 +128,9 @@ func (r *Reconciler) Run(ctx context.Context, started func()) error {
 	started()
 
 	var controllers errgroup.Group
-	// The queue says how many work at once. Only a config that has a plugin can stall, so its reserve never runs out.
-	workers := r.Workers + r.Engine.Options().MaxPlugins*queue.Reserve(r.Workers)
-	controllers.Go(func() error { return r.runController(ctx, "resources", r.queues.Resources, workers, r.reconcile) })
+	controllers.Go(func() error {
+		return r.runController(ctx, "resources", r.queues.Resources, queue.Goroutines(r.Workers), r.reconcile)
+	})
 	controllers.Go(func() error { return r.runController(ctx, "configs", r.queues.Configs, 2, r.configs.Reconcile) })
 	return errors.Join(controllers.Wait(), r.drain(stopBackground))
 }

@@ -141,7 +141,8 @@ func (c *Client) List(ctx context.Context, arguments map[string]string, withValu
 		} else if err != nil && !silence.Stop() {
 			return fmt.Errorf("%s failed: %w", protocol.List, plugin.ErrTimeout)
 		} else if err != nil {
-			return fmt.Errorf("%s failed: %w", protocol.List, err)
+			c.note(false, err)
+			return err
 		}
 		identity, identityErr := c.typ.Identity.Values(event.GetIdentity().GetIdentityData())
 		values, valuesErr := c.typ.Shape.Values(event.GetResourceObject())

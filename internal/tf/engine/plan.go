@@ -69,6 +69,11 @@ func (c *Client) Plan(ctx context.Context, r Request) (_ *Plan, err error) {
 		prior = new(*prior)
 		prior.Tainted = false
 	}
+	if r.Prior == nil { // No read has had to wait, so the creates would all queue up ahead of other calls.
+		if err := c.plugin.AwaitTurn(ctx); err != nil {
+			return nil, err
+		}
+	}
 	if r.Urgent {
 		c.plugin = c.plugin.For(ctx, plugin.Work{Shape: c.shapeOf(r), Fragile: r.Fragile})
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/zclconf/go-cty/cty"
 	"google.golang.org/protobuf/proto"
@@ -78,6 +79,34 @@ func (c *Client) Refresh(ctx context.Context, prior *Observation) (o *Observatio
 		o.Instance.Tainted = prior.Instance.Tainted
 	}
 	return o, err
+}
+
+// RefreshWithin is Refresh with a timeout of its own.
+func (c *Client) RefreshWithin(ctx context.Context, prior *Observation, timeout time.Duration) (*Observation, error) {
+	defer func(usual time.Duration) { c.timeout = usual }(c.timeout)
+	c.timeout = timeout
+	return c.Refresh(ctx, prior)
+}
+
+// RenewIfStale retires the client's process if that misses a resource which a fresh one finds. Some
+// plugins take an expired login for absence, and some remember what they have listed.
+func (c *Client) RenewIfStale(ctx context.Context, stored *tf.Instance) {
+	prior, err := c.Recall(ctx, stored)
+	if err != nil {
+		return
+	}
+	lease := c.plugin.Fresh(ctx)
+	if lease == nil {
+		return
+	}
+	defer lease.Release()
+	fresh := &Client{engine: c.engine, plugin: lease, typ: c.typ, timeout: c.timeout}
+	if found, _ := fresh.Refresh(ctx, prior); found == nil {
+		return
+	}
+	if found, err := c.Refresh(ctx, prior); found == nil && err == nil && c.Renew(0) {
+		c.Cured()
+	}
 }
 
 // observationAfter decodes the answer to a read. One that has lost the ID is how

@@ -58,7 +58,7 @@ func configure(ctx context.Context, p *process, schemas *schemaCache, values tf.
 	}
 	validated := &protocol.ValidateProviderResponse{}
 	if err := p.call(ctx, protocol.ValidateProvider, &protocol.ValidateProviderRequest{Config: config}, validated); err != nil {
-		return err
+		return ConfigError{err}
 	}
 	if err := protocol.Errors(validated.GetDiagnostics()); err != nil {
 		return ConfigError{err}

@@ -17,7 +17,7 @@ type Blame int
 const (
 	// Bystander: nothing points to this call.
 	Bystander Blame = iota
-	// Suspect: it is one of several that fit the trace.
+	// Suspect: it fits the trace, and so may others.
 	Suspect
 	// Culprit: no other fits.
 	Culprit
@@ -108,18 +108,12 @@ func (t *trace) crash(version int, calls map[protocol.Method]int) crash {
 
 // blame judges a call that was under way. solo is set if the process served one resource.
 func (c crash) blame(m protocol.Method, solo bool) Blame {
-	fitting := 0
-	for other, n := range c.calls {
-		if c.method == "" || other == c.method {
-			fitting += n
-		}
-	}
 	switch {
 	case solo:
 		return Culprit
 	case c.reason == "", c.method != "" && c.method != m:
 		return Bystander
-	case fitting == 1:
+	case c.method == m && c.calls[m] == 1:
 		return Culprit
 	}
 	return Suspect

@@ -75,8 +75,6 @@ func TestUntriedArgumentsAreKeptFromFragileCreates(t *testing.T) {
 	untried.prove()
 	check.Equal(t, "once it has been applied, it shares", lease(Work{Shape: "secret"}).entry == create.entry, true)
 
-	for _, shape := range []string{"a", "b"} {
-		lease(Work{Shape: shape})
-	}
+	lease(Work{Shape: "a"})
 	check.Equal(t, "beyond the config's share, it shares", lease(Work{Shape: "c"}).entry == create.entry, true)
 }

@@ -9,8 +9,6 @@ import "context"
 // maxProven bounds the shapes that are remembered.
 const maxProven = 10_000
 
-func (k entryKey) isolated() bool { return k.resource != "" || k.shape != "" }
-
 // Work describes a change that is about to be planned.
 type Work struct {
 	// Shape is equal for changes that give the same arguments to the same type, whatever their values.

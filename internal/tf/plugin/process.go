@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"os/exec"
@@ -136,8 +137,14 @@ func (p *process) call(ctx context.Context, m protocol.Method, request, response
 	p.count(m, 1)
 	var reached peer.Peer
 	err := p.conn.Invoke(ctx, m.Path(p.protocol), request, response, grpc.ForceCodec(protocol.Codec{}), grpc.Peer(&reached))
-	sent, died := reached.Addr != nil, status.Code(err) == codes.Unavailable
-	if !sent || !died {
+	return p.end(ctx, m, reached.Addr != nil, err)
+}
+
+// end returns what a call has come to.
+func (p *process) end(ctx context.Context, m protocol.Method, sent bool, err error) error {
+	died := status.Code(err) == codes.Unavailable
+	// A call that was given up still counts, since the plugin may go on with it.
+	if abandoned := err != nil && ctx.Err() != nil; !sent || !died && !abandoned {
 		p.count(m, -1)
 	}
 	switch {
@@ -167,14 +174,24 @@ func (p *process) count(m protocol.Method, change int) {
 
 func (p *process) stream(ctx context.Context, m protocol.Method, request any) (receive func(any) error, err error) {
 	p.calls.Add(1)
+	p.count(m, 1)
 	s, err := p.conn.NewStream(ctx, &grpc.StreamDesc{ServerStreams: true}, m.Path(p.protocol), grpc.ForceCodec(protocol.Codec{}))
 	if err == nil {
 		err = errors.Join(s.SendMsg(request), s.CloseSend())
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s failed: %w", m, err)
+		return nil, p.end(ctx, m, s != nil, err)
 	}
-	return s.RecvMsg, nil
+	return func(response any) error {
+		switch err := s.RecvMsg(response); {
+		case errors.Is(err, io.EOF):
+			p.count(m, -1)
+			return err
+		case err != nil:
+			return p.end(ctx, m, true, err)
+		}
+		return nil
+	}, nil
 }
 
 // maxLine bounds what is buffered of a line that never ends.

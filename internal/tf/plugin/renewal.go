@@ -2,6 +2,7 @@ package plugin
 
 import (
 	"cmp"
+	"context"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -95,6 +96,18 @@ func (l *Lease) Renew(minAge time.Duration) bool {
 	l.owner.failedAt = age
 	p.retire(e)
 	return true
+}
+
+// Fresh returns a lease on another process, which has only just logged in. It returns nil
+// if the lease's own is as good, or if there is no room for one.
+func (l *Lease) Fresh(ctx context.Context) *Lease {
+	if l.acquired.Sub(l.entry.started) < freshAge || l.config.Solo != "" {
+		return nil
+	}
+	c := l.config
+	c.MaxAge = briefIdle
+	fresh, _ := l.pool.acquire(ctx, c, entryKey{digest: c.Digest, shape: "fresh"}, Work{}) // The caller can do without.
+	return fresh
 }
 
 // Cured says that what failed before [Lease.Renew] has worked on this process, and so that a login

@@ -2,18 +2,22 @@ package plugin
 
 // The share of the pool that one config can take, beside its ordinary process.
 const (
-	maxIsolated = 3
+	maxSolo     = 3
+	maxSpare    = 2
 	maxDraining = 8
 )
 
 // makeRoom reports whether an owner may start a process, and stops an idle one if that is what it takes.
 func (p *Pool) makeRoom(o *owner, key entryKey) bool {
-	isolated := func(e *entry) bool { return e.starter == o && e.isolated() && !p.retired(e) }
+	solo := func(e *entry) bool { return e.starter == o && e.resource != "" && !p.retired(e) }
+	spare := func(e *entry) bool { return e.starter == o && e.shape != "" && !p.retired(e) }
 	switch {
 	case p.draining(o) > maxDraining, len(p.running) >= 2*p.options.MaxProcesses && !p.evict(anyEntry):
 		return false
-	case key.isolated() && p.count(isolated) >= maxIsolated:
-		return p.evict(isolated)
+	case key.resource != "" && p.count(solo) >= maxSolo:
+		return p.evict(solo)
+	case key.shape != "" && p.count(spare) >= maxSpare:
+		return p.evict(spare)
 	}
 	// A precaution is not worth another config's process.
 	return len(p.current) < p.options.MaxProcesses || key.shape == "" && p.evict(anyEntry)
