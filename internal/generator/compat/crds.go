@@ -7,7 +7,7 @@ import (
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/jetway-io/jetway/pkg/apis"
+	"github.com/jetway-io/jetway/internal/tf"
 )
 
 // A CRD is a CustomResourceDefinition.
@@ -53,17 +53,16 @@ func CRDs(before, after []*CRD) Changes {
 }
 
 func terraformIdentity(c *CRD) string {
-	if c.Annotations[apis.AnnotationTerraformType] == "" {
+	o := originOf(c)
+	if o.terraformType == "" {
 		return ""
 	}
-	return string(c.Spec.Scope) + " " + c.Annotations[apis.AnnotationTerraformMode] + " " + c.Annotations[apis.AnnotationTerraformType]
+	return string(c.Spec.Scope) + " " + string(o.mode) + " " + o.terraformType
 }
 
 func crdLocation(all *Changes, c *CRD) location {
-	return location{all: all, at: Change{
-		Group: c.Spec.Group, Kind: c.Spec.Names.Kind,
-		TerraformType: c.Annotations[apis.AnnotationTerraformType], TerraformMode: c.Annotations[apis.AnnotationTerraformMode],
-	}}
+	o := originOf(c)
+	return location{all: all, at: Change{Group: c.Spec.Group, Kind: c.Spec.Names.Kind, TerraformType: o.terraformType, TerraformMode: string(o.mode)}}
 }
 
 func compareCRDs(old, now *CRD) Changes {
@@ -73,8 +72,8 @@ func compareCRDs(old, now *CRD) Changes {
 	if old.Spec.Scope != now.Spec.Scope {
 		p.add(Breaking, ScopeChanged, "had the scope %s, and now has %s", old.Spec.Scope, now.Spec.Scope)
 	}
-	if backing := now.Annotations[apis.AnnotationTerraformType]; backing != p.at.TerraformType && backing != "" && p.at.TerraformMode == "managed" {
-		p.add(Breaking, TerraformTypeChanged, "now stands for %s, which may not read the state of %s", backing, p.at.TerraformType)
+	if was, is := originOf(old), originOf(now).terraformType; is != was.terraformType && is != "" && was.mode == tf.Managed {
+		p.add(Breaking, TerraformTypeChanged, "now stands for %s, which may not read the state of %s", is, was.terraformType)
 	}
 
 	served := func(c *CRD) (names []string) {
