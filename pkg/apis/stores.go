@@ -21,6 +21,12 @@ type VaultStore struct {
 	// +kubebuilder:validation:Pattern=`^https?://[^/?#@\s]+(/[^?#\s]*)?$`
 	Address string `json:"address"`
 
+	// Namespace is the Vault namespace that holds the engine and the auth method,
+	// such as admin on HCP Vault. The default is the root namespace.
+	// +optional
+	// +kubebuilder:validation:Pattern=`^\w[\w.-]*(/\w[\w.-]*)*/?$`
+	Namespace string `json:"namespace,omitempty"`
+
 	// Mount is the path of the engine. The default is secret.
 	// +optional
 	// +kubebuilder:validation:Pattern=`^\w[\w.-]*(/\w[\w.-]*)*$`

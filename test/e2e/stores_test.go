@@ -163,14 +163,16 @@ func TestVaultKeepsNamespacesApart(t *testing.T) {
 	e.contains(fmt.Sprint(err), "spec.connectionStore.vault.prefix")
 }
 
-func TestVaultKubernetesAuth(t *testing.T) {
-	e, v := shared(t, sdk), vault()
+// kubernetesAuth enables a login for a ServiceAccount, and spells out its member of a
+// vault. The login works once allow has made its role.
+func (e *env) kubernetesAuth(v *testbed.Vault) (member string, allow func()) {
+	e.Helper()
 	e.cluster.Apply(e, e.ns, "{apiVersion: v1, kind: ServiceAccount, metadata: {name: provider}}")
 	request := &authenticationv1.TokenRequest{}
 	check.Must(e, e.cluster.Client.SubResource("token").Create(context.Background(),
 		&corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: e.ns, Name: "provider"}}, request))
 	e.planted = append(e.planted, request.Status.Token)
-	tokenPath := filepath.Join(t.TempDir(), "token")
+	tokenPath := filepath.Join(testbed.TempDir(e), "token")
 	check.Must(e, os.WriteFile(tokenPath, []byte(request.Status.Token), 0o600))
 
 	api := e.cluster.Config
@@ -178,12 +180,20 @@ func TestVaultKubernetesAuth(t *testing.T) {
 	v.Call(e, http.MethodPost, "sys/auth/"+e.ns, `{"type": "kubernetes"}`)
 	v.Call(e, http.MethodPost, "auth/"+e.ns+"/config",
 		`{"kubernetes_host": %q, "kubernetes_ca_cert": %q, "token_reviewer_jwt": %q, "disable_local_ca_jwt": true}`, api.Host, api.CAData, api.BearerToken)
-	config := e.clusterConfig(vaultStore(v, fmt.Sprintf("kubernetes: {role: jetway, mount: %s, tokenPath: %q}", e.ns, tokenPath)))
+	return fmt.Sprintf("kubernetes: {role: jetway, mount: %s, tokenPath: %q}", e.ns, tokenPath), func() {
+		v.Call(e, http.MethodPost, "auth/"+e.ns+"/role/jetway",
+			`{"bound_service_account_names": "provider", "bound_service_account_namespaces": %q, "token_policies": %[1]q}`, e.ns)
+	}
+}
+
+func TestVaultKubernetesAuth(t *testing.T) {
+	e, v := shared(t, sdk), vault()
+	login, allow := e.kubernetesAuth(v)
+	config := e.clusterConfig(vaultStore(v, login))
 	o := e.apply("Thing", "a", config+", "+publishing+"forProvider: {name: a}")
 	e.contains(o.Await("Synced=False", "Ready=False").Message, "cannot log in as the role jetway")
 
-	v.Call(e, http.MethodPost, "auth/"+e.ns+"/role/jetway",
-		`{"bound_service_account_names": "provider", "bound_service_account_namespaces": %q, "token_policies": %[1]q}`, e.ns)
+	allow()
 	e.awaitEntry(o, v, e.ns+"/out", "attribute.token", e.thing(o).Token)
 	o.AwaitReady()
 
@@ -191,6 +201,33 @@ func TestVaultKubernetesAuth(t *testing.T) {
 	v.Call(e, http.MethodPut, "sys/leases/revoke-prefix/auth/"+e.ns, `{"sync": true}`)
 	e.destroy(o)
 	e.expectNoEntry(v, e.ns+"/out")
+}
+
+// The open-source server has no namespaces. A proxy stands for HCP Vault, which serves only requests that name one.
+func TestVaultNamespace(t *testing.T) {
+	e, v := shared(t, sdk), vault()
+	var refused atomic.Int64
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("X-Vault-Namespace") != "admin/team" {
+			refused.Add(1)
+			http.Error(w, `{"errors": ["permission denied"]}`, http.StatusForbidden)
+			return
+		}
+		r.Header.Del("X-Vault-Namespace")
+		v.Proxy().ServeHTTP(w, r)
+	}))
+	t.Cleanup(server.Close)
+	login, allow := e.kubernetesAuth(v)
+	allow()
+	config := e.clusterConfig(fmt.Sprintf("connectionStore: {vault: {address: %q, namespace: admin/team, %s}}", server.URL, login))
+	o := e.apply("Thing", "a", config+", "+publishing+"forProvider: {name: a}").AwaitReady()
+	e.awaitEntry(o, v, e.ns+"/out", "attribute.token", e.thing(o).Token)
+	e.destroy(o)
+	e.expectNoEntry(v, e.ns+"/out")
+	check.Equal(e, "requests without the namespace, the login included", refused.Load(), 0)
+
+	_, err := e.object("ProviderConfig", "default").TryPatch("spec: {%s}", vaultStore(v, "namespace: admin/../other"))
+	e.contains(fmt.Sprint(err), "spec.connectionStore.vault.namespace")
 }
 
 func TestVaultTokenFromTheProvidersEnvironment(t *testing.T) {

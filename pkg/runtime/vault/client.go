@@ -34,7 +34,7 @@ const (
 
 // A clientConfig is all that decides where a client goes, and as whom.
 type clientConfig struct {
-	address, caBundle, token string
+	address, namespace, caBundle, token string
 	// kubernetes has no Role if token is to be used.
 	kubernetes apis.VaultKubernetesAuth
 }
@@ -53,7 +53,7 @@ type client struct {
 
 func (s store) client(e runtime.ConnectionEntry) (*client, error) {
 	v := e.Settings.Vault
-	config := clientConfig{address: strings.TrimRight(v.Address, "/"), caBundle: v.CABundle, token: strings.TrimSpace(e.Credential)}
+	config := clientConfig{address: strings.TrimRight(v.Address, "/"), namespace: v.Namespace, caBundle: v.CABundle, token: strings.TrimSpace(e.Credential)}
 	switch {
 	case v.TokenSecretRef != nil && config.token == "":
 		return nil, errors.New("the Secret key that tokenSecretRef names is empty")
@@ -145,6 +145,9 @@ func (c *client) send(ctx context.Context, token, method, apiPath string, reques
 		return err
 	}
 	req.Header.Set("X-Vault-Request", "true")
+	if c.namespace != "" {
+		req.Header.Set("X-Vault-Namespace", c.namespace)
+	}
 	if token != "" {
 		req.Header.Set("X-Vault-Token", token)
 	}

@@ -15,7 +15,9 @@ import (
 	"net/http"
 	"path"
 	"reflect"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"k8s.io/utils/lru"
 
@@ -38,6 +40,9 @@ func New() runtime.ConnectionStore { return store{lru.New(maxClients)} }
 func (store) Name() string { return "vault" }
 
 func (s store) Put(ctx context.Context, e runtime.ConnectionEntry, details map[string][]byte) error {
+	if err := requireText(details); err != nil {
+		return err
+	}
 	c, err := s.client(e)
 	if err != nil {
 		return err
@@ -59,7 +64,7 @@ func (s store) Put(ctx context.Context, e runtime.ConnectionEntry, details map[s
 	maps.Copy(data, current.Data)
 	maps.DeleteFunc(data, func(key string, _ any) bool { return strings.HasPrefix(key, convert.DetailPrefix) })
 	for key, value := range details {
-		data[key] = strings.ToValidUTF8(string(value), "\uFFFD")
+		data[key] = string(value)
 	}
 	if !reflect.DeepEqual(data, current.Data) {
 		request := writeRequest{Data: data}
@@ -75,6 +80,16 @@ func (s store) Put(ctx context.Context, e runtime.ConnectionEntry, details map[s
 	maps.Copy(custom, current.Metadata.Custom)
 	custom[ownerKey] = e.Owner
 	return c.call(ctx, http.MethodPost, location(e, "metadata"), map[string]map[string]string{"custom_metadata": custom}, nil)
+}
+
+// requireText refuses what JSON cannot carry. An encoding of our own would reach
+// the entry's readers as if it were the value.
+func requireText(details map[string][]byte) error {
+	binary := slices.DeleteFunc(slices.Sorted(maps.Keys(details)), func(key string) bool { return utf8.Valid(details[key]) })
+	if len(binary) > 0 {
+		return fmt.Errorf("these keys hold bytes that are not UTF-8, which Vault cannot store: %s", strings.Join(binary, ", "))
+	}
+	return nil
 }
 
 func (s store) Delete(ctx context.Context, e runtime.ConnectionEntry) error {
