@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -197,8 +196,7 @@ func newEngine(ctx context.Context, p Provider, s *settings, log logr.Logger) (*
 	if err != nil {
 		return nil, err
 	}
-	cacheDir := filepath.Join(os.TempDir(), fmt.Sprintf("jetway-plugins-%d", os.Getuid()))
-	executable, err := install.FindPlugin(ctx, cli, address, p.Version, s.pluginDir, cacheDir)
+	executable, err := findPlugin(ctx, cli, address, p.Version, s.pluginDir, log)
 	if err != nil {
 		return nil, err
 	}
@@ -208,7 +206,8 @@ func newEngine(ctx context.Context, p Provider, s *settings, log logr.Logger) (*
 	})
 }
 
-// verifyPlugin fails if the plugin is not the release that the provider was generated from.
+// verifyPlugin fails if the plugin is not the release that the provider was generated
+// from, or if the CLI is too old for it.
 func verifyPlugin(ctx context.Context, eng *engine.Engine, p Provider) error {
 	schema, err := eng.Schema(ctx)
 	if err != nil {
@@ -218,5 +217,5 @@ func verifyPlugin(ctx context.Context, eng *engine.Engine, p Provider) error {
 		o := eng.Options()
 		return fmt.Errorf("the plugin %s is not the %s %s that this provider was generated from: %w", o.Plugin, o.Address.Source(), o.Version, err)
 	}
-	return nil
+	return verifyCLI(ctx, eng.Options().CLI, schema, p.Controllers)
 }

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/mod/semver"
 )
 
-// The public registries serve the same providers, so either stands for the other.
+// The public registries. Most providers are in both, but not all, and their builds may differ.
 const (
 	terraformRegistry = "registry.terraform.io"
 	openTofuRegistry  = "registry.opentofu.org"
@@ -27,16 +27,20 @@ type Address struct {
 	Host      string
 	Namespace string
 	Type      string
+	// AnyRegistry is set if the source named no host. Each CLI then downloads from
+	// its own registry, and Host only says where the plugin is filed.
+	AnyRegistry bool
 }
 
-// ParseAddress reads a provider source, [HOST/]NAMESPACE/TYPE. The default host
+// ParseAddress reads a provider source, [HOST/]NAMESPACE/TYPE. The default Host
 // is registry.terraform.io, whichever CLI is in use.
 func ParseAddress(source string) (Address, error) {
 	if strings.Contains(source, "://") {
 		return Address{}, fmt.Errorf("provider source %q is a URL; write [HOST/]NAMESPACE/TYPE, such as hashicorp/aws", source)
 	}
 	parts := strings.Split(strings.ToLower(strings.TrimSpace(source)), "/")
-	if len(parts) == 2 {
+	anyRegistry := len(parts) == 2
+	if anyRegistry {
 		parts = slices.Insert(parts, 0, terraformRegistry)
 	}
 	if len(parts) != 3 || !hostPattern.MatchString(parts[0]) || !partPattern.MatchString(parts[1]) || !partPattern.MatchString(parts[2]) {
@@ -45,7 +49,7 @@ func ParseAddress(source string) (Address, error) {
 	if name, ok := strings.CutPrefix(parts[2], "terraform-provider-"); ok {
 		return Address{}, fmt.Errorf("provider source %q names a repository; write %s/%s", source, parts[1], name)
 	}
-	return Address{Host: parts[0], Namespace: parts[1], Type: parts[2]}, nil
+	return Address{Host: parts[0], Namespace: parts[1], Type: parts[2], AnyRegistry: anyRegistry}, nil
 }
 
 // String returns HOST/NAMESPACE/TYPE.
@@ -53,16 +57,24 @@ func (a Address) String() string {
 	return a.Host + "/" + a.Namespace + "/" + a.Type
 }
 
-// Source returns the address as people write it, with no host if that is a
-// public registry.
+// Source returns the address as it was written, with its host if it had one.
 func (a Address) Source() string {
+	if a.AnyRegistry {
+		return a.Name()
+	}
+	return a.String()
+}
+
+// Name returns the address with no host if that is a public registry. It is equal
+// for the two registries' builds of one provider, which share a schema and state.
+func (a Address) Name() string {
 	if len(a.hosts()) > 1 {
 		return a.Namespace + "/" + a.Type
 	}
 	return a.String()
 }
 
-// hosts lists the hosts that serve the provider, its own first.
+// hosts lists the hosts under which a mirror may file the provider, its own first.
 func (a Address) hosts() []string {
 	switch a.Host {
 	case terraformRegistry:

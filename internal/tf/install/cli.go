@@ -34,16 +34,11 @@ func FindCLI(path string) (string, error) {
 		"(https://opentofu.org/docs/intro/install/), or name a binary with --terraform-binary or JETWAY_TERRAFORM_BINARY")
 }
 
-// initWorkspace is newWorkspace, and then runs init.
-func initWorkspace(ctx context.Context, cli, dir, source, version string, env map[string]string) (*tfexec.Terraform, error) {
-	tf, err := newWorkspace(cli, dir, source, version, env)
-	if err != nil {
-		return nil, err
-	}
+func initWorkspace(ctx context.Context, tf *tfexec.Terraform) error {
 	if err := tf.Init(ctx, tfexec.Backend(false)); err != nil {
-		return nil, fmt.Errorf("%s init: %w", filepath.Base(cli), err)
+		return fmt.Errorf("%s init: %w", filepath.Base(tf.ExecPath()), err)
 	}
-	return tf, nil
+	return nil
 }
 
 // newWorkspace makes dir a configuration that requires one provider. An empty
@@ -63,6 +58,10 @@ func newWorkspace(cli, dir, source, version string, env map[string]string) (*tfe
 	if err := os.WriteFile(filepath.Join(dir, "main.tf.json"), configuration, 0o600); err != nil {
 		return nil, err
 	}
+	return newTerraform(cli, dir, env)
+}
+
+func newTerraform(cli, dir string, env map[string]string) (*tfexec.Terraform, error) {
 	tf, err := tfexec.NewTerraform(dir, cli)
 	if err != nil {
 		return nil, err

@@ -16,8 +16,8 @@ import (
 )
 
 var (
-	acme   = Address{Host: terraformRegistry, Namespace: "example", Type: "acme"}
-	random = Address{Host: terraformRegistry, Namespace: "hashicorp", Type: "random"}
+	acme   = Address{Host: terraformRegistry, Namespace: "example", Type: "acme", AnyRegistry: true}
+	random = Address{Host: terraformRegistry, Namespace: "hashicorp", Type: "random", AnyRegistry: true}
 )
 
 func write(t *testing.T, path, content string) {
@@ -138,7 +138,7 @@ func TestMirror(t *testing.T) {
 	wantError(t, err, "it has 1.2.0, 1.3.0, 1.9.0, 1.10.0, 2.0.0-rc1")
 	_, err = FindPlugin(t.Context(), "no-cli", acme, "1.3.0", mirror, cache)
 	wantError(t, err, "it holds no terraform-provider-acme")
-	_, err = FindPlugin(t.Context(), "no-cli", Address{terraformRegistry, "fork", "acme"}, "1.9.0", mirror, cache)
+	_, err = FindPlugin(t.Context(), "no-cli", Address{terraformRegistry, "fork", "acme", true}, "1.9.0", mirror, cache)
 	wantError(t, err, "the folder does have example/acme")
 	_, err = FindPlugin(t.Context(), "no-cli", acme, "1.9.0", filepath.Join(mirror, "absent"), cache)
 	wantError(t, err, "cannot read the plugin folder")
@@ -149,9 +149,9 @@ func TestInstallAndFetchSchema(t *testing.T) {
 	for _, name := range []string{"tofu", "terraform"} {
 		t.Run(name, func(t *testing.T) {
 			cli, registry, cache := testbed.Program(t, name), t.TempDir(), t.TempDir()
-			release := cachedRelease(testbed.PluginDir(t, "hashicorp/random"), random, "3.9.0")
+			release := unpackedRelease(testbed.PluginDir(t, "hashicorp/random"), random, "3.9.0")
 			for _, host := range random.hosts() {
-				link := cachedRelease(registry, Address{host, random.Namespace, random.Type}, "3.9.0")
+				link := unpackedRelease(registry, Address{host, random.Namespace, random.Type, false}, "3.9.0")
 				if err := errors.Join(os.MkdirAll(filepath.Dir(link), 0o755), os.Symlink(release, link)); err != nil {
 					t.Fatal(err)
 				}

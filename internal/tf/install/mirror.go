@@ -25,6 +25,8 @@ type release struct {
 	// path is the executable, or the zip archive that holds it.
 	path   string
 	zipped bool
+	// host is the one that it is filed under.
+	host string
 }
 
 // scanMirror returns the provider's releases by version. Where there is a
@@ -38,6 +40,7 @@ func scanMirror(mirror string, addr Address, target string) map[string]release {
 		for _, entry := range entries {
 			version, found := readRelease(dir, entry.Name(), addr, target)
 			if _, taken := releases[version]; !taken && found.path != "" && semver.IsValid("v"+version) {
+				found.host = host
 				releases[version] = found
 			}
 		}
@@ -52,6 +55,11 @@ func readRelease(dir, name string, addr Address, target string) (version string,
 		}
 	}
 	return name, release{path: executableIn(filepath.Join(dir, name, target), addr)}
+}
+
+// unpackedRelease returns the folder of this machine's build in a mirror.
+func unpackedRelease(mirror string, addr Address, version string) string {
+	return filepath.Join(mirror, addr.Host, addr.Namespace, addr.Type, version, platform)
 }
 
 func pluginName(addr Address) string {
@@ -71,7 +79,7 @@ func executableIn(dir string, addr Address) string {
 }
 
 // findInMirror returns the plugin of a version, or of the newest if that is empty.
-func findInMirror(mirror string, addr Address, version, target, cacheDir string) (Plugin, error) {
+func findInMirror(mirror string, addr Address, version, target string, cache cache) (Plugin, error) {
 	mirror, err := filepath.Abs(mirror)
 	if err != nil {
 		return Plugin{}, err
@@ -86,7 +94,11 @@ func findInMirror(mirror string, addr Address, version, target, cacheDir string)
 	}
 	versions := slices.SortedFunc(maps.Keys(releases), func(a, b string) int { return semver.Compare("v"+a, "v"+b) })
 	if version == "" {
-		version = newest(versions)
+		// The other registry's releases count only if a named one has none here.
+		own := slices.DeleteFunc(slices.Clone(versions), func(v string) bool { return releases[v].host != addr.Host })
+		if version = newest(versions); !addr.AnyRegistry && len(own) > 0 {
+			version = newest(own)
+		}
 	}
 	found, ok := releases[version]
 	if !ok {
@@ -94,14 +106,18 @@ func findInMirror(mirror string, addr Address, version, target, cacheDir string)
 			mirror, addr.Source(), version, target, strings.Join(versions, ", "))
 	}
 	if found.zipped {
-		if found.path, err = unpack(found.path, addr, cacheDir); err != nil {
+		if found.path, err = unpack(found.path, addr, cache); err != nil {
 			return Plugin{}, fmt.Errorf("cannot unpack %s: %w", releases[version].path, err)
 		}
 	}
 	if own := namedVersion.FindStringSubmatch(filepath.Base(found.path)); own != nil && own[1] != version {
 		return Plugin{}, fmt.Errorf("the plugin %s is version %s by its name, but is filed as %s", found.path, own[1], version)
 	}
-	return Plugin{Address: addr, Version: version, Platform: target, Executable: found.path}, nil
+	plugin := Plugin{Address: addr, Version: version, Platform: target, Executable: found.path}
+	if !addr.AnyRegistry && found.host != addr.Host {
+		plugin.Warnings = []string{fmt.Sprintf("The plugin folder has no %s %s, so the one under %s is used, which may be another build.", addr, version, found.host)}
+	}
+	return plugin, nil
 }
 
 // namedVersion finds the version in the name of an executable, where releases carry it.
@@ -124,7 +140,7 @@ func otherOwners(mirror string, addr Address, target string) string {
 		for _, namespace := range namespaces {
 			other := Address{Host: host, Namespace: namespace.Name(), Type: addr.Type}
 			if len(scanMirror(mirror, other, target)) > 0 {
-				return "; the folder does have " + other.Source()
+				return "; the folder does have " + other.Name()
 			}
 		}
 	}
@@ -133,7 +149,11 @@ func otherOwners(mirror string, addr Address, target string) string {
 
 // unpack extracts an archive into the cache once, and returns the plugin in it.
 // The folder is named by the archive's digest, so a replaced archive is noticed.
-func unpack(archive string, addr Address, cacheDir string) (string, error) {
+func unpack(archive string, addr Address, cache cache) (string, error) {
+	cacheDir, err := cache()
+	if err != nil {
+		return "", err
+	}
 	digest, err := fileDigest(archive)
 	if err != nil {
 		return "", err

@@ -18,6 +18,9 @@ type Plugin struct {
 	// Platform is OS_ARCH, such as linux_amd64.
 	Platform   string
 	Executable string
+	// Warnings are doubts about where it came from, for a person to read. Those of
+	// a download come only from the call that made it.
+	Warnings []string
 }
 
 // Checksum returns the digest of the executable, as sha256:HEX.
@@ -40,7 +43,8 @@ func FindPlugin(ctx context.Context, cli string, addr Address, version, mirror, 
 //
 // With a filesystem mirror it looks only there, and runs no CLI. Otherwise the
 // CLI installs the release from its registry. Downloads and unpacked archives
-// are kept in cacheDir, which several processes may share.
+// are kept in cacheDir, which several processes may share, and which no other user
+// may be able to write. If it is empty, they go to the user's private cache.
 func ResolvePlugin(ctx context.Context, cli string, addr Address, version, mirror, cacheDir string) (Plugin, error) {
 	return ResolvePluginFor(ctx, cli, addr, version, platform, mirror, cacheDir)
 }
@@ -49,19 +53,20 @@ func ResolvePlugin(ctx context.Context, cli string, addr Address, version, mirro
 // another than this machine's, the CLI asks the provider's own registry, and
 // nothing is taken from an earlier download.
 func ResolvePluginFor(ctx context.Context, cli string, addr Address, version, target, mirror, cacheDir string) (Plugin, error) {
-	cacheDir, err := filepath.Abs(cacheDir)
+	if mirror != "" {
+		return findInMirror(mirror, addr, version, target, cacheAt(cacheDir))
+	}
+	cacheDir, err := cacheAt(cacheDir)()
 	if err != nil {
 		return Plugin{}, err
 	}
-	if mirror == "" && target != platform {
-		mirror = filepath.Join(cacheDir, "mirror")
-		if err := download(ctx, cli, addr, version, target, mirror); err != nil {
+	if target != platform {
+		plugin, err := download(ctx, cli, addr, version, target, cacheDir)
+		if err != nil {
 			return Plugin{}, fmt.Errorf("cannot download %s %s for %s (to work offline, name a filesystem mirror with --plugin-dir): %w",
 				addr.Source(), version, target, err)
 		}
-	}
-	if mirror != "" {
-		return findInMirror(mirror, addr, version, target, cacheDir)
+		return plugin, nil
 	}
 	if version != "" {
 		if executable := executableIn(cachedRelease(cacheDir, addr, version), addr); executable != "" {
@@ -76,17 +81,27 @@ func ResolvePluginFor(ctx context.Context, cli string, addr Address, version, ta
 	return plugin, nil
 }
 
-func download(ctx context.Context, cli string, addr Address, version, target, mirror string) error {
-	workspace, err := stagingDir(filepath.Dir(mirror))
+func download(ctx context.Context, cli string, addr Address, version, target, cacheDir string) (Plugin, error) {
+	workspace, err := stagingDir(cacheDir)
 	if err != nil {
-		return err
+		return Plugin{}, err
 	}
 	defer os.RemoveAll(workspace)
 	tf, err := newWorkspace(cli, workspace, addr.Source(), version, installEnv(workspace))
 	if err != nil {
-		return err
+		return Plugin{}, err
 	}
-	return tf.ProvidersMirror(ctx, mirror, tfexec.Platform(target))
+	said, mirror := record(tf), filepath.Join(workspace, "mirror")
+	if err := tf.ProvidersMirror(ctx, mirror, tfexec.Platform(target)); err != nil {
+		return Plugin{}, err
+	}
+	// The mirror holds an archive, so the plugin is unpacked into the cache.
+	plugin, err := findInMirror(mirror, addr, version, target, cacheAt(cacheDir))
+	if err != nil {
+		return Plugin{}, err
+	}
+	plugin.Warnings = said.warnings(plugin)
+	return plugin, nil
 }
 
 // installEnv is the user's environment, which holds their proxy, registry tokens
@@ -101,8 +116,9 @@ func installEnv(workspace string) map[string]string {
 	return tfexec.CleanEnv(env)
 }
 
+// cachedRelease keeps a named registry's build apart from whichever a CLI chose.
 func cachedRelease(cacheDir string, addr Address, version string) string {
-	return filepath.Join(cacheDir, addr.Host, addr.Namespace, addr.Type, version, platform)
+	return filepath.Join(cacheDir, "releases", filepath.FromSlash(addr.Source()), version, platform)
 }
 
 func install(ctx context.Context, cli string, addr Address, version, cacheDir string) (Plugin, error) {
@@ -112,14 +128,19 @@ func install(ctx context.Context, cli string, addr Address, version, cacheDir st
 	}
 	defer os.RemoveAll(workspace)
 
-	// Source leaves out a public host, so each CLI asks its own registry.
-	if _, err := initWorkspace(ctx, cli, workspace, addr.Source(), version, installEnv(workspace)); err != nil {
-		return Plugin{}, err
-	}
-	plugin, err := findInMirror(filepath.Join(workspace, "data", "providers"), addr, version, platform, cacheDir)
+	tf, err := newWorkspace(cli, workspace, addr.Source(), version, installEnv(workspace))
 	if err != nil {
 		return Plugin{}, err
 	}
+	said := record(tf)
+	if err := initWorkspace(ctx, tf); err != nil {
+		return Plugin{}, err
+	}
+	plugin, err := findInMirror(filepath.Join(workspace, "data", "providers"), addr, version, platform, cacheAt(cacheDir))
+	if err != nil {
+		return Plugin{}, err
+	}
+	plugin.Warnings = said.warnings(plugin)
 	// The CLI links to its own plugin cache, if it has one. Copy what the link
 	// leads to, so that ours outlives it.
 	dir := filepath.Dir(plugin.Executable)

@@ -31,7 +31,7 @@ func fetchSchema(ctx context.Context, cli string, plugin Plugin) ([]byte, error)
 
 	// A mirror of this one plugin keeps the CLI off the network.
 	mirror := filepath.Join(workspace, "mirror")
-	link := cachedRelease(mirror, plugin.Address, plugin.Version)
+	link := unpackedRelease(mirror, plugin.Address, plugin.Version)
 	if err := os.MkdirAll(filepath.Dir(link), 0o700); err != nil {
 		return nil, err
 	}
@@ -44,12 +44,15 @@ func fetchSchema(ctx context.Context, cli string, plugin Plugin) ([]byte, error)
 		return nil, err
 	}
 
-	tf, err := initWorkspace(ctx, cli, workspace, plugin.Address.String(), plugin.Version, map[string]string{
+	tf, err := newWorkspace(cli, workspace, plugin.Address.String(), plugin.Version, map[string]string{
 		"TF_CLI_CONFIG_FILE": settings,
 		"HOME":               workspace,
 		"PATH":               os.Getenv("PATH"),
 	})
 	if err != nil {
+		return nil, err
+	}
+	if err := initWorkspace(ctx, tf); err != nil {
 		return nil, err
 	}
 	// terraform-exec decodes the schema, and we want the text.

@@ -209,18 +209,18 @@ func (l *logPrinter) Write(p []byte) (int, error) {
 
 func (l *logPrinter) print(line []byte) {
 	var entry struct {
-		Level, Msg, Error, Resource string
-		Paths                       []string
+		Level, Msg, Error, Warning, Resource string
+		Paths                                []string
 	}
 	if json.Unmarshal(line, &entry) != nil {
 		fmt.Fprintf(l.out, "%s provider: %s\n", time.Now().Format(time.TimeOnly), line)
 		return
 	}
-	if entry.Resource == "" && entry.Level == "info" {
+	if entry.Resource == "" && entry.Warning == "" && entry.Level == "info" {
 		return // The controllers are starting or stopping.
 	}
 	text := entry.Msg
-	if detail := cmp.Or(entry.Error, strings.Join(entry.Paths, ", ")); detail != "" {
+	if detail := cmp.Or(entry.Error, entry.Warning, strings.Join(entry.Paths, ", ")); detail != "" {
 		text += ": " + detail
 	}
 	fmt.Fprintf(l.out, "%s %s: %s\n", time.Now().Format(time.TimeOnly), cmp.Or(entry.Resource, "provider"), text)

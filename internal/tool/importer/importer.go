@@ -177,8 +177,8 @@ func (im *importer) accept(ctx context.Context, sr stateResource, instance state
 		return nil, skipf("it has the unknown mode %q", sr.Mode)
 	case !ok:
 		return nil, skip("the state does not say which provider it belongs to")
-	case provider.source != im.source.Type && source.Source() != im.source.Source():
-		return nil, skipf("it belongs to the provider %s, not %s", provider.source, im.source.Source())
+	case provider.source != im.source.Type && source.Name() != im.source.Name():
+		return nil, skipf("it belongs to the provider %s, not %s", provider.source, im.source.Name())
 	case instance.Deposed != "":
 		return nil, skipf("this is the deposed object %s, which a replacement left behind; let Terraform destroy it", instance.Deposed)
 	case r.schema == nil:

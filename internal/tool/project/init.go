@@ -114,7 +114,7 @@ func (in *initializer) checkFlagsAgree() error {
 	sameText := func(glob string, p config.Pattern) bool { return glob == p.Text }
 	var flag, key string
 	switch {
-	case address.Source() != in.address.Source():
+	case address.Name() != in.address.Name(), address.Host != in.address.Host && !address.AnyRegistry && !in.address.AnyRegistry:
 		flag, key = "--source", "terraform.source"
 	case cfg.Terraform.Version != in.version:
 		flag, key = "--version", "terraform.version"
@@ -123,10 +123,20 @@ func (in *initializer) checkFlagsAgree() error {
 	case len(in.opts.Include) > 0 && !slices.EqualFunc(in.opts.Include, cfg.Resources.Include, sameText):
 		flag, key = "--include", "include"
 	default:
+		in.takeHost(address)
 		return nil
 	}
 	return fmt.Errorf("%s already exists, and its %s differs from %s; edit the file and leave out the flag, or choose another folder",
 		filepath.Join(in.opts.Dir, config.FileName), key, flag)
+}
+
+// takeHost keeps a registry that only one of --source and jetway.yaml names.
+func (in *initializer) takeHost(written install.Address) {
+	if in.address.AnyRegistry {
+		in.address = written
+	} else if written.AnyRegistry {
+		in.notef("%s names no registry, so later commands use the CLI's own. To keep to this one, set terraform.source to %s.", config.FileName, in.address)
+	}
 }
 
 func (in *initializer) loadSchema(ctx context.Context) (err error) {
@@ -139,7 +149,7 @@ func (in *initializer) loadSchema(ctx context.Context) (err error) {
 		return err
 	}
 	// The snapshot is the same whichever CLI and registry it came through.
-	in.schema.Address = in.address.Source()
+	in.schema.Address = in.address.Name()
 	if in.version = cmp.Or(in.version, unknownVersion); in.version == unknownVersion {
 		in.notef("%s does not say which release it describes. Set terraform.version in %s before you run the provider.",
 			in.opts.SchemaFile, config.FileName)
@@ -164,9 +174,13 @@ func (in *initializer) readSchemaFile() (err error) {
 }
 
 func (in *initializer) askPlugin(ctx context.Context) error {
-	cli, err := install.FindCLI(in.opts.TerraformBinary)
+	path, err := install.FindCLI(in.opts.TerraformBinary)
 	if err != nil {
 		return fmt.Errorf("%w; or give the schema as a file with --schema.\n%s", err, controlplane.InstallCommands(controlplane.OpenTofu))
+	}
+	cli, err := install.CheckCLI(ctx, path)
+	if err != nil {
+		return err
 	}
 	// The plugin is needed only this once, and can be over a gigabyte.
 	downloads, err := os.MkdirTemp("", "jetway-plugin-")
@@ -175,11 +189,14 @@ func (in *initializer) askPlugin(ctx context.Context) error {
 	}
 	defer os.RemoveAll(downloads)
 
-	plugin, err := install.ResolvePlugin(ctx, cli, in.address, in.version, in.opts.PluginDir, downloads)
+	plugin, err := install.ResolvePlugin(ctx, cli.Path, in.address, in.version, in.opts.PluginDir, downloads)
 	if err != nil {
 		return err
 	}
-	text, err := install.FetchSchema(ctx, cli, plugin)
+	for _, warning := range plugin.Warnings {
+		in.notef("Warning: %s", warning)
+	}
+	text, err := install.FetchSchema(ctx, cli.Path, plugin)
 	if err != nil {
 		return err
 	}
@@ -188,8 +205,10 @@ func (in *initializer) askPlugin(ctx context.Context) error {
 		return err
 	}
 	in.version, in.fetched = plugin.Version, lock.Checksums{plugin.Platform: checksum}
-	in.schema, err = schema.Read(bytes.NewReader(text), in.address.String())
-	return err
+	if in.schema, err = schema.Read(bytes.NewReader(text), in.address.String()); err != nil || cli.KnowsWriteOnly() {
+		return err
+	}
+	return markWriteOnly(ctx, in.schema, plugin)
 }
 
 func (in *initializer) generate(ctx context.Context) (*Report, error) {

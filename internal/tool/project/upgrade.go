@@ -62,6 +62,7 @@ func Upgrade(ctx context.Context, opts UpgradeOptions) (*Report, error) {
 	if err != nil || report.Refused {
 		return report, err
 	}
+	report.Notes = append(release.notes, report.Notes...)
 	// Should this be cut short, to run it again completes it.
 	return report, errors.Join(report.update(filepath.Join(opts.Dir, snapshotName), snapshot), report.update(configPath, configText))
 }
