@@ -255,6 +255,9 @@ func TestPluginFromARegistry(t *testing.T) {
 	if files[plugin].content != (fake{arch: arch}).String() || files[licensesFolder+"/terraform-provider-random/LICENSE"].content != "from the archive" {
 		t.Error("the image lacks the plugin that was downloaded, or its licence")
 	}
+	if warnings := f.build().Warnings; len(warnings) != 1 || !strings.Contains(warnings[0], "Signature validation was skipped for hashicorp/random 3.9.0") {
+		t.Errorf("got the warnings %q, want one about the missing signature", warnings)
+	}
 	server.Close()
 	f.refuses("cannot download hashicorp/random 3.9.0 for linux_"+arch, "--plugin-dir")
 }

@@ -3,6 +3,7 @@ package xpkg
 import (
 	"archive/tar"
 	"bytes"
+	"cmp"
 	"debug/elf"
 	"encoding/binary"
 	"errors"
@@ -51,8 +52,8 @@ func read(t *testing.T, path string) string {
 
 // A fake is the headers of a program, with no code.
 type fake struct {
-	arch, module, loader, runPath string
-	libraries                     []string
+	arch, module, version, loader, runPath string
+	libraries                              []string
 }
 
 func (f fake) String() string {
@@ -70,7 +71,7 @@ func (f fake) String() string {
 	if f.loader != "" {
 		loader.Type = uint32(elf.PT_INTERP)
 	}
-	name("\xff Go buildinf:\nmod\t" + f.module + "\t(devel)\t")
+	name("\xff Go buildinf:\nmod\t" + f.module + "\t" + cmp.Or(f.version, "(devel)") + "\t")
 	dynamicAt, dynamicSize := uint64(headers+len(names)), uint64(binary.Size(dynamic))
 
 	header := elf.Header64{

@@ -52,6 +52,10 @@ func (b *builder) assemble(ctx context.Context, t *target, contents v1.Layer) (v
 	if err != nil {
 		return nil, err
 	}
+	zones, err := b.zoneFiles(ctx, t.base.files)
+	if err != nil {
+		return nil, err
+	}
 	licenses, err := b.providerLicenses()
 	if err != nil {
 		return nil, err
@@ -70,7 +74,7 @@ func (b *builder) assemble(ctx context.Context, t *target, contents v1.Layer) (v
 		what  string
 		files []file
 	}{
-		{"CA roots, the user and /tmp", system},
+		{"CA roots, time zones, the user and /tmp", append(system, zones...)},
 		{"OpenTofu", append(openTofuLicenses(), file{path: cliPath, mode: 0o755, source: t.cli})},
 		{"the plugin", t.pluginFiles},
 		{"the provider", append(licenses, file{path: providerPath, mode: 0o755, source: provider})},

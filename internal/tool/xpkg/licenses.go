@@ -85,12 +85,9 @@ func (b *builder) pluginLicenses(plugin install.Plugin) ([]file, error) {
 		}
 	}
 	// A provider of one's own need have none, so this is no error.
-	warning := fmt.Sprintf("%s %s came with no licence file, so the package has none for it. Before you publish the package, "+
+	b.warn(fmt.Sprintf("%s %s came with no licence file, so the package has none for it. Before you publish the package, "+
 		"take LICENSE from the provider's repository, and name it with --plugin-license or put it beside the plugin in your mirror.",
-		plugin.Address.Source(), plugin.Version)
-	if !slices.Contains(b.result.Warnings, warning) {
-		b.result.Warnings = append(b.result.Warnings, warning)
-	}
+		plugin.Address.Source(), plugin.Version))
 	return []file{source}, nil
 }
 

@@ -41,11 +41,17 @@ func (b *builder) gather(ctx context.Context, arch string) (*target, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := b.checkVersion(ctx, cli); err != nil {
+		return nil, err
+	}
 	t.cli = cli.path
 
 	b.step("Finding %s %s for linux/%s", b.config.Terraform.Source, b.config.Terraform.Version, arch)
 	if t.plugin, err = b.findPlugin(ctx, arch); err != nil {
 		return nil, err
+	}
+	for _, warning := range t.plugin.Warnings {
+		b.warn(warning)
 	}
 	plugin, err := readProgram(t.plugin.Executable)
 	if err != nil {
@@ -98,9 +104,9 @@ func (b *builder) findCLI(arch string) (*program, error) {
 		switch module, err := cli.module(); {
 		case err != nil:
 			return nil, err
-		case module == terraformModule:
+		case module.Path == terraformModule:
 			return nil, fmt.Errorf("%s is Terraform, whose licence restricts shipping it; "+getOpenTofu, path, arch)
-		case module != openTofuModule:
+		case module.Path != openTofuModule:
 			return nil, fmt.Errorf("%s is not OpenTofu itself, though it may be a launcher for it; "+getOpenTofu, path, arch)
 		case cli.arch == arch:
 			return cli, nil

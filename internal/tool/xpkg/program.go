@@ -10,6 +10,8 @@ import (
 	"os"
 	"regexp"
 	"strings"
+
+	"golang.org/x/mod/module"
 )
 
 var errNotLinux = errors.New("is not a 64-bit Linux program")
@@ -117,19 +119,19 @@ func stringAt(segment *elf.Prog, offset int64) (string, error) {
 	return string(text), nil
 }
 
-var moduleLine = regexp.MustCompile(`\nmod\t([^\t\n]+)\t`)
+var moduleLine = regexp.MustCompile(`\nmod\t([^\t\n]+)\t([^\t\n]*)`)
 
-// module returns the Go module that the program was built from, or "". The
+// module returns the Go module that the program was built from, if any. The
 // standard library looks for that by section, and so cannot: see withoutSections.
-func (p *program) module() (string, error) {
+func (p *program) module() (module.Version, error) {
 	file, err := os.Open(p.path)
 	if err != nil {
-		return "", err
+		return module.Version{}, err
 	}
 	defer file.Close()
 	f, err := elf.NewFile(withoutSections{file})
 	if err != nil {
-		return "", err
+		return module.Version{}, err
 	}
 	for _, segment := range f.Progs {
 		if segment.Type != elf.PT_LOAD || segment.Flags&elf.PF_W == 0 {
@@ -137,15 +139,15 @@ func (p *program) module() (string, error) {
 		}
 		data, err := io.ReadAll(io.LimitReader(segment.Open(), maxSegment))
 		if err != nil {
-			return "", err
+			return module.Version{}, err
 		}
 		if _, info, found := bytes.Cut(data, []byte("\xff Go buildinf:")); found {
 			if match := moduleLine.FindSubmatch(info); match != nil {
-				return string(match[1]), nil
+				return module.Version{Path: string(match[1]), Version: string(match[2])}, nil
 			}
 		}
 	}
-	return "", nil
+	return module.Version{}, nil
 }
 
 // withoutSections shows a 64-bit ELF file as one that has segments only, which is

@@ -1,10 +1,10 @@
 // Package xpkg builds a provider's Crossplane package, and pushes it to a registry.
 //
 // A package is an OCI image that Crossplane both reads and runs. From the bottom,
-// its layers are: those of the base image, if there is one; CA roots, the user and
-// /tmp; OpenTofu; the plugin; the provider; and package.yaml. What changes least
-// lies lowest, and each program has a layer of its own, so a new release of a
-// provider uploads and pulls little.
+// its layers are: those of the base image, if there is one; CA roots, time zones,
+// the user and /tmp; OpenTofu; the plugin; the provider; and package.yaml. What
+// changes least lies lowest, and each program has a layer of its own, so a new
+// release of a provider uploads and pulls little.
 //
 // Nothing in the image depends on the time, the user or the folders of a build,
 // and no program is ever held in memory.
@@ -75,6 +75,8 @@ type builder struct {
 	work string
 	// checksums start as the lock's, and gain those of the plugins in this package.
 	checksums lock.Checksums
+	// writeOnly names one of the API's write-only arguments, if it has any.
+	writeOnly string
 	result    Result
 }
 
@@ -90,6 +92,13 @@ func Build(ctx context.Context, opts Options) (*Result, error) {
 	}
 	b := &builder{Options: opts, config: cfg, checksums: p.Checksums()}
 	b.result = Result{File: cmp.Or(opts.File, "provider-"+cfg.Name+".xpkg"), Notes: []string{}, Warnings: []string{}}
+	api, err := p.API(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if b.writeOnly, err = writeOnlyArgument(api); err != nil {
+		return nil, err
+	}
 	out, err := createOutput(b.result.File)
 	if err != nil {
 		return nil, err
@@ -148,6 +157,13 @@ func (b *builder) images(ctx context.Context, arches []string) ([]v1.Image, erro
 func (b *builder) step(format string, args ...any) {
 	if b.Step != nil {
 		b.Step(fmt.Sprintf(format, args...))
+	}
+}
+
+// warn gives a warning once, however many platforms call for it.
+func (b *builder) warn(warning string) {
+	if !slices.Contains(b.result.Warnings, warning) {
+		b.result.Warnings = append(b.result.Warnings, warning)
 	}
 }
 
