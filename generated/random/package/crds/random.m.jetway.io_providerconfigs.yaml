@@ -127,6 +127,12 @@ spec:
                         description: Mount is the path of the engine. The default is secret.
                         pattern: ^\w[\w.-]*(/\w[\w.-]*)*$
                         type: string
+                      namespace:
+                        description: |-
+                          Namespace is the Vault namespace that holds the engine and the auth method,
+                          such as admin on HCP Vault. The default is the root namespace.
+                        pattern: ^\w[\w.-]*(/\w[\w.-]*)*/?$
+                        type: string
                       prefix:
                         description: Prefix is the path in the engine under which each namespace has
                           its own.

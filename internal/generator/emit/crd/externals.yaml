@@ -302,6 +302,12 @@ github.com/jetway-io/jetway/pkg/apis.ClusterProviderConfigSpec:
               description: Mount is the path of the engine. The default is secret.
               pattern: ^\w[\w.-]*(/\w[\w.-]*)*$
               type: string
+            namespace:
+              description: |-
+                Namespace is the Vault namespace that holds the engine and the auth method,
+                such as admin on HCP Vault. The default is the root namespace.
+              pattern: ^\w[\w.-]*(/\w[\w.-]*)*/?$
+              type: string
             prefix:
               description: Prefix is the path in the engine under which each namespace
                 has its own.
@@ -592,6 +598,12 @@ github.com/jetway-io/jetway/pkg/apis.ProviderConfigSpec:
             mount:
               description: Mount is the path of the engine. The default is secret.
               pattern: ^\w[\w.-]*(/\w[\w.-]*)*$
+              type: string
+            namespace:
+              description: |-
+                Namespace is the Vault namespace that holds the engine and the auth method,
+                such as admin on HCP Vault. The default is the root namespace.
+              pattern: ^\w[\w.-]*(/\w[\w.-]*)*/?$
               type: string
             prefix:
               description: Prefix is the path in the engine under which each namespace
