@@ -80,8 +80,9 @@ func TestAChangeGoesOnWhenItsCLIGivesUpItsSlot(t *testing.T) {
 	hold = e.out.Inject(outside.Fault{Op: outside.Update, Name: "slow", Hold: true, Error: "out of quota"})
 	slow.Patch("spec: {forProvider: {value: two}}")
 	overtake(hold, "two")
-	e.contains(e.awaitEvent(slow, "CannotUpdateExternalResource"), "out of quota")
 	e.awaitValue(slow, "two")
+	// The second try may come before the failure is worth an event.
+	e.contains(e.provider.Log(), "Cannot update the external resource: out of quota")
 }
 
 func TestAFullPoolStarvesNoOtherConfig(t *testing.T) {
