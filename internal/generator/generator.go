@@ -49,6 +49,7 @@ var pipeline = []func(*model.Provider) error{
 	each(passes.KeepFields),
 	each(passes.FindSecrets),
 	each(passes.KeepSecrets),
+	each(passes.FindCompanions),
 	each(passes.GuardExternalNames),
 	passes.RestrictProviderBlock,
 	each(passes.MarkVolatile),

@@ -109,6 +109,9 @@ const (
 	ReasonAdoptionUnconfirmed xpv2.ConditionReason = "AdoptionUnconfirmed"
 	// ReasonRecurringDrift applies when drift comes back after each repair.
 	ReasonRecurringDrift xpv2.ConditionReason = "RecurringDrift"
+	// ReasonWriteOnlyNotSent applies when a write-only value is not known to have
+	// been sent, and the Terraform provider plans no change that would send it.
+	ReasonWriteOnlyNotSent xpv2.ConditionReason = "WriteOnlyNotSent"
 )
 
 // ReasonReappeared is the reason of the Untracked condition when a resource

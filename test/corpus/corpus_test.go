@@ -40,6 +40,7 @@ func TestCorpus(t *testing.T) {
 		t.Run(filepath.Base(source), func(t *testing.T) {
 			p := generate(t, source)
 			t.Run("complete", p.testComplete)
+			t.Run("companions", p.testCompanions)
 			t.Run("start", p.testStart)
 			t.Run("go", p.testGo)
 			t.Run("controller-gen", func(t *testing.T) { oracle.CompareCRDs(t, p.dir) })

@@ -180,6 +180,16 @@ type FieldRule struct {
 	// Restricted bars namespaced ProviderConfigs from setting the field. It is
 	// set only in the rules for the provider block.
 	Restricted *bool
+	// Companion overrules the guess at a write-only argument's companion.
+	Companion *Companion
+}
+
+// A Companion is the argument whose change makes the Terraform provider send a write-only value.
+type Companion struct {
+	Pos Position
+	// Name is that of a field beside the write-only one, or in an object around it.
+	// It is empty to say that there is no companion.
+	Name string
 }
 
 // Shape says how a list or set of objects appears in the Kubernetes API.

@@ -87,6 +87,8 @@ func TestSchemaAgreesWithTheLoader(t *testing.T) {
 
 		"resources: {x: {externalName: {importId: plain}}}":                           false,
 		"resources: {x: {fields: {a: {references: {resource: r}}}}}":                  true,
+		"resources: {x: {fields: {a: {companion: ''}}}}":                              true,
+		"resources: {x: {fields: {a: {companion: b.c}}}}":                             false,
 		"resources: {x: {fields: {a: {references: []}}}}":                             true,
 		"resources: {x: {fields: {a: {references: [{resource: r, dataSource: d}]}}}}": false,
 	}

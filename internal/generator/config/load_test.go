@@ -53,7 +53,7 @@ func TestLoadReadsEveryKey(t *testing.T) {
 					ExternalName: &ExternalName{Field: "name", ImportID: "{{region}}/{{name}}"},
 					Volatile:     []Pattern{{Text: "last_seen"}},
 					Fields: FieldRules{
-						{Path: Pattern{Text: "rule"}, Name: "rules", Shape: ShapeList, Sensitive: new(false)},
+						{Path: Pattern{Text: "rule"}, Name: "rules", Shape: ShapeList, Sensitive: new(false), Companion: &Companion{Name: "rotation"}},
 						{Path: Pattern{Text: "target"}, References: []Reference{
 							{Resource: "aws_s3_bucket", Attribute: "arn"}, {DataSource: "aws_vpc", Attribute: "id"},
 						}},
@@ -180,7 +180,7 @@ resources:
 		`jetway.yaml:11:7: a field path has no indexes; write "rule.name"`,
 		`jetway.yaml:11:28: resources.aws_vpc.fields.rule[0].name.omit must be true or false, not "maybe"`,
 		`jetway.yaml:12:29: each item of resources.aws_vpc.fields.vpc_id.references needs either resource or dataSource`,
-		`jetway.yaml:12:47: unknown key "restricted" in resources.aws_vpc.fields.vpc_id; the keys are name, omit, references, sensitive, shape`,
+		`jetway.yaml:12:47: unknown key "restricted" in resources.aws_vpc.fields.vpc_id; the keys are companion, name, omit, references, sensitive, shape`,
 		`jetway.yaml:13:3: "aws_vpc" appears twice in resources; the first is on line 7`,
 	}
 	if diff := cmp.Diff(want, strings.Split(err.Error(), "\n")); diff != "" {

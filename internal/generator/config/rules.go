@@ -25,6 +25,10 @@ var (
 		regexp.MustCompile(`^[A-Z][A-Za-z0-9]{0,58}$`),
 		"at most 59 letters and digits, starting with a capital",
 	}
+	companionFormat = format{
+		regexp.MustCompile(`^[^.*?\[]*$`),
+		"the name of one field, without its path",
+	}
 	fieldNameFormat = format{
 		regexp.MustCompile(`^[a-z][A-Za-z0-9]*$`),
 		"letters and digits, starting with a lower-case letter",
@@ -143,12 +147,21 @@ func (d *decoder) fieldRules(key string, n *yaml.Node, s ruleTarget) FieldRules 
 			known["restricted"] = func(k string, n *yaml.Node) { r.Restricted = d.flag(k, n) }
 		} else {
 			known["references"] = func(k string, n *yaml.Node) { r.References = d.references(k, n) }
+			known["companion"] = func(k string, n *yaml.Node) { r.Companion = d.companion(k, n) }
 		}
 		d.object(key+"."+r.Path.Text, e.value, known)
 		rules = append(rules, r)
 	}
 	slices.SortStableFunc(rules, func(a, b FieldRule) int { return globsFirst(a.Path, b.Path) })
 	return rules
+}
+
+// companion tells an empty name, which says that there is none, from null, which says nothing.
+func (d *decoder) companion(key string, n *yaml.Node) *Companion {
+	if isNull(n) {
+		return nil
+	}
+	return &Companion{Pos: d.pos(n), Name: d.formatted(key, n, companionFormat)}
 }
 
 // references reads a list of targets, or one target by itself.

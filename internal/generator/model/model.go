@@ -292,8 +292,10 @@ type Field struct {
 	Secrecy Secrecy
 	// SecretRef is the API name of the sibling that takes the value from a Secret.
 	SecretRef string
-	// VersionField is the Terraform name of a write-only input's companion.
+	// VersionField is the Terraform name of a write-only input's companion, as in the descriptor.
 	VersionField string
+	// Supplied marks a companion that the runtime always sets, since its write-only input is required.
+	Supplied bool
 	// Restricted bars namespaced configs from setting the field.
 	Restricted bool
 
@@ -319,7 +321,7 @@ type Field struct {
 func (f *Field) Input() bool { return f.Required || f.Optional }
 
 // RequiredInSpec reports whether a spec that creates or updates must supply the field.
-func (f *Field) RequiredInSpec() bool { return f.Required && !f.Named }
+func (f *Field) RequiredInSpec() bool { return f.Required && !f.Named && !f.Supplied }
 
 // Omitted reports whether jetway.yaml leaves the field out of the API.
 func (f *Field) Omitted() bool { return f.Rule.Omit != nil && *f.Rule.Omit }

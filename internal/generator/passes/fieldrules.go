@@ -75,6 +75,9 @@ func mergeRule(r *model.Resource, f *model.Field, rule config.FieldRule) (faults
 	if rule.References != nil && allowed(len(rule.References) == 0 || canRefer(r, f), "cannot take a reference: only a resource's inputs that hold a scalar, or a list or set of them, can") {
 		merged.References = rule.References
 	}
+	if rule.Companion != nil && allowed(f.Source.WriteOnly && (f.Parent == nil || !f.Parent.Source.WriteOnly), "is not a write-only argument, so it has no companion") {
+		merged.Companion = rule.Companion
+	}
 	if rule.Restricted != nil {
 		merged.Restricted = rule.Restricted
 	}

@@ -53,9 +53,6 @@ func (s secretFinder) mark(t *model.Type, twin schema.Fields) (found bool) {
 		}
 		below := s.mark(f.Type, inner)
 		f.Secrecy = s.judge(f, other, below)
-		if f.Source.WriteOnly && t.Field(f.Name+"_version") != nil {
-			f.VersionField = f.Name + "_version"
-		}
 		found = found || below || f.Sensitive()
 	}
 	return found

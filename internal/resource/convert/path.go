@@ -179,3 +179,16 @@ func TypeAt(root *descriptor.Type, p tf.Path) *descriptor.Type {
 	}
 	return t
 }
+
+// Companion returns the path of a write-only value's companion, or nil if it has none.
+func Companion(root *descriptor.Type, n Node) tf.Path {
+	if n.Field == nil || n.Field.VersionField == "" {
+		return nil
+	}
+	for i := range slices.Backward(n.Path) {
+		if around := n.Path[:i]; TypeAt(root, around).Field(n.Field.VersionField) != nil {
+			return around.Member(n.Field.VersionField)
+		}
+	}
+	return nil
+}

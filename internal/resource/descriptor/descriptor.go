@@ -108,8 +108,10 @@ type Field struct {
 	Sensitive bool `json:"sensitive,omitempty"`
 	// WriteOnly is an input that Terraform never stores. It is Sensitive too.
 	WriteOnly bool `json:"writeOnly,omitempty"`
-	// VersionField is the Terraform name of the sibling (x_wo_version) whose
-	// change makes the provider send a WriteOnly value again.
+	// VersionField is the Terraform name of the companion, such as x_wo_version,
+	// whose change makes the provider send a WriteOnly value. It is a sibling, or
+	// else a member of the nearest object around that has the name. Several
+	// fields may share one.
 	VersionField string `json:"versionField,omitempty"`
 
 	// SecretRef is the API name of the sibling, an apis.SecretReference, that

@@ -32,7 +32,20 @@ func (r *Reconciler) converge(ctx context.Context, now snapshot, client *engine.
 		return result{outcome: now.stopOn(now.saveObserved(ctx, b))}
 	}
 
+	if unsent := now.unsent(); unsent != nil && now.atBaseline() && !r.fullPlans.Due(now.key, now.record.Settled.At) {
+		reportInSync(m, s)
+		return result{outcome: cmp.Or(now.stopOn(now.withoutVolatileChanges().saveObserved(ctx, b)), unsent), steady: true}
+	}
+
 	p, plan, err := r.propose(ctx, now, client, m.planned)
+	if plan != nil && p.action == engine.Replace {
+		// A new resource has to get every write-only value.
+		if want, withheld := now.want.withholdingNothing(now.resource.Root); withheld {
+			plan.Close()
+			now.want = want
+			p, plan, err = r.propose(ctx, now, client, nil)
+		}
+	}
 	if m.planned = p; err != nil || p.rejection != nil {
 		s.Plan = nil
 		if err := cmp.Or(now.saveObserved(ctx, b), err); err != nil {
@@ -63,7 +76,7 @@ func (r *Reconciler) converge(ctx context.Context, now snapshot, client *engine.
 			s.Set(xpv2.Available())
 		}
 		reportInSync(m, s)
-		return result{}
+		return result{outcome: now.unsent()}
 	}
 	switch err := unsettle(ctx, now, p, b, m, s, notes...); {
 	case err != nil:
@@ -84,7 +97,7 @@ func (r *Reconciler) converge(ctx context.Context, now snapshot, client *engine.
 	return res
 }
 
-// settle records that a plan found nothing to do.
+// settle records that a plan found nothing to do. So it has sent no write-only value either.
 func settle(ctx context.Context, now snapshot, b *binding.Binding, m *memory, references []apis.ResolvedReference) error {
 	if !now.sameInputs() || now.record.Settled.Observed == now.digests.Observed {
 		m.needlessPlans = 0
@@ -94,7 +107,7 @@ func settle(ctx context.Context, now snapshot, b *binding.Binding, m *memory, re
 	baseline := now.digests
 	baseline.At = time.Now()
 	return b.Save(ctx, now.want.config.ref(), state.Refreshed(now.have.instance()), state.Initialized(now.want.Initial), state.Settled(state.Settlement{
-		Baseline: baseline, WriteOnly: now.want.writeOnly, SecretPatterns: now.secretPatterns(), References: references, AnnotatedName: b.AnnotatedName(),
+		Baseline: baseline, WriteOnly: now.record.WriteOnly, SecretPatterns: now.secretPatterns(), References: references, AnnotatedName: b.AnnotatedName(),
 	}))
 }
 

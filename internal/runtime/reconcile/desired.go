@@ -29,8 +29,9 @@ type desired struct {
 	resolve.Inputs
 	// nameGiven is set if the spec sets the field that is bound to the external name.
 	nameGiven bool
-	// writeOnly is what the state is to say once the arguments are applied.
-	writeOnly map[string]state.WriteOnly
+	// deliveries are the write-only values, and writeOnly is what the state is to say once they are applied.
+	deliveries []delivery
+	writeOnly  map[string]state.WriteOnly
 }
 
 type providerConfig struct {
@@ -102,8 +103,7 @@ func (r *Reconciler) resolveArguments(ctx context.Context, t target, config prov
 	want.nameGiven = want.Values[t.resource.NameField] != nil
 	want = want.named(t.resource, defaultName(t.resource, b.RequestedName(), b.Record().BoundName, t.key.Name))
 	want = want.stillIgnoring(b.Record().Initial)
-	want.Values, want.writeOnly = versionWriteOnly(t.resource.Root, want.Values, want.Ignore, b.Record())
-	return want, nil
+	return want.delivering(t.resource.Root, findDeliveries(t.resource.Root, want.Inputs, b.Record())), nil
 }
 
 // stillIgnoring leaves alone what initProvider has once set, until the spec sets it again.

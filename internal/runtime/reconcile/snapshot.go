@@ -9,6 +9,7 @@ import (
 	"github.com/jetway-io/jetway/internal/runtime/binding"
 	"github.com/jetway-io/jetway/internal/runtime/problem"
 	"github.com/jetway-io/jetway/internal/runtime/resolve"
+	"github.com/jetway-io/jetway/internal/runtime/status"
 	"github.com/jetway-io/jetway/internal/tf"
 	"github.com/jetway-io/jetway/pkg/apis"
 )
@@ -44,6 +45,10 @@ func newSnapshot(t target, want desired, have observed, record state.Record, pro
 		return now, problem.New(apis.ReasonInvalidConfiguration, "%v", err)
 	}
 	now.digests.Inputs = resolve.Digest(want.Values, now.ignore, want.config.Digest, providerVersion)
+	// This follows the digest: a failed apply may leave its version in the resource, and the retry must count as the same attempt.
+	if have.current != nil {
+		now.want = want.delivering(t.resource.Root, fitDeliveries(want.deliveries, values, have.tainted()))
+	}
 	return now, nil
 }
 
@@ -52,12 +57,23 @@ func (now snapshot) sameInputs() bool {
 	return now.record.Settled != nil && now.record.Settled.Inputs == now.digests.Inputs
 }
 
-// unchanged reports whether a plan can be left out. A plan is a function of the
+// unchanged reports whether the resource needs no plan, and has nothing to report.
+func (now snapshot) unchanged() bool { return now.atBaseline() && now.unsent() == nil }
+
+// unsent returns how a reconcile ends that has nothing to apply, which is nil unless a write-only value is left behind.
+func (now snapshot) unsent() *status.Outcome {
+	if o := reportUnsent(now.resource.Root, now.want.deliveries); o != nil && now.policies.ShouldUpdate() {
+		return o.After(now.poll)
+	}
+	return nil
+}
+
+// atBaseline reports whether a plan can be left out. A plan is a function of the
 // inputs, the provider's configuration and version, and the values just read. If
 // those are what they were when it last found nothing to do, it would find nothing
 // again. One that consults more, such as the clock, is caught by the full plan
 // that comes due regularly.
-func (now snapshot) unchanged() bool {
+func (now snapshot) atBaseline() bool {
 	return now.have.current != nil && now.sameInputs() && now.record.Settled.Observed == now.digests.Observed && !now.requested()
 }
 

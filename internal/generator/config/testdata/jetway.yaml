@@ -22,7 +22,7 @@ resources:
       importId: "{{region}}/{{name}}"
     volatile: [last_seen]
     fields:
-      rule: {name: rules, shape: List, sensitive: false}
+      rule: {name: rules, shape: List, sensitive: false, companion: rotation}
       target:
         references:
           - {resource: aws_s3_bucket, attribute: arn}

@@ -49,7 +49,7 @@ func needed(t *model.Type) []*model.Field {
 	var fields []*model.Field
 	for _, f := range t.Fields {
 		// A group block is always there, and so what it requires is always required.
-		if !f.Omitted() && (f.Required || firstChoice(f) || f.Source.Form == schema.GroupBlock && len(needed(f.Type)) > 0) {
+		if !f.Omitted() && (f.Required && !f.Supplied || firstChoice(f) || f.Source.Form == schema.GroupBlock && len(needed(f.Type)) > 0) {
 			fields = append(fields, f)
 		}
 	}

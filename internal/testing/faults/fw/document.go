@@ -67,6 +67,29 @@ func settingSchema() schema.Schema {
 	}}
 }
 
+func loginSchema() schema.Schema {
+	writeOnly := schema.StringAttribute{Optional: true, WriteOnly: true}
+	return schema.Schema{
+		Attributes: map[string]schema.Attribute{
+			"name":            schema.StringAttribute{Required: true},
+			"text":            schema.StringAttribute{Optional: true},
+			"pin_wo":          writeOnly,
+			"key_wo":          writeOnly,
+			"key_wo_revision": schema.Int64Attribute{Optional: true},
+			"secure_version":  schema.Int64Attribute{Optional: true},
+			"client": schema.SingleNestedAttribute{Optional: true, Attributes: map[string]schema.Attribute{
+				"id_wo":                  writeOnly,
+				"secret_wo":              writeOnly,
+				"credentials_wo_version": schema.StringAttribute{Optional: true},
+			}},
+			// Only jetway.yaml pairs these two.
+			"seed":     writeOnly,
+			"rotation": schema.Int64Attribute{Optional: true},
+		},
+		Blocks: map[string]schema.Block{"secure": schema.SingleNestedBlock{Attributes: map[string]schema.Attribute{"token": writeOnly}}},
+	}
+}
+
 // A document sends its whole configuration to the server as JSON, so that a test
 // sees exactly what reached the provider. It is found by its name.
 type document struct {

@@ -6,6 +6,9 @@ api: {grouping: Flat}
 resources:
   fw_account:
     externalName: {field: name}
+  fw_login:
+    fields:
+      seed: {companion: rotation}
   fw_shape:
     fields:
       "*.item_name": {references: {resource: fw_thing}}

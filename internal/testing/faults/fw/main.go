@@ -6,6 +6,7 @@
 //   - fw_record is like fw_thing, but a read that finds nothing answers with an empty ID.
 //   - fw_shape has a numeric ID, and a field of every awkward type.
 //   - fw_setting has no ID at all.
+//   - fw_login has write-only arguments with each kind of companion, and with none.
 package main
 
 import (
@@ -68,6 +69,7 @@ func (p *fw) Resources(context.Context) []func() resource.Resource {
 		func() resource.Resource {
 			return &document{provider: p, typeName: "fw_setting", schema: settingSchema()}
 		},
+		func() resource.Resource { return &document{provider: p, typeName: "fw_login", schema: loginSchema()} },
 	}
 }
 
