@@ -32,6 +32,9 @@ func newSnapshot(t target, want desired, have observed, record state.Record, pro
 	if have.imported {
 		want = want.named(t.resource, record.BoundName)
 	}
+	if have.current != nil && !have.tainted() {
+		want = want.withholding(t.resource.Root, have.current.Values)
+	}
 	now = snapshot{target: t, want: want, have: have, record: record}
 	var values tf.Object
 	if have.current != nil {
@@ -45,9 +48,11 @@ func newSnapshot(t target, want desired, have observed, record state.Record, pro
 		return now, problem.New(apis.ReasonInvalidConfiguration, "%v", err)
 	}
 	now.digests.Inputs = resolve.Digest(want.Values, now.ignore, want.config.Digest, providerVersion)
-	// This follows the digest: a failed apply may leave its version in the resource, and the retry must count as the same attempt.
-	if have.current != nil {
-		now.want = want.delivering(t.resource.Root, fitDeliveries(want.deliveries, values, have.tainted()))
+	// The number itself stays out of the digest: a failed apply may leave it in the
+	// resource, and the retry with the next one must count as the same attempt.
+	var outcounted bool
+	if now.want, outcounted = want.outcounting(t.resource.Root, values); outcounted {
+		now.digests.Inputs = resolve.Digest(now.digests.Inputs)
 	}
 	return now, nil
 }

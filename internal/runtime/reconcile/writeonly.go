@@ -89,21 +89,49 @@ func versionIn(companion any) int64 {
 	return version
 }
 
-// fitDeliveries returns the deliveries as they must be for a resource that exists with the given values.
-func fitDeliveries(deliveries []delivery, current tf.Object, tainted bool) []delivery {
-	deliveries = slices.Clone(deliveries)
-	for i := range deliveries {
-		switch d := &deliveries[i]; {
-		case d.companion == nil, d.given:
-		case d.changed():
-			// An imported resource has counted on its own, and some plugins take only a higher number.
-			d.version = max(d.version, versionIn(tf.Get(current, d.companion))+1)
-		default:
-			// Setting it now would update, or even replace, a resource whose spec has not changed.
-			d.withheld = !d.alwaysSet && !tainted && convert.Blank(tf.Get(current, d.companion))
+// withholding leaves unset each companion that the resource has never had, while its values are
+// unchanged. Setting it would update, or even replace, a resource whose spec is as it was.
+func (want desired) withholding(root *descriptor.Type, current tf.Object) desired {
+	want, _ = want.adjusting(root, func(d *delivery) bool {
+		d.withheld = !d.alwaysSet && !d.changed() && convert.Blank(tf.Get(current, d.companion))
+		return d.withheld
+	})
+	return want
+}
+
+// withholdingNothing sets the companions that were withheld, and reports whether there were any.
+func (want desired) withholdingNothing(root *descriptor.Type) (desired, bool) {
+	return want.adjusting(root, func(d *delivery) (withheld bool) {
+		withheld, d.withheld = d.withheld, false
+		return withheld
+	})
+}
+
+// outcounting raises the versions of changed values above the resource's own, and reports whether
+// it had to. An imported resource has counted by itself, and some plugins take only a higher number.
+func (want desired) outcounting(root *descriptor.Type, current tf.Object) (desired, bool) {
+	return want.adjusting(root, func(d *delivery) bool {
+		own := versionIn(tf.Get(current, d.companion))
+		behind := d.changed() && d.version <= own
+		if behind {
+			d.version = own + 1
+		}
+		return behind
+	})
+}
+
+// adjusting calls adjust for each delivery whose companion the runtime sets, and reports whether it changed any.
+func (want desired) adjusting(root *descriptor.Type, adjust func(*delivery) bool) (_ desired, adjusted bool) {
+	deliveries := slices.Clone(want.deliveries)
+	for i, d := range deliveries {
+		if d.companion != nil && !d.given && adjust(&deliveries[i]) {
+			adjusted = true
 		}
 	}
-	return deliveries
+	if !adjusted {
+		return want, false
+	}
+	return want.delivering(root, deliveries), true
 }
 
 // delivering sets the companions, and what the state is to say once they are applied.
@@ -120,7 +148,8 @@ func (want desired) delivering(root *descriptor.Type, deliveries []delivery) des
 		switch version := strconv.FormatInt(d.version, 10); {
 		case d.companion == nil, d.given:
 		case d.withheld:
-			tf.Set(want.Values, d.companion, nil)
+			object, _ := tf.Get(want.Values, d.companion[:len(d.companion)-1]).(tf.Object)
+			delete(object, d.companion[len(d.companion)-1].Name)
 		case convert.TypeAt(root, d.companion).Kind == descriptor.String:
 			tf.Set(want.Values, d.companion, version)
 		default:
@@ -128,15 +157,6 @@ func (want desired) delivering(root *descriptor.Type, deliveries []delivery) des
 		}
 	}
 	return want
-}
-
-// withholdingNothing sets the companions that were withheld, and reports whether there were any.
-func (want desired) withholdingNothing(root *descriptor.Type) (_ desired, found bool) {
-	deliveries := slices.Clone(want.deliveries)
-	for i := range deliveries {
-		found, deliveries[i].withheld = found || deliveries[i].withheld, false
-	}
-	return want.delivering(root, deliveries), found
 }
 
 // reportUnsent names the values that are left behind if a plan finds nothing to do. It

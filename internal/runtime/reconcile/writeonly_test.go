@@ -11,6 +11,7 @@ import (
 	"github.com/jetway-io/jetway/internal/runtime/resolve"
 	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/tf"
+	"github.com/jetway-io/jetway/internal/tf/engine"
 	"github.com/jetway-io/jetway/pkg/apis"
 )
 
@@ -67,8 +68,8 @@ func TestDeliveries(t *testing.T) {
 			current: `"rotation": 3`, companions: `"rotation": 4`, version: 4, unsent: "of users[1].password has not",
 		},
 
-		{why: "a companion that was never set stays unset", spec: `"id": "old"`, noted: "id", companions: `"revision": null`, version: 3, unsent: "spec.forProvider.revision to 1"},
-		{why: "quietly, if it is ignored", spec: `"id": "old"`, noted: "id", ignore: "revision", companions: `"revision": null`, version: 3},
+		{why: "a companion that was never set stays unset", spec: `"id": "old"`, noted: "id", version: 3, unsent: "spec.forProvider.revision to 1"},
+		{why: "quietly, if it is ignored", spec: `"id": "old"`, noted: "id", ignore: "revision", version: 3},
 		{why: "until the value changes", spec: `"id": "new"`, noted: "id", companions: `"revision": "4"`, version: 4, unsent: "id has not"},
 		{why: "or the resource is made again", spec: `"id": "old"`, noted: "id", absent: true, companions: `"revision": "3"`, version: 3},
 		{why: "or mended after a failed create", spec: `"id": "old"`, noted: "id", tainted: true, companions: `"revision": "3"`, version: 3},
@@ -88,9 +89,13 @@ func TestDeliveries(t *testing.T) {
 				in.Ignore = []tf.Path{convert.PatternPath(root, c.ignore)}
 			}
 			want := desired{Inputs: in}.delivering(root, findDeliveries(root, in, record))
+			var have observed
 			if !c.absent {
-				want = want.delivering(root, fitDeliveries(want.deliveries, object(c.current), c.tainted))
+				have.current = &engine.Observation{Instance: &tf.Instance{Tainted: c.tainted}, Values: object(c.current)}
 			}
+			now, err := newSnapshot(target{resource: &descriptor.Resource{Root: root}}, want, have, record, "")
+			check.Must(t, err)
+			want = now.want
 
 			check.Equal(t, "the values", want.Values, object(strings.TrimSuffix(c.spec+","+c.companions, ",")))
 			check.Equal(t, "the values that were given", in.Values, object(c.spec))
@@ -104,4 +109,23 @@ func TestDeliveries(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestCompanionsInTheDigestOfTheInputs(t *testing.T) {
+	root := writeOnlyRoot()
+	record := state.Record{Salt: "salt", Instance: &tf.Instance{}, WriteOnly: map[string]state.WriteOnly{"id": {Digest: resolve.Digest("salt", "old"), Version: 1}}}
+	digest := func(spec, current tf.Object) string {
+		in := resolve.Inputs{Values: spec}
+		have := observed{current: &engine.Observation{Instance: record.Instance, Values: current}}
+		now, err := newSnapshot(target{resource: &descriptor.Resource{Root: root}}, desired{Inputs: in}.delivering(root, findDeliveries(root, in, record)), have, record, "")
+		check.Must(t, err)
+		return now.digests.Inputs
+	}
+	old, changed := tf.Object{"id": "old"}, tf.Object{"id": "new"}
+	check.Equal(t, "a withheld companion leaves the baseline as it was", digest(old, nil), resolve.Digest(old, []string(nil), "", ""))
+	check.Equal(t, "setting it by hand is no edit", digest(tf.Object{"id": "old", "revision": "1"}, nil) == digest(old, nil), false)
+
+	at2, at3 := tf.Object{"revision": "2"}, tf.Object{"revision": "3"}
+	check.Equal(t, "a retry after a failure that left its version", digest(changed, at3), digest(changed, at2))
+	check.Equal(t, "holding the version by hand is no edit", digest(tf.Object{"id": "new", "revision": "2"}, at2) == digest(changed, at2), false)
 }
