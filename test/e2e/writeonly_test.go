@@ -154,6 +154,12 @@ func TestWriteOnlyDataOfAKubernetesSecret(t *testing.T) {
 		o.Eventually("the Secret to hold "+value, func() error { return differ(c.Secret(t, ns, o.Name)["key"], value) })
 		o.AwaitReady()
 	}
+	destroy := func(o *testbed.Object) {
+		t.Helper()
+		o.Delete()
+		o.AwaitGone()
+		check.Equal(t, "the Secret "+o.Name+" exists", c.Object(t, "v1", "Secret", ns, o.Name).Exists(), false)
+	}
 	c.Apply(t, "", fmt.Sprintf("{apiVersion: secrets.m.jetway.io/v1alpha1, kind: ClusterProviderConfig, metadata: {name: default}, spec: {config: {configPath: %q}}}", c.Kubeconfig))
 
 	t.Log("the value is sent at creation, and at each change")
@@ -163,8 +169,7 @@ func TestWriteOnlyDataOfAKubernetesSecret(t *testing.T) {
 		put("fresh", value)
 		awaitData(fresh, value)
 	}
-	fresh.Delete()
-	fresh.AwaitGone()
+	destroy(fresh)
 
 	t.Log("an upgrade writes nothing, and says that the values may not have arrived")
 	restart(unpaired)
@@ -185,10 +190,13 @@ func TestWriteOnlyDataOfAKubernetesSecret(t *testing.T) {
 	t.Log("a new value, the companion or a replacement sends them")
 	put("changed", "second-value")
 	awaitData(changed, "second-value")
+	destroy(changed)
 	raised.Patch("spec: {forProvider: {dataWoRevision: 1}}")
 	awaitData(raised, "first-value")
 	raised.Patch("spec: {forProvider: {dataWoRevision: null}}")
 	check.Equal(t, "the revision", raised.AwaitReady().Field("status.atProvider.dataWoRevision"), "1")
+	destroy(raised)
 	replaced.Patch("spec: {forProvider: {type: example.org/other}}")
 	awaitData(replaced, "first-value")
+	destroy(replaced)
 }
