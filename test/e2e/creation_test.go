@@ -77,7 +77,7 @@ func TestCreateWaitsWhileTheLookKeepsFailing(t *testing.T) {
 
 func TestLookThatCannotSeeOtherResourcesProvesNothing(t *testing.T) {
 	e := shared(t, sdk)
-	e.adopted(1)
+	e.expectSettled(e.adopted(1)[0], writes{}) // A reconcile that was still due would give it up as gone.
 	e.out.Upsert()
 	theirs := e.out.Add(outside.Thing{ID: "a", Name: "a", Value: "precious"})
 	blind := e.out.Inject(outside.Fault{Op: outside.Read, Blank: true})
