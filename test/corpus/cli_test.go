@@ -55,6 +55,7 @@ func (p *provider) testCLI(t *testing.T) {
 			t.Errorf("%s: %v", d.Type, err)
 			continue
 		}
+		setCompanions(d.Root, values)
 		if body := convert.Body(d.Root, values); d.Mode == tf.Provider {
 			providerBlock = body
 		} else {
@@ -86,6 +87,16 @@ func (p *provider) testCLI(t *testing.T) {
 	if !caught {
 		t.Error("the CLI did not refuse the block that is wrong on purpose")
 	}
+}
+
+// setCompanions gives each write-only value its companion, as the runtime does.
+func setCompanions(root *descriptor.Type, values tf.Object) {
+	convert.Walk(root, values, func(n convert.Node) bool {
+		if companion := convert.Companion(root, n); companion != nil {
+			tf.Set(values, companion, json.Number("1"))
+		}
+		return true
+	})
 }
 
 func (p *provider) validate(t *testing.T, module tf.Object) []tfjson.Diagnostic {
