@@ -17,6 +17,9 @@ const (
 	// TypeUntracked is present, and True, while the object may have left a second
 	// external resource behind. Its reason is Reappeared or CreateOutcomeUnknown.
 	TypeUntracked xpv2.ConditionType = "Untracked"
+	// TypeIsolated is present, and True, on a resource that has crashed the Terraform
+	// provider, and so gets a process of its own. Its reason is PluginCrashed.
+	TypeIsolated xpv2.ConditionType = "Isolated"
 	// TypeHeld is present, and True, on a provider config whose resources are not
 	// created again or forgotten. Its reason is ConfigChanged or MassAbsence.
 	TypeHeld xpv2.ConditionType = "Held"
@@ -117,6 +120,13 @@ const (
 // ReasonReappeared is the reason of the Untracked condition when a resource
 // that was given up as gone has been found again.
 const ReasonReappeared xpv2.ConditionReason = "Reappeared"
+
+// ReasonPluginCrashed is the reason of the Isolated condition.
+const ReasonPluginCrashed xpv2.ConditionReason = "PluginCrashed"
+
+// ReasonConfigured is the reason of a provider config's Ready condition once the Terraform
+// provider has taken the config, until a call shows whether its server answers.
+const ReasonConfigured xpv2.ConditionReason = "Configured"
 
 // Reasons of the Drifted condition.
 const (

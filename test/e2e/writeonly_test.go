@@ -163,12 +163,13 @@ func TestWriteOnlyDataOfAKubernetesSecret(t *testing.T) {
 	c.Apply(t, "", fmt.Sprintf("{apiVersion: secrets.m.jetway.io/v1alpha1, kind: ClusterProviderConfig, metadata: {name: default}, spec: {config: {configPath: %q}}}", c.Kubeconfig))
 
 	t.Log("the value is sent at creation, and at each change")
-	fresh := create("fresh")
+	fresh, second := create("fresh"), create("second")
 	check.Equal(t, "the new Secret", c.Secret(t, ns, "fresh"), map[string]string{"key": "first-value"})
 	for _, value := range []string{"second-value", "third-value"} {
 		put("fresh", value)
 		awaitData(fresh, value)
 	}
+	destroy(second)
 	destroy(fresh)
 
 	t.Log("an upgrade writes nothing, and says that the values may not have arrived")
@@ -190,13 +191,13 @@ func TestWriteOnlyDataOfAKubernetesSecret(t *testing.T) {
 	t.Log("a new value, the companion or a replacement sends them")
 	put("changed", "second-value")
 	awaitData(changed, "second-value")
-	destroy(changed)
 	raised.Patch("spec: {forProvider: {dataWoRevision: 1}}")
 	awaitData(raised, "first-value")
 	raised.Patch("spec: {forProvider: {dataWoRevision: null}}")
 	check.Equal(t, "the revision", raised.AwaitReady().Field("status.atProvider.dataWoRevision"), "1")
-	destroy(raised)
 	replaced.Patch("spec: {forProvider: {type: example.org/other}}")
 	awaitData(replaced, "first-value")
 	destroy(replaced)
+	destroy(raised)
+	destroy(changed)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -213,10 +214,13 @@ func (c *Client) observationOf(v cty.Value, e encoded) (*Observation, error) {
 		if err != nil {
 			return nil, err
 		}
-		if instance.Identity, err = c.typ.Identity.ToJSON(c.typ.Identity.Storable(identity)); err != nil {
-			return nil, err
+		// SDKv2 answers with nulls if a resource never sets its identity, and those would be the same for all.
+		if slices.ContainsFunc(identity.AsValueSlice(), func(member cty.Value) bool { return !member.IsNull() }) {
+			if instance.Identity, err = c.typ.Identity.ToJSON(c.typ.Identity.Storable(identity)); err != nil {
+				return nil, err
+			}
+			instance.IdentityVersion = c.typ.IdentityVersion
 		}
-		instance.IdentityVersion = c.typ.IdentityVersion
 	}
 	values, _ := protocol.Plain(v).(tf.Object)
 	return &Observation{Instance: instance, Values: values, encoded: e}, nil

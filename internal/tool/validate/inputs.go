@@ -158,10 +158,8 @@ func (in *inputs) supply(r *descriptor.Resource, o *object) {
 		}
 	}
 	convert.Walk(r.Root, in.values, func(n convert.Node) bool {
-		if n.Field != nil && n.Field.VersionField != "" {
-			if companion := n.Path[:len(n.Path)-1].Member(n.Field.VersionField); tf.Get(in.values, companion) == nil {
-				tf.Set(in.values, companion, protocol.Unknown{})
-			}
+		if companion := convert.Companion(r.Root, n); companion != nil && tf.Get(in.values, companion) == nil {
+			tf.Set(in.values, companion, protocol.Unknown{})
 		}
 		return true
 	})
