@@ -124,7 +124,7 @@ func TestAConfigSaysWhetherAPluginTakesIt(t *testing.T) {
 func TestAnExpiredVaultLoginIsNotTakenForAbsence(t *testing.T) {
 	e := sharedVault(t)
 	e.config("default", fmt.Sprintf("config: {address: %q, maxLeaseTtlSeconds: 20, tokenSecretRef: {name: credentials, key: token}}", e.url))
-	o := e.apply("Token", "a", "forProvider: {policies: [default], ttl: 24h, noParent: true}", pollInterval, "1s").AwaitReady()
+	o := e.apply("Token", "a", "forProvider: {policies: [reader], ttl: 24h, noParent: true}", pollInterval, "1s").AwaitReady()
 	first, reads := o.Field("status.atProvider.id"), func() int { return e.sent(http.MethodPost, "auth/token/lookup-accessor") }
 	time.Sleep(21 * time.Second)
 	want := reads() + 8

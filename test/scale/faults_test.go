@@ -18,6 +18,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/tools/watch"
 
 	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults"
@@ -95,7 +97,9 @@ func vaultEntity(t *testing.T, login time.Duration) (subject, *gateway) {
 // watchFailures returns a function that gives, by name, the message of each object that has had Synced False since this call.
 func (s *deployment) watchFailures() func() map[string]string {
 	failed := map[string]string{}
-	events, err := s.objects.Watch(s.t.Context(), metav1.ListOptions{TimeoutSeconds: new(int64(24 * 60 * 60))})
+	list, err := s.objects.List(s.t.Context(), metav1.ListOptions{})
+	check.Must(s.t, err)
+	events, err := watch.NewRetryWatcherWithContext(s.t.Context(), list.GetResourceVersion(), &cache.ListWatch{WatchFuncWithContext: s.objects.Watch})
 	check.Must(s.t, err)
 	ended := make(chan struct{})
 	go func() {
@@ -133,8 +137,10 @@ func (s *deployment) count(conditions ...string) (n int) {
 func TestShortLogin(t *testing.T) {
 	subject, vault := vaultEntity(t, 30*time.Second)
 	s := subject.start(t, 5*time.Second)
-	failures, start := s.watchFailures(), time.Now()
-	for range 10 {
+	start := time.Now()
+	s.create()
+	failures := s.watchFailures()
+	for range 9 {
 		s.create()
 	}
 	changes := 0
