@@ -24,7 +24,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	testbed.Isolate(&suite, "./cmd/jetway", "./pkg/runtime")
+	testbed.Isolate(&suite, "./cmd/jetway", "./pkg/runtime", "./internal/testing/faults/fw")
 	defer suite.Close()
 	fmt.Fprintln(summary, "\nCASE\tFIGURE\tMEASURED\tTARGET\t")
 	m.Run()
