@@ -67,17 +67,20 @@ func (p project) initWith(commit string) testbed.Project {
 	return testbed.Project{Name: "sdk", Binary: provider, CRDs: crds, PluginDir: p.mirror}
 }
 
-// regenerate runs the working tree's jetway on the project, which must change only
-// the copy of Jetway. It returns the provider that the project then builds.
-func (p project) regenerate() string {
+// regenerate runs the working tree's jetway on the project, which must change only the copy of Jetway,
+// and add settings to the configs. It returns the provider that the project then builds.
+func (p project) regenerate(released testbed.Project) string {
 	ownFiles := func() map[string]string {
 		files := p.digests(p.path())
-		maps.DeleteFunc(files, func(name, _ string) bool { return strings.HasPrefix(name, jetwayCopy+"/") })
+		maps.DeleteFunc(files, func(name, _ string) bool {
+			return strings.HasPrefix(name, jetwayCopy+"/") || strings.HasPrefix(name, "package/crds/") && strings.HasSuffix(name, "providerconfigs.yaml")
+		})
 		return files
 	}
 	before := ownFiles()
 	report := testbed.Run(p, p.path(), testbed.Build(p, "./cmd/jetway"), "generate")
 	check.Equal(p, "the project's files", ownFiles(), before)
+	testbed.Run(p, p.path(), testbed.Build(p, "./cmd/jetway"), "diff", released.CRDs, p.path("package", "crds")) // It fails on a break.
 
 	copied := p.digests(p.path(jetwayCopy))
 	delete(copied, "FILES.txt")

@@ -21,7 +21,7 @@ func TestUpgradeFromRelease(t *testing.T) {
 			defer testbed.Lock(t, "released-"+name)()
 			p := project{T: t, dir: testbed.Root("_build", "released", name), mirror: faults.Mirror(t, "sdk")}
 			released := p.initWith(commit)
-			current := p.regenerate()
+			current := p.regenerate(released)
 			upgradeAndRollBack(newEnv(t, released), released.Binary, current)
 		})
 	}

@@ -19,11 +19,18 @@ var config = cluster.Key{Kind: "ProviderConfig", Name: "default"}
 // A fleet polls resources through a monitor as the reconciler does, on a fake clock.
 type fleet struct {
 	Monitor
+	// wakes holds what the monitor has asked for, which its timers do too.
+	wakes     chan wake
 	resources []*resource
 	// fails says whether a resource's call fails now.
 	fails  func(i int) bool
 	calls  []time.Time
 	random *rand.Rand
+}
+
+type wake struct {
+	key cluster.Key
+	at  time.Time
 }
 
 type resource struct {
@@ -34,14 +41,9 @@ type resource struct {
 }
 
 func newFleet(n int) *fleet {
-	f := &fleet{fails: func(int) bool { return false }, random: rand.New(rand.NewPCG(1, 1))}
+	f := &fleet{wakes: make(chan wake, 2*n+100), fails: func(int) bool { return false }, random: rand.New(rand.NewPCG(1, 1))}
 	f.Users = func(cluster.Key) int { return n }
-	f.Wake = func(key cluster.Key, delay time.Duration) {
-		at := time.Now().Add(delay)
-		if i := slices.IndexFunc(f.resources, func(r *resource) bool { return r.key == key }); i >= 0 && at.Before(f.resources[i].due) {
-			f.resources[i].due = at
-		}
-	}
+	f.Wake = func(key cluster.Key, delay time.Duration) { f.wakes <- wake{key, time.Now().Add(delay)} }
 	for i := range n {
 		due := time.Now().Add(poll * time.Duration(i) / time.Duration(n))
 		f.resources = append(f.resources, &resource{key: cluster.Key{Kind: "Thing", Name: fmt.Sprint(i)}, due: due, synced: true})
@@ -55,6 +57,12 @@ func (f *fleet) run(d time.Duration) int {
 	for end := time.Now().Add(d); time.Now().Before(end); {
 		time.Sleep(125 * time.Millisecond)
 		synctest.Wait()
+		for len(f.wakes) > 0 {
+			w := <-f.wakes
+			if i := slices.IndexFunc(f.resources, func(r *resource) bool { return r.key == w.key }); i >= 0 && w.at.Before(f.resources[i].due) {
+				f.resources[i].due = w.at
+			}
+		}
 		for i, r := range f.resources {
 			if !r.due.After(time.Now()) {
 				f.reconcile(i, r)

@@ -14,5 +14,5 @@ func TestAPanicBeforeACallIsAFailureThatMadeNothing(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "nil pointer") {
 		t.Fatalf("got the error %v", err)
 	}
-	check.Equal(t, "the outcome", a.outcome, Outcome{Err: err})
+	check.Equal(t, "whether the outcome has that error alone", a.outcome == Outcome{Err: err}, true)
 }
