@@ -93,6 +93,7 @@ func TestTheCulpritOfACrashIsFoundAndKeptApart(t *testing.T) {
 	e.awaitNoCondition(culprit.AwaitReady(), "Isolated")
 	e.reconcile(culprit)
 	check.Equal(e, "its process", processOf(culprit), shared)
+	culprit.Eventually("its own process to stop", func() error { return differ(len(e.provider.Plugins()), 1) })
 }
 
 func TestACreateThatACrashCutsOffSaysSoOrRecovers(t *testing.T) {

@@ -132,6 +132,7 @@ func (r *Reconciler) reconcileConfig(ctx context.Context, kind *cluster.Collecti
 		r.Secrets.Forget(key.ID())
 		r.queueCredentials(key, nil)
 		r.checks.forget(key)
+		r.Health.Forget(key)
 		return 0, nil
 	}
 	if r.Secondary {

@@ -92,7 +92,11 @@ func (r *Reconciler) reviewCalls(t target, m *memory, s *status.Draft, res resul
 		} else if errors.Is(calls.Failure, plugin.ErrTimeout) {
 			m.timeouts++ // The resource may only be slow to read.
 		}
+		apart := t.isolated() || m.suspected
 		if noteCrash(t, m, s, calls.Crash, o == nil); o == nil {
+			if apart && m.crashed.IsZero() && s.GetCondition(apis.TypeIsolated).Status != corev1.ConditionTrue {
+				r.Engine.ForgetSolo(t.key.ID())
+			}
 			m.reads.since, m.changes = time.Time{}, failureRun{}
 		}
 		switch {

@@ -47,6 +47,7 @@ func (r *Reconciler) reconcile(ctx context.Context, key cluster.Key) (reconcile.
 	case object == nil:
 		r.memories.forget(key, r.Secrets)
 		r.health.Withdraw(key)
+		r.Engine.ForgetSolo(key.ID())
 		if _, err = r.store.Unprotect(ctx, state.Key(key)); errors.Is(err, state.ErrConflict) {
 			return queue.Soon(), nil
 		}

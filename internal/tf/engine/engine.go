@@ -86,6 +86,9 @@ func (e *Engine) Schema(ctx context.Context) (*protocol.SchemaResponse, error) {
 // Forget stops the plugin of a config that is gone. owner is its [plugin.Config.Owner].
 func (e *Engine) Forget(owner string) { e.pool.Forget(owner) }
 
+// ForgetSolo stops the plugin of a resource that no longer needs one to itself. See [plugin.Config.Solo].
+func (e *Engine) ForgetSolo(resource string) { e.pool.ForgetSolo(resource) }
+
 // Close stops the plugins and removes the engine's files.
 func (e *Engine) Close() error {
 	e.pool.Close()

@@ -9,6 +9,17 @@ import "context"
 // maxProven bounds the shapes that are remembered.
 const maxProven = 10_000
 
+// ForgetSolo stops the process that a resource had to itself.
+func (p *Pool) ForgetSolo(resource string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for key, e := range p.current {
+		if key.resource == resource {
+			p.retire(e)
+		}
+	}
+}
+
 // Work describes a change that is about to be planned.
 type Work struct {
 	// Shape is equal for changes that give the same arguments to the same type, whatever their values.
