@@ -120,6 +120,10 @@ func compress(r *Record) ([]byte, error) {
 	var data bytes.Buffer
 	zip, _ := compressors.Get().(*gzip.Writer)
 	defer compressors.Put(zip)
+	if r.Instance != nil && len(r.Instance.Attributes)+len(r.Instance.Private) > 1<<20 {
+		// Compressing counts against the time of a write, and the usual level is several times slower.
+		zip, _ = gzip.NewWriterLevel(nil, gzip.BestSpeed)
+	}
 	zip.Reset(&data)
 	if err := json.NewEncoder(zip).Encode(r); err != nil {
 		return nil, fmt.Errorf("cannot encode the state: %w", err)

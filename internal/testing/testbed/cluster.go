@@ -43,10 +43,13 @@ type Cluster struct {
 	providers []*Provider
 }
 
+// discardLogs keeps controller-runtime from complaining, with a stack trace, that it has no logger.
+var discardLogs = sync.OnceFunc(func() { log.SetLogger(logr.Discard()) })
+
 // StartCluster starts a cluster and waits until it is ready.
 func StartCluster(t T) *Cluster {
 	t.Helper()
-	log.SetLogger(logr.Discard()) // Or controller-runtime complains, with a stack trace.
+	discardLogs()
 	c := &Cluster{t: t, dir: TempDir(t)}
 	etcd, apiServer := Program(t, "etcd"), Program(t, "kube-apiserver")
 	etcdURL, peerURL := "http://"+FreeAddress(t), "http://"+FreeAddress(t)

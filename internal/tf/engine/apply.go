@@ -50,7 +50,7 @@ type Outcome struct {
 func (p *Plan) Apply(ctx context.Context, journal Journal) Outcome {
 	w := p.workspace
 	a := &applier{client: w.client, journal: journal, secrets: p.secrets, legacy: w.proxy.Legacy, outcome: Outcome{Instance: p.prior}}
-	w.client.timeout = max(w.client.timeout, longestRead) // No worker waits for the reads from here on.
+	w.client.setReadTimeout(max(w.client.readTimeout(), longestRead)) // No worker waits for the reads from here on.
 	slot := w.slot
 	w.proxy.Permit(func(request protocol.Raw) (protocol.Raw, error) {
 		defer slot.awaitPlugin()()

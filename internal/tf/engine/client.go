@@ -19,11 +19,11 @@ type Client struct {
 	engine *Engine
 	plugin *plugin.Lease
 	typ    *plugin.Type
-	// timeout bounds each call that changes nothing.
-	timeout time.Duration
 
 	mu    sync.Mutex
 	calls Calls
+	// timeout bounds each call that changes nothing.
+	timeout time.Duration
 }
 
 // Calls tells how a client's calls have gone.
@@ -55,9 +55,23 @@ func (c *Client) Close() { c.plugin.Release() }
 
 // AllowMoreTime doubles the timeout of reads n times, up to the longest.
 func (c *Client) AllowMoreTime(n int) {
-	for ; n > 0 && c.timeout < longestRead; n-- {
-		c.timeout = min(2*c.timeout, longestRead)
+	timeout := c.readTimeout()
+	for ; n > 0 && timeout < longestRead; n-- {
+		timeout = min(2*timeout, longestRead)
 	}
+	c.setReadTimeout(timeout)
+}
+
+func (c *Client) readTimeout() time.Duration {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.timeout
+}
+
+func (c *Client) setReadTimeout(d time.Duration) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.timeout = d
 }
 
 // Renew is [plugin.Lease.Renew].
@@ -91,7 +105,7 @@ func (c *Client) note(outside bool, err error) {
 
 // send makes a call that changes nothing.
 func (c *Client) send(ctx context.Context, m protocol.Method, request, response any) error {
-	ctx, cancel := plugin.WithTimeout(ctx, c.timeout)
+	ctx, cancel := plugin.WithTimeout(ctx, c.readTimeout())
 	defer cancel()
 	err := c.plugin.Call(ctx, m, request, response)
 	c.note(false, err)

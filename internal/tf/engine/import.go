@@ -125,7 +125,7 @@ func (c *Client) List(ctx context.Context, arguments map[string]string, withValu
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	silence := time.AfterFunc(c.timeout, cancel)
+	silence := time.AfterFunc(c.readTimeout(), cancel)
 	defer silence.Stop()
 	receive, err := c.plugin.Stream(ctx, protocol.List, &protocol.ListRequest{
 		TypeName: c.typ.Name, Config: config, IncludeResourceObject: withValues, Limit: math.MaxInt32,
@@ -134,7 +134,7 @@ func (c *Client) List(ctx context.Context, arguments map[string]string, withValu
 		return err
 	}
 	for {
-		silence.Reset(c.timeout)
+		silence.Reset(c.readTimeout())
 		event := &protocol.ListEvent{}
 		if err := receive(event); errors.Is(err, io.EOF) {
 			return nil

@@ -81,7 +81,7 @@ func (c *Client) Plan(ctx context.Context, r Request) (_ *Plan, err error) {
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, max(c.timeout, longestRead))
+	ctx, cancel := context.WithTimeout(ctx, max(c.readTimeout(), longestRead))
 	defer cancel()
 	output, err := w.run("plan", func(out *bytes.Buffer) error {
 		_, err := w.slot.cli.PlanJSON(ctx, out, w.reattach, tfexec.Lock(false), tfexec.Out(planFile))

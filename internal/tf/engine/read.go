@@ -84,8 +84,8 @@ func (c *Client) Refresh(ctx context.Context, prior *Observation) (o *Observatio
 
 // RefreshWithin is Refresh with a timeout of its own.
 func (c *Client) RefreshWithin(ctx context.Context, prior *Observation, timeout time.Duration) (*Observation, error) {
-	defer func(usual time.Duration) { c.timeout = usual }(c.timeout)
-	c.timeout = timeout
+	defer c.setReadTimeout(c.readTimeout())
+	c.setReadTimeout(timeout)
 	return c.Refresh(ctx, prior)
 }
 
@@ -101,7 +101,7 @@ func (c *Client) RenewIfStale(ctx context.Context, stored *tf.Instance) {
 		return
 	}
 	defer lease.Release()
-	fresh := &Client{engine: c.engine, plugin: lease, typ: c.typ, timeout: c.timeout}
+	fresh := &Client{engine: c.engine, plugin: lease, typ: c.typ, timeout: c.readTimeout()}
 	if found, _ := fresh.Refresh(ctx, prior); found == nil {
 		return
 	}
