@@ -129,6 +129,11 @@ func private(t *testing.T, name string, args ...string) *deployment {
 // lend waits for a cluster in which no provider is running.
 func lend(t *testing.T) *host {
 	t.Parallel()
+	return lendAlone(t)
+}
+
+// lendAlone is lend for a test that no other runs beside.
+func lendAlone(t *testing.T) *host {
 	lent := <-privateHosts
 	t.Cleanup(func() { privateHosts <- lent })
 	return lent()

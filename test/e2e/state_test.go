@@ -239,7 +239,8 @@ func TestCopyOfAnObjectGetsNoHoldOnTheOriginalsState(t *testing.T) {
 }
 
 func TestStateLargerThanASecret(t *testing.T) {
-	e := private(t, fw).env(t) // Its Secrets would slow down every test that lists them.
+	// Its Secrets would slow down every test that lists them, and under the race detector it needs a core.
+	e := lendAlone(t).start(t, fw, "tofu").env(t)
 	// The provider fails any read that does not bring back all of its private data.
 	o := e.settled("Setting", "forProvider: {name: a, ballast: 2500000}")
 	if n := len(e.states(o)); n < 3 {
