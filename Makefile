@@ -33,35 +33,35 @@ generate: ## Regenerate all generated code and docs
 # A test file that needs a server or a program from .tools starts with //go:build !unit.
 # Of the suites in test/, only the generator's has any others.
 test-unit: ## Run the tests that need no server and no program from .tools
-	$(GOTEST) -tags unit $(TESTFLAGS) ./cmd/... ./internal/... ./pkg/... ./test/generator
+	$(GOTEST) -tags unit ./cmd/... ./internal/... ./pkg/... ./test/generator $(TESTFLAGS)
 
 test: tools-test ## Run the unit, golden and end-to-end tests
 	$(GOTEST) -timeout 40m $(TESTFLAGS) $$(go list -e ./... | grep -vxF "$$(go list -e $(RUNTIME))"); others=$$?; \
 	$(RACETEST) -timeout 60m $(TESTFLAGS) $(RUNTIME) && exit $$others
 
 test-dev: tools-test ## Take jetway dev and jetway test through edits, kills and broken providers
-	$(GOTEST) -timeout 30m -tags dev $(TESTFLAGS) ./test/dev/...
+	$(GOTEST) -timeout 30m -tags dev ./test/dev/... $(TESTFLAGS)
 
 test-chaos: tools-test ## Take resources through seeded kills, false answers and operators' mistakes
-	$(GOTEST) -timeout 60m -tags chaos -v $(TESTFLAGS) ./test/chaos/...
+	$(GOTEST) -timeout 60m -tags chaos -v ./test/chaos/... $(TESTFLAGS)
 
 test-corpus: tools-corpus ## Generate, build and install 19 real providers
-	$(GOTEST) -timeout 180m -tags corpus -v $(TESTFLAGS) ./test/corpus/...
+	$(GOTEST) -timeout 180m -tags corpus -v ./test/corpus/... $(TESTFLAGS)
 
 test-aws: tools-aws ## Run the AWS provider against moto
-	$(GOTEST) -timeout 60m -tags aws -v $(TESTFLAGS) ./test/aws/...
+	$(GOTEST) -timeout 60m -tags aws -v ./test/aws/... $(TESTFLAGS)
 
 test-upgrade: tools-upgrade ## Upgrade across real releases of aws, helm and random
-	$(GOTEST) -timeout 60m -tags upgrade -v $(TESTFLAGS) ./test/upgrade/releases/
+	$(GOTEST) -timeout 60m -tags upgrade -v ./test/upgrade/releases/ $(TESTFLAGS)
 
 test-crossplane: tools-crossplane ## Install packages in real Crossplane, and compose on them
-	$(GOTEST) -timeout 60m -tags crossplane -v $(TESTFLAGS) ./test/crossplane/...
+	$(GOTEST) -timeout 60m -tags crossplane -v ./test/crossplane/... $(TESTFLAGS)
 
 test-all: test test-dev test-chaos test-corpus test-aws test-upgrade test-crossplane ## Run every suite
 
 bench: tools-test tools-aws tools-corpus ## Measure the generator and the runtime
 	cd test/bench && go run .
-	$(GOTEST) -timeout 120m -tags scale -v $(TESTFLAGS) ./test/scale/...
+	$(GOTEST) -timeout 120m -tags scale -v ./test/scale/... $(TESTFLAGS)
 
 check: vet lint check-modules check-generated ## Run every static check
 
