@@ -14,7 +14,7 @@ import (
 const (
 	// probeTimeout is how long the install that has an object gets to show that it runs.
 	probeTimeout = 15 * time.Second
-	// probeInterval is how long its answer is believed.
+	// probeInterval is how long its answer is believed, unless it leaves an edit or a deletion unheeded.
 	probeInterval = 10 * time.Minute
 )
 
@@ -29,8 +29,15 @@ func (r *Reconciler) checkInstall(ctx context.Context, t target, b *binding.Bind
 	if m.probed.IsZero() {
 		s.Warn(status.EventElsewhere, why)
 	}
-	switch pending := t.object.Annotations[apis.AnnotationProbe] != ""; {
-	case !pending && time.Since(m.probed) < probeInterval:
+	if !t.edited() {
+		m.unheeded = time.Time{}
+	} else if m.unheeded.Before(m.probed) {
+		m.unheeded = time.Now()
+	}
+	switch pending, believed := t.object.Annotations[apis.AnnotationProbe] != "", time.Since(m.probed) < probeInterval; {
+	case !pending && believed && t.edited() && time.Since(m.unheeded) < probeTimeout:
+		return status.Skip().After(probeTimeout - time.Since(m.unheeded))
+	case !pending && believed && !t.edited():
 		return status.Skip()
 	case !pending || m.probed.IsZero():
 		m.probed = time.Now()

@@ -34,6 +34,8 @@ type memory struct {
 	revisited time.Time
 	// probed is when the install that has the object was last asked whether it runs.
 	probed time.Time
+	// unheeded is since when that install has not taken note of an edit.
+	unheeded time.Time
 	// deletedByName is set once the object's deletion is known not to be that of its CRD.
 	deletedByName bool
 	// warnedOfDeletion is set once an event has told of an attempt to delete the state.
