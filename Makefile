@@ -15,6 +15,9 @@ RACETEST := $(if $(filter 0 false off,$(RACE)),$(GOTEST),CGO_ENABLED=1 $(GOTEST)
 
 export CHECKPOINT_DISABLE := 1
 
+# The linter's cache holds file paths. Shared by two checkouts, it reports one's files in the other.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/_build/lint-cache
+
 .PHONY: help demo generate test-unit test test-dev test-chaos test-corpus test-aws test-upgrade test-crossplane test-all bench check lint vet check-modules check-generated
 .NOTPARALLEL:
 
