@@ -52,7 +52,7 @@ func LoadAPI(ctx context.Context, cfg *config.Config, s *schema.Provider) (*API,
 		described := sync.OnceValues(func() (*descriptor.Resource, error) { return manifest.Descriptor(r), nil })
 		for _, k := range r.Kinds {
 			api.Kinds = append(api.Kinds, &Kind{
-				Group: k.Group(), Kind: k.Kind, Version: k.Version(), Versions: r.Versions(), Namespaced: k.Namespaced,
+				Group: k.Group(), Kind: k.Kind, Version: k.Version(), Versions: k.Versions(), Namespaced: k.Namespaced,
 				TerraformType: r.Type, Mode: r.Mode,
 				CRD: func() ([]byte, error) { return crd.Print(k) }, Descriptor: described,
 			})

@@ -28,8 +28,10 @@ type Resource struct {
 	Group        string `json:"group"`
 	ClusterGroup string `json:"clusterGroup,omitempty"`
 	Version      string `json:"version"`
-	Kind         string `json:"kind"`
-	Plural       string `json:"plural"`
+	// ClusterVersion is set where the cluster-scoped kind has another version.
+	ClusterVersion string `json:"clusterVersion,omitempty"`
+	Kind           string `json:"kind"`
+	Plural         string `json:"plural"`
 
 	ExternalNameField string `json:"externalNameField,omitempty"`
 	ImportID          string `json:"importId,omitempty"`
@@ -112,6 +114,9 @@ func describeResource(p *model.Provider, r *model.Resource) Resource {
 	}
 	if slices.Contains(p.Scopes(), model.Cluster) {
 		d.ClusterGroup = r.Group.Name(model.Cluster)
+		if version := r.VersionsIn(model.Cluster)[0]; version != d.Version {
+			d.ClusterVersion = version
+		}
 	}
 	r.Root.Walk(func(f *model.Field) bool {
 		if f.Sensitive() && !f.Omitted() {

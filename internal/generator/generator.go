@@ -41,6 +41,7 @@ var pipeline = []func(*model.Provider) error{
 	passes.SelectResources,
 	passes.NameKinds,
 	passes.KeepVersions,
+	passes.KeepDescriptions,
 	passes.FillDescriptions,
 
 	// What each field is.
@@ -53,6 +54,7 @@ var pipeline = []func(*model.Provider) error{
 	each(passes.GuardExternalNames),
 	passes.RestrictProviderBlock,
 	each(passes.MarkVolatile),
+	each(passes.FindOwnerTags),
 	each(passes.AliasConnectionDetails),
 	passes.InferReferences,
 	each(passes.KeepReferences),
@@ -62,6 +64,7 @@ var pipeline = []func(*model.Provider) error{
 
 	// The API that follows from that.
 	each(passes.AddRemarks),
+	each(passes.KeepVariants),
 	passes.BuildKinds,
 	each(passes.AddValidations),
 	passes.ShareStructs,

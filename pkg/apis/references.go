@@ -5,7 +5,6 @@ import xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 // A SecretReference takes a value from a Secret.
 type SecretReference struct {
 	// Name of the Secret.
-	// +kubebuilder:validation:MinLength=1
 	Name string `json:"name"`
 
 	// Namespace of the Secret. Only cluster-scoped objects may name another than their own.
@@ -20,8 +19,11 @@ type SecretReference struct {
 // A Reference takes a value from the named resource.
 type Reference struct {
 	// Name of the resource.
-	// +kubebuilder:validation:MinLength=1
 	Name string `json:"name"`
+
+	// Namespace of the resource, if that is another and allows it.
+	// +optional
+	Namespace string `json:"namespace,omitempty"`
 
 	// Kind of the resource, where the field accepts several.
 	// +optional
@@ -41,6 +43,10 @@ type Selector struct {
 	// MatchControllerRef asks for a resource with the same controller as this one.
 	// +optional
 	MatchControllerRef *bool `json:"matchControllerRef,omitempty"`
+
+	// Namespace to look in, if that is another and allows it.
+	// +optional
+	Namespace string `json:"namespace,omitempty"`
 
 	// Kind of the resource, where the field accepts several.
 	// +optional
@@ -64,6 +70,10 @@ type ResolvedReference struct {
 
 	// Name of that resource.
 	Name string `json:"name"`
+
+	// Namespace of that resource, if it is not this one's.
+	// +optional
+	Namespace string `json:"namespace,omitempty"`
 
 	// Value that it supplied, unless sensitive.
 	// +optional

@@ -68,12 +68,12 @@ func (p project) initWith(commit string) testbed.Project {
 }
 
 // regenerate runs the working tree's jetway on the project, which must change only the copy of Jetway,
-// and add settings to the configs. It returns the provider that the project then builds.
+// and add to the CRDs. It returns the provider that the project then builds.
 func (p project) regenerate(released testbed.Project) string {
 	ownFiles := func() map[string]string {
 		files := p.digests(p.path())
 		maps.DeleteFunc(files, func(name, _ string) bool {
-			return strings.HasPrefix(name, jetwayCopy+"/") || strings.HasPrefix(name, "package/crds/") && strings.HasSuffix(name, "providerconfigs.yaml")
+			return strings.HasPrefix(name, jetwayCopy+"/") || strings.HasPrefix(name, "package/crds/")
 		})
 		return files
 	}

@@ -156,6 +156,9 @@ func compareSecrecy(p location, old, now *lock.Field) bool {
 		p.add(Absorbed, SensitivityChanged, "is named like a secret, but stays in plain").
 			fix("to hide it, set %s and accept the break", p.rule("sensitive: true"))
 	}
+	if old.Plain && !now.Plain && now.Sensitive {
+		p.add(Breaking, SensitivityChanged, "can no longer be given in plain").fix("set %s", p.rule("plain: true"))
+	}
 	if now.Restricted && !old.Restricted {
 		p.beyondCRDs().add(Breaking, Tightened, "can no longer be set by a namespaced ProviderConfig").
 			fix("if it is safe for tenants, set %s", p.rule("restricted: false"))

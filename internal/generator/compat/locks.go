@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jetway-io/jetway/internal/generator/config"
 	"github.com/jetway-io/jetway/internal/generator/lock"
 	"github.com/jetway-io/jetway/internal/tf"
 )
@@ -18,6 +19,14 @@ func Locks(before, after *lock.Lock) Changes {
 	if before.Group != after.Group {
 		whole.add(Breaking, NameChanged, "is now %s, which moves every kind", groupOf(after, "")).
 			fix("set api.group back to %s", before.Group)
+	}
+	if before.Group == after.Group && before.NamespacedGroup != after.NamespacedGroup && before.Scope != "Cluster" {
+		whole.add(Breaking, NameChanged, "is now %s, which moves every namespaced kind", groupOf(after, "")).
+			fix("set api.namespacedGroup back to %s", groupOf(before, ""))
+	}
+	if before.Conventions != after.Conventions {
+		whole.beyondCRDs().add(Breaking, ExternalNameChanged, "follows other conventions, which changes external names and connection keys").
+			fix("set api.conventions back to %s", cmp.Or(before.Conventions, "Jetway"))
 	}
 	if before.Scope != after.Scope && after.Scope == "Both" {
 		whole.add(Compatible, ScopeChanged, "now has every kind in both scopes")
@@ -71,7 +80,7 @@ func Locks(before, after *lock.Lock) Changes {
 func groupOf(l *lock.Lock, service string) string {
 	name := l.Group
 	if l.Scope != "Cluster" {
-		name = strings.Replace(name, ".", ".m.", 1)
+		name = cmp.Or(l.NamespacedGroup, config.NamespacedGroupOf(name))
 	}
 	return strings.TrimPrefix(service+"."+name, ".")
 }
@@ -137,7 +146,7 @@ func compareKinds(p location, old, now *lock.Resource) {
 	if old.Kind == now.Kind && old.Service == now.Service {
 		compareVersions(p, old.Versions, now.Versions)
 	}
-	if old.NameField != now.NameField || old.ImportID != now.ImportID {
+	if old.NameField != now.NameField || old.ImportID != now.ImportID || old.NameForm != now.NameForm {
 		p.beyondCRDs().add(Breaking, ExternalNameChanged, "took its external name from %s, and now takes it from %s", externalName(old), externalName(now)).
 			fix("put its externalName in jetway.yaml back as it was")
 	}
@@ -164,6 +173,9 @@ func without[S ~[]E, E comparable](items, others S) S {
 }
 
 func externalName(r *lock.Resource) string {
+	if r.NameForm != "" {
+		return cmp.Or(r.NameField, "id") + " (" + r.NameForm + ")"
+	}
 	if r.NameField != "" && r.ImportID != "" {
 		return r.NameField + " within " + r.ImportID
 	}

@@ -6,13 +6,19 @@
 // report an unknown resource or field path in the same way.
 package config
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // FileName is the name of the file that marks a provider project.
 const FileName = "jetway.yaml"
 
 // LockName is the name of the file, beside it, that records the published API.
 const LockName = "jetway.lock"
+
+// DescriptionsName is the name of the file, beside it, that describes fields better than the schema does.
+const DescriptionsName = "descriptions.json.gz"
 
 // Config is the content of jetway.yaml, with defaults filled in.
 type Config struct {
@@ -33,8 +39,8 @@ type Config struct {
 	// the include and exclude of Resources.
 	DataSources Selection
 
-	// ProviderFields holds provider.fields, the rules for the provider block.
-	ProviderFields FieldRules
+	// Provider holds the key provider.
+	Provider Provider
 
 	// ConnectionStores are the stores of Jetway's to link into the provider.
 	ConnectionStores []ConnectionStore
@@ -42,7 +48,12 @@ type Config struct {
 	// Lock is the content of jetway.lock, which the generator keeps to. It is nil
 	// if there is none, and after Parse.
 	Lock []byte
+	// Descriptions is the content of descriptions.json.gz, and nil in the same cases.
+	Descriptions []byte
 }
+
+// Upjet reports whether the API follows Upjet's conventions.
+func (c *Config) Upjet() bool { return c.API.Conventions == ConventionsUpjet }
 
 // ConnectionStore names a place for connection details other than Secrets.
 type ConnectionStore string
@@ -61,11 +72,27 @@ type Terraform struct {
 // API shapes the generated Kubernetes API as a whole.
 type API struct {
 	// Group is the root of all API groups, such as aws.jetway.io.
-	Group    string
-	Version  string
-	Scope    Scope
-	Grouping Grouping
+	Group string
+	// NamespacedGroup is the root for namespaced kinds. By default it is Group with an m after the first label.
+	NamespacedGroup string
+
+	Version     string
+	Scope       Scope
+	Grouping    Grouping
+	Conventions Conventions
 }
+
+// NamespacedGroupOf returns the default root of the namespaced groups, as Crossplane spells it.
+func NamespacedGroupOf(group string) string { return strings.Replace(group, ".", ".m.", 1) }
+
+// Conventions say whose ways the API follows, where Jetway's and Upjet's differ.
+type Conventions string
+
+// The values of api.conventions.
+const (
+	ConventionsJetway Conventions = "Jetway"
+	ConventionsUpjet  Conventions = "Upjet"
+)
 
 // Scope says whether the generated kinds live in namespaces.
 type Scope string
@@ -103,14 +130,18 @@ type Selection struct {
 	fallback *Selection
 }
 
+// Excludes reports whether the selection's own exclude names the Terraform type.
+func (s *Selection) Excludes(terraformType string) bool {
+	return slices.ContainsFunc(s.Exclude, func(p Pattern) bool { return p.Matches(terraformType) })
+}
+
 // Selects reports whether the Terraform type is to be generated.
 func (s *Selection) Selects(terraformType string) bool {
-	matches := func(p Pattern) bool { return p.Matches(terraformType) }
 	switch {
-	case slices.ContainsFunc(s.Exclude, matches):
+	case s.Excludes(terraformType):
 		return false
 	case s.Include != nil:
-		return slices.ContainsFunc(s.Include, matches)
+		return slices.ContainsFunc(s.Include, func(p Pattern) bool { return p.Matches(terraformType) })
 	default:
 		return s.fallback == nil || s.fallback.Selects(terraformType)
 	}
@@ -129,6 +160,10 @@ type Rule struct {
 	Version string
 
 	ExternalName *ExternalName
+
+	// OwnerTags names the map of tags that says which object owns the resource.
+	// With an empty text, it takes back an earlier rule.
+	OwnerTags *Pattern
 
 	// Volatile lists computed paths that change on every read.
 	Volatile []Pattern
@@ -158,6 +193,10 @@ type ExternalName struct {
 	// ImportID is a template for the ID that imports the resource, or empty.
 	// Each {{path}} in it stands for the value at that Terraform dotted path.
 	ImportID string
+
+	// The rest are for Upjet's conventions, and are as in the descriptor.
+	Prefix, ID, Attribute string
+	Explicit              bool
 }
 
 // FieldRules are in order of rising precedence: globs as written, then exact paths.
@@ -171,8 +210,12 @@ type FieldRule struct {
 	// Omit leaves the field out of the API.
 	Omit *bool
 	// Name is the field's name in the Kubernetes API.
-	Name  string
-	Shape Shape
+	Name string
+	// Ref and Selector are the names of the siblings that refer to other resources.
+	Ref, Selector string
+	Shape         Shape
+	// Plain lets a spec hold a sensitive value itself, as well as take it from a Secret.
+	Plain *bool
 	// Sensitive overrules the schema and the guess from the field's name.
 	Sensitive *bool
 	// References lists what the field may refer to. Empty but not nil means nothing.
@@ -211,4 +254,6 @@ type Reference struct {
 
 	// Attribute is the dotted path of the target's value. The default is id.
 	Attribute string
+	// Extract is a regular expression whose one group is the part of the value to take, or empty.
+	Extract string
 }

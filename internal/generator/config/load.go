@@ -42,8 +42,8 @@ var (
 	}
 )
 
-// Load reads the jetway.yaml and any jetway.lock in dir. Mistakes in jetway.yaml
-// are returned as [*Errors].
+// Load reads the jetway.yaml in dir, and any lock and descriptions beside it. Mistakes
+// in jetway.yaml are returned as [*Errors].
 //
 // If the file is YAML and names a provider, the mistakes come with the rest of
 // the Config. That is fit only for finding more mistakes, against the schema.
@@ -61,9 +61,11 @@ func Load(dir string) (*Config, error) {
 	defer file.Close()
 	cfg, err := read(filename, file)
 	if cfg != nil {
-		var lockErr error
-		if cfg.Lock, lockErr = os.ReadFile(filepath.Join(dir, LockName)); lockErr != nil && !errors.Is(lockErr, fs.ErrNotExist) {
-			return nil, lockErr
+		for name, content := range map[string]*[]byte{LockName: &cfg.Lock, DescriptionsName: &cfg.Descriptions} {
+			var readErr error
+			if *content, readErr = os.ReadFile(filepath.Join(dir, name)); readErr != nil && !errors.Is(readErr, fs.ErrNotExist) {
+				return nil, readErr
+			}
 		}
 	}
 	return cfg, err
@@ -125,11 +127,7 @@ func (d *decoder) config(root *yaml.Node) *Config {
 				}
 			}
 		},
-		"provider": func(k string, n *yaml.Node) {
-			d.object(k, n, keys{
-				"fields": func(k string, n *yaml.Node) { c.ProviderFields = d.fieldRules(k, n, forProvider) },
-			})
-		},
+		"provider": func(k string, n *yaml.Node) { c.Provider = d.provider(k, n) },
 	})
 	d.require(root, gotAPIVersion != "", "apiVersion", apiVersion)
 	d.require(root, gotKind != "", "kind", kind)
@@ -170,32 +168,38 @@ func (d *decoder) terraform(key string, n *yaml.Node) Terraform {
 
 func (d *decoder) api(key string, n *yaml.Node) API {
 	var a API
+	var group *yaml.Node
 	d.object(key, n, keys{
-		"group":    func(k string, n *yaml.Node) { a.Group = d.group(k, n) },
-		"version":  func(k string, n *yaml.Node) { a.Version = d.formatted(k, n, versionFormat) },
-		"scope":    func(k string, n *yaml.Node) { a.Scope = oneOf(d, k, n, ScopeNamespaced, ScopeCluster, ScopeBoth) },
-		"grouping": func(k string, n *yaml.Node) { a.Grouping = oneOf(d, k, n, GroupingService, GroupingFlat) },
+		"group":           func(k string, n *yaml.Node) { a.Group, group = d.group(k, n), n },
+		"namespacedGroup": func(k string, n *yaml.Node) { a.NamespacedGroup = d.group(k, n) },
+		"version":         func(k string, n *yaml.Node) { a.Version = d.formatted(k, n, versionFormat) },
+		"scope":           func(k string, n *yaml.Node) { a.Scope = oneOf(d, k, n, ScopeNamespaced, ScopeCluster, ScopeBoth) },
+		"grouping":        func(k string, n *yaml.Node) { a.Grouping = oneOf(d, k, n, GroupingService, GroupingFlat) },
+		"conventions":     func(k string, n *yaml.Node) { a.Conventions = oneOf(d, k, n, ConventionsJetway, ConventionsUpjet) },
 	})
+	// Namespaced kinds get an m after the first label, so the rest has to be the author's own domain.
+	_, domain, _ := strings.Cut(a.Group, ".")
+	suffix, icann := publicsuffix.PublicSuffix(a.Group)
+	switch {
+	case a.Group == "":
+	case a.NamespacedGroup == a.Group && a.Scope == ScopeBoth:
+		d.failf(group, "%s.group and %[1]s.namespacedGroup must differ, since each kind is in both", key)
+	case a.NamespacedGroup == "" && (!strings.Contains(domain, ".") || icann && len(suffix) >= len(domain)):
+		d.failf(group, "%s.group cannot be %q: namespaced kinds would be in %s, outside that domain; put the provider's name first, as in NAME.%[2]s",
+			key, a.Group, NamespacedGroupOf(a.Group))
+		a.Group = ""
+	}
 	return a
 }
 
-// group reads a root group. Namespaced kinds get an m after its first label, so the
-// rest has to be the author's own domain.
+// group reads a root group.
 func (d *decoder) group(key string, n *yaml.Node) string {
 	group := d.formatted(key, n, domainFormat)
-	label, domain, _ := strings.Cut(group, ".")
-	suffix, icann := publicsuffix.PublicSuffix(group)
-	switch {
-	case group == "":
-	case strings.HasSuffix("."+group, ".k8s.io"), strings.HasSuffix("."+group, ".kubernetes.io"):
+	if strings.HasSuffix("."+group, ".k8s.io") || strings.HasSuffix("."+group, ".kubernetes.io") {
 		d.failf(n, "%s cannot be %q: Kubernetes keeps k8s.io and kubernetes.io for its own APIs; use a domain of yours", key, group)
-	case !strings.Contains(domain, "."), icann && len(suffix) >= len(domain):
-		d.failf(n, "%s cannot be %q: namespaced kinds would be in %s.m.%s, outside that domain; put the provider's name first, as in NAME.%[2]s",
-			key, group, label, domain)
-	default:
-		return group
+		return ""
 	}
-	return ""
+	return group
 }
 
 func (c *Config) setDefaults(dir string) {
@@ -205,7 +209,10 @@ func (c *Config) setDefaults(dir string) {
 	}
 	c.Name = cmp.Or(c.Name, strings.ReplaceAll(providerType, "_", "-"))
 	c.API.Group = cmp.Or(c.API.Group, c.Name+".jetway.io")
+	c.API.NamespacedGroup = cmp.Or(c.API.NamespacedGroup, NamespacedGroupOf(c.API.Group))
 	c.API.Version = cmp.Or(c.API.Version, "v1alpha1")
+	c.Provider.Version = cmp.Or(c.Provider.Version, c.API.Version)
+	c.API.Conventions = cmp.Or(c.API.Conventions, ConventionsJetway)
 	c.API.Scope = cmp.Or(c.API.Scope, ScopeNamespaced)
 	c.API.Grouping = cmp.Or(c.API.Grouping, GroupingService)
 	c.DataSources.fallback = &Selection{Include: c.Resources.Include, Exclude: c.Resources.Exclude}

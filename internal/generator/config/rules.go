@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/utils/ptr"
 
 	"github.com/jetway-io/jetway/internal/resource/convert"
 )
@@ -36,6 +37,10 @@ var (
 	importIDFormat = format{
 		regexp.MustCompile(`^[^{}]*(\{\{[\w-]+(\.[\w-]+)*\}\}[^{}]*)+$`),
 		`text with at least one {{path}}, such as "{{role}}/{{policy_arn}}"`,
+	}
+	idFormat = format{
+		regexp.MustCompile(`^[^{}]*(\{\{(\?|[\w-]+(\.[\w-]+)*)\}\}[^{}]*)+$`),
+		`text with at least one {{path}}, {{external_name}} or {{?}}, such as "{{zone}}/{{external_name}}"`,
 	}
 	secretKeyFormat = format{
 		regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,252}$`),
@@ -71,6 +76,7 @@ func (d *decoder) rules(key string, n *yaml.Node, s ruleTarget) []Rule {
 		}
 		if s == forResource {
 			known["externalName"] = func(k string, n *yaml.Node) { r.ExternalName = d.externalName(k, n) }
+			known["ownerTags"] = func(k string, n *yaml.Node) { r.OwnerTags = &Pattern{Text: d.text(k, n), Pos: d.pos(n)} }
 			known["volatile"] = func(k string, n *yaml.Node) { r.Volatile = d.patterns(k, n) }
 		}
 		d.object(key+"."+r.Pattern.Text, e.value, known)
@@ -95,16 +101,25 @@ func (d *decoder) externalName(key string, n *yaml.Node) *ExternalName {
 	}
 	name := &ExternalName{Pos: d.pos(n)}
 	d.object(key, n, keys{
-		"field": func(k string, n *yaml.Node) { name.Field = d.text(k, n) },
-		"importId": func(k string, n *yaml.Node) {
-			if n.Kind == yaml.MappingNode {
-				d.failf(n, "%s starts with {, so put it in quotes", k)
-				return
-			}
-			name.ImportID = d.formatted(k, n, importIDFormat)
-		},
+		"field":     func(k string, n *yaml.Node) { name.Field = d.text(k, n) },
+		"importId":  func(k string, n *yaml.Node) { name.ImportID = d.template(k, n, importIDFormat) },
+		"prefix":    func(k string, n *yaml.Node) { name.Prefix = d.text(k, n) },
+		"id":        func(k string, n *yaml.Node) { name.ID = d.template(k, n, idFormat) },
+		"attribute": func(k string, n *yaml.Node) { name.Attribute = d.text(k, n) },
+		"explicit":  func(k string, n *yaml.Node) { name.Explicit = ptr.Deref(d.flag(k, n), false) },
 	})
+	if name.Field == "" && (name.Prefix != "" || name.Explicit) {
+		d.failf(n, "%s needs a field for its prefix or explicit to apply to", key)
+	}
 	return name
+}
+
+func (d *decoder) template(key string, n *yaml.Node, f format) string {
+	if n.Kind == yaml.MappingNode {
+		d.failf(n, "%s starts with {, so put it in quotes", key)
+		return ""
+	}
+	return d.formatted(key, n, f)
 }
 
 func (d *decoder) connectionDetails(key string, n *yaml.Node) []ConnectionDetail {
@@ -147,6 +162,9 @@ func (d *decoder) fieldRules(key string, n *yaml.Node, s ruleTarget) FieldRules 
 			known["restricted"] = func(k string, n *yaml.Node) { r.Restricted = d.flag(k, n) }
 		} else {
 			known["references"] = func(k string, n *yaml.Node) { r.References = d.references(k, n) }
+			known["ref"] = func(k string, n *yaml.Node) { r.Ref = d.formatted(k, n, fieldNameFormat) }
+			known["selector"] = func(k string, n *yaml.Node) { r.Selector = d.formatted(k, n, fieldNameFormat) }
+			known["plain"] = func(k string, n *yaml.Node) { r.Plain = d.flag(k, n) }
 			known["companion"] = func(k string, n *yaml.Node) { r.Companion = d.companion(k, n) }
 		}
 		d.object(key+"."+r.Path.Text, e.value, known)
@@ -180,6 +198,7 @@ func (d *decoder) references(key string, n *yaml.Node) []Reference {
 			"resource":   func(k string, n *yaml.Node) { ref.Resource = d.text(k, n) },
 			"dataSource": func(k string, n *yaml.Node) { ref.DataSource = d.text(k, n) },
 			"attribute":  func(k string, n *yaml.Node) { ref.Attribute = d.text(k, n) },
+			"extract":    func(k string, n *yaml.Node) { ref.Extract = d.extract(k, n) },
 		})
 		if (ref.Resource == "") == (ref.DataSource == "") && len(d.errs) == mistakes {
 			d.failf(item, "each item of %s needs either resource or dataSource", key)
@@ -190,4 +209,13 @@ func (d *decoder) references(key string, n *yaml.Node) []Reference {
 		}
 	}
 	return out
+}
+
+func (d *decoder) extract(key string, n *yaml.Node) string {
+	text := d.text(key, n)
+	if pattern, err := regexp.Compile(text); text != "" && (err != nil || pattern.NumSubexp() != 1) {
+		d.failf(n, `%s must be a regular expression with one group, such as "^projects/(.*)", not %q`, key, text)
+		return ""
+	}
+	return text
 }

@@ -32,6 +32,8 @@ type Header struct {
 	Source, Version string
 
 	Group, Scope, Grouping string
+	// NamespacedGroup and Conventions are empty where they have their defaults.
+	NamespacedGroup, Conventions string
 }
 
 // A Resource is the kind, in every scope, of a resource, a data source or the
@@ -46,8 +48,12 @@ type Resource struct {
 	Kind, Plural, Singular string
 	// Versions are those that are served. The first is the one that is stored.
 	Versions []string
+	// ClusterVersions are those of the cluster-scoped kind, where they are not the same.
+	ClusterVersions []string
 
 	NameField, ImportID string
+	// NameForm sums up the rest of the rule for an external name under Upjet's conventions.
+	NameForm string
 	// ConnectionDetails maps the aliased keys of the connection Secret to Terraform paths.
 	ConnectionDetails map[string]string
 
@@ -83,6 +89,18 @@ type Field struct {
 	// Indexed marks an object that is a list of one to Terraform, where Upstream does
 	// not say so, and that has keys in the connection Secret. Those hold an index.
 	Indexed bool
+	// Plain marks a sensitive field that a spec may also hold under its own name.
+	Plain bool
+	// Unchecked marks a required field that the CRD does not ask for.
+	Unchecked bool
+	// Set marks a list whose items are unique, and are merged one by one.
+	Set bool
+	// SecretList marks a SecretRef that is a list, with a reference for each item.
+	SecretList bool
+	// AliasOf is the Terraform name of the sibling that a removed field gives its value to.
+	AliasOf string
+	// Variants say how other served versions have the field.
+	Variants []Variant
 
 	// Upstream is Terraform's type, where the runtime converts to and from it.
 	Upstream Type
@@ -98,6 +116,13 @@ type Field struct {
 
 	// Fields are the members of the innermost object. Several fields may share them.
 	Fields Fields
+}
+
+// A Variant is a field as one version of one scope has it.
+type Variant struct {
+	Scope, Version string
+	Type           Type
+	JSON           string
 }
 
 // InSpec reports whether a spec may hold the field.
@@ -146,14 +171,21 @@ type Target struct {
 	Data      bool
 	Type      string
 	Attribute string
+	// Extract is as in the descriptor.
+	Extract string
 }
 
-// String spells the target as Terraform would: aws_vpc.id or data.aws_vpc.id.
+// String spells the target as Terraform would: aws_vpc.id or data.aws_vpc.id. Any
+// expression to extract with follows a tilde.
 func (t Target) String() string {
+	text := t.Type + "." + t.Attribute
 	if t.Data {
-		return "data." + t.Type + "." + t.Attribute
+		text = "data." + text
 	}
-	return t.Type + "." + t.Attribute
+	if t.Extract != "" {
+		text += "~" + t.Extract
+	}
+	return text
 }
 
 // A Type is a leaf inside any number of collections, such as list(map(string)).

@@ -84,7 +84,10 @@ func (p *parser) line(indent int, words []string) {
 	case first == checksumWord:
 		p.checksum(words)
 	case first == "api":
-		p.settings(words[1:], map[string]*string{"group": &p.lock.Group, "scope": &p.lock.Scope, "grouping": &p.lock.Grouping})
+		p.settings(words[1:], map[string]*string{
+			"group": &p.lock.Group, "namespacedGroup": &p.lock.NamespacedGroup, "conventions": &p.lock.Conventions,
+			"scope": &p.lock.Scope, "grouping": &p.lock.Grouping,
+		})
 		if !slices.Contains([]string{"Namespaced", "Cluster", "Both"}, p.lock.Scope) || p.lock.Grouping != "Service" && p.lock.Grouping != "Flat" {
 			p.failf("api needs a scope and a grouping, spelled as in jetway.yaml")
 		}
@@ -115,22 +118,25 @@ func (p *parser) settings(words []string, known map[string]*string) {
 
 func (p *parser) resource(words []string) {
 	r := &Resource{Mode: tf.Mode(words[0]), Type: p.word(words[1])}
-	var versions, details string
+	var versions, clusterVersions, details string
 	p.settings(words[2:], map[string]*string{
 		"group": &r.Service, "kind": &r.Kind, "plural": &r.Plural, "singular": &r.Singular,
-		"versions": &versions, "nameField": &r.NameField, "importId": &r.ImportID, "connectionDetails": &details,
+		"versions": &versions, "clusterVersions": &clusterVersions,
+		"nameField": &r.NameField, "nameForm": &r.NameForm, "importId": &r.ImportID, "connectionDetails": &details,
 	})
 	r.ConnectionDetails = p.connectionDetails(details)
-	r.Versions = strings.Split(versions, ",")
+	if r.Versions = strings.Split(versions, ","); clusterVersions != "" {
+		r.ClusterVersions = strings.Split(clusterVersions, ",")
+	}
 	if !kindName.MatchString(r.Kind) || r.Mode != tf.Provider && (r.Plural == "" || r.Singular == "") {
 		p.failf("%s needs a kind, a plural and a singular", r.Type)
 	}
-	for _, name := range append([]string{r.Service, r.Plural, r.Singular}, r.Versions...) {
+	for _, name := range slices.Concat([]string{r.Service, r.Plural, r.Singular}, r.Versions, r.ClusterVersions) {
 		if !label.MatchString(name) {
 			p.failf("%q cannot be a group, a plural, a singular or a version", name)
 		}
 	}
-	if slices.Contains(r.Versions, "") {
+	if slices.Contains(r.Versions, "") || slices.Contains(r.ClusterVersions, "") {
 		p.failf("%s needs its versions", r.Type)
 	}
 	key := [2]string{words[0], r.Type}
@@ -209,6 +215,18 @@ func (p *parser) fieldSetting(r *Resource, f *Field, word string) {
 		f.Restricted = true
 	case "indexed":
 		f.Indexed = true
+	case "plain":
+		f.Plain = true
+	case "unchecked":
+		f.Unchecked = true
+	case "set":
+		f.Set = true
+	case "secretList":
+		f.SecretList = true
+	case "aliasOf":
+		f.AliasOf = p.word(value)
+	case "in":
+		f.Variants = append(f.Variants, p.variant(value))
 	case "upstream":
 		f.Upstream = p.typeOf(value)
 	case "min":
@@ -226,8 +244,12 @@ func (p *parser) fieldSetting(r *Resource, f *Field, word string) {
 	case "to":
 		for target := range strings.SplitSeq(value, ",") {
 			rest, data := strings.CutPrefix(p.word(target), "data.")
+			rest, extract, _ := strings.Cut(rest, "~")
 			name, attribute, _ := strings.Cut(rest, ".")
-			f.Targets = append(f.Targets, Target{Data: data, Type: name, Attribute: attribute})
+			if pattern, err := regexp.Compile(extract); extract != "" && (err != nil || pattern.NumSubexp() != 1) {
+				p.failf("%q is not a regular expression with one group", extract)
+			}
+			f.Targets = append(f.Targets, Target{Data: data, Type: name, Attribute: attribute, Extract: extract})
 		}
 	case "conflicts":
 		for name := range strings.SplitSeq(value, ",") {
@@ -238,6 +260,16 @@ func (p *parser) fieldSetting(r *Resource, f *Field, word string) {
 	default:
 		p.failf("unknown setting %q", key)
 	}
+}
+
+func (p *parser) variant(text string) Variant {
+	parts := strings.Split(text, ",")
+	scope, version, _ := strings.Cut(parts[0], "/")
+	if len(parts) != 3 || scope != "Cluster" && scope != "Namespaced" {
+		p.failf("a field of another version is written in=SCOPE/VERSION,NAME,TYPE, not in=%s", text)
+		return Variant{}
+	}
+	return Variant{Scope: scope, Version: version, JSON: p.word(parts[1]), Type: p.typeOf(parts[2])}
 }
 
 // earlier returns the members of an object that has been read to its end.

@@ -16,6 +16,8 @@ const preamble = `# The published API of this provider, which Jetway keeps to. C
 func (h Header) Append(out []byte) []byte {
 	out = fmt.Appendf(out, "%sformat %d\nterraform %s %s\napi", preamble, format, h.Source, h.Version)
 	out = appendSetting(out, "group", h.Group)
+	out = appendSetting(out, "namespacedGroup", h.NamespacedGroup)
+	out = appendSetting(out, "conventions", h.Conventions)
 	out = appendSetting(out, "scope", h.Scope)
 	return append(appendSetting(out, "grouping", h.Grouping), '\n')
 }
@@ -28,7 +30,9 @@ func (r *Resource) Append(out []byte) []byte {
 	out = appendSetting(out, "plural", r.Plural)
 	out = appendSetting(out, "singular", r.Singular)
 	out = appendSetting(out, "versions", r.Versions...)
+	out = appendSetting(out, "clusterVersions", r.ClusterVersions...)
 	out = appendSetting(out, "nameField", r.NameField)
+	out = appendSetting(out, "nameForm", r.NameForm)
 	out = appendSetting(out, "importId", r.ImportID)
 	var details []string
 	for _, key := range slices.Sorted(maps.Keys(r.ConnectionDetails)) {
@@ -111,6 +115,14 @@ func (f *Field) append(out []byte) []byte {
 	out = appendFlag(out, "exposed", f.Exposed)
 	out = appendFlag(out, "restricted", f.Restricted)
 	out = appendFlag(out, "indexed", f.Indexed)
+	out = appendFlag(out, "plain", f.Plain)
+	out = appendFlag(out, "unchecked", f.Unchecked)
+	out = appendFlag(out, "set", f.Set)
+	out = appendFlag(out, "secretList", f.SecretList)
+	out = appendSetting(out, "aliasOf", f.AliasOf)
+	for _, v := range f.Variants {
+		out = appendSetting(out, "in", v.Scope+"/"+v.Version, v.JSON, string(v.Type))
+	}
 	out = appendSetting(out, "upstream", string(f.Upstream))
 	out = appendBound(out, "min", f.Min)
 	out = appendBound(out, "max", f.Max)

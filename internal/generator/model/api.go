@@ -27,13 +27,19 @@ type Kind struct {
 	Object *Struct
 	Spec   *Struct
 	Status *Struct
+
+	// Variants holds, by version, the kind as it is in each version that has other fields.
+	Variants map[string]*Kind
 }
 
 // Group returns the name of the kind's API group.
 func (k *Kind) Group() string { return k.Resource.Group.Name(k.Scope) }
 
-// Version returns the kind's API version.
-func (k *Kind) Version() string { return k.Resource.Group.Version }
+// Versions returns the API versions that are served, starting with the stored one.
+func (k *Kind) Versions() []string { return k.Resource.VersionsIn(k.Scope) }
+
+// Version returns the API version that is stored.
+func (k *Kind) Version() string { return k.Versions()[0] }
 
 // ObjectScope returns the scope that the kind's CRD declares.
 func (k *Kind) ObjectScope() Scope {
@@ -82,6 +88,8 @@ type Property struct {
 	// Direct holds a struct by value, where Go would otherwise get a pointer.
 	Direct   bool
 	MaxItems int
+	// Set marks a list whose items are unique, and are merged one by one.
+	Set bool
 	// Default is JSON, or empty.
 	Default string
 }

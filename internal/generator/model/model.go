@@ -14,6 +14,7 @@ import (
 
 	"github.com/jetway-io/jetway/internal/generator/config"
 	"github.com/jetway-io/jetway/internal/generator/lock"
+	"github.com/jetway-io/jetway/internal/resource/descriptor"
 	"github.com/jetway-io/jetway/internal/tf"
 	"github.com/jetway-io/jetway/internal/tf/schema"
 )
@@ -85,21 +86,20 @@ type Group struct {
 	Service string
 	Folder  string
 
-	// Root and Version are the api.group and api.version of jetway.yaml. Kinds
-	// that a rule gives another version have a Group of their own, with OwnVersion set.
-	Root       string
+	// API is that of jetway.yaml. Kinds that have another version than it says
+	// have a Group of their own, with OwnVersion set.
+	API        *config.API
 	Version    string
 	OwnVersion bool
 
 	Resources []*Resource
 }
 
-// Name returns the group's name in a scope. Crossplane tells the namespaced
-// groups by an m after the provider's label.
+// Name returns the group's name in a scope.
 func (g *Group) Name(scope Scope) string {
-	name := g.Root
+	name := g.API.Group
 	if scope == Namespaced {
-		name = strings.Replace(name, ".", ".m.", 1)
+		name = g.API.NamespacedGroup
 	}
 	if g.Service == "" {
 		return name
@@ -107,17 +107,38 @@ func (g *Group) Name(scope Scope) string {
 	return g.Service + "." + name
 }
 
-// Kinds returns the group's kinds in a scope.
-func (g *Group) Kinds(scope Scope) []*Kind {
-	var kinds []*Kind
-	for _, r := range g.Resources {
-		for _, k := range r.Kinds {
-			if k.Scope == scope {
-				kinds = append(kinds, k)
+// At returns the same group at another version, without resources.
+func (g *Group) At(version string) *Group {
+	return &Group{Service: g.Service, Folder: g.Folder, API: g.API, Version: version, OwnVersion: version != g.API.Version}
+}
+
+// A Package is the kinds of one group, version and scope.
+type Package struct {
+	Group *Group
+	Kinds []*Kind
+}
+
+// Packages returns the packages of a scope. They follow the groups, except where
+// a cluster-scoped kind has another version than its namespaced twin.
+func (p *Provider) Packages(scope Scope) []*Package {
+	var all []*Package
+	byName := map[[2]string]*Package{}
+	for _, g := range p.Groups {
+		for _, r := range g.Resources {
+			for _, k := range r.Kinds {
+				if k.Scope != scope {
+					continue
+				}
+				name := [2]string{g.Service, k.Version()}
+				if byName[name] == nil {
+					byName[name] = &Package{Group: g.At(k.Version())}
+					all = append(all, byName[name])
+				}
+				byName[name].Kinds = append(byName[name].Kinds, k)
 			}
 		}
 	}
-	return kinds
+	return all
 }
 
 // A Resource is a resource, a data source or the provider block.
@@ -141,10 +162,16 @@ type Resource struct {
 	// versions, other than the group's.
 	Published  *lock.Resource
 	AlsoServed []string
+	// ClusterVersions, if set, are the versions of the cluster-scoped kind, starting with the stored one.
+	ClusterVersions []string
+	// Variants are the served versions whose fields differ from the stored one's.
+	Variants []*Variant
 
-	// NameField, ImportID and Volatile are as in the descriptor.
+	// NameField, ImportID, Upjet, OwnerTags and Volatile are as in the descriptor.
 	NameField string
 	ImportID  string
+	Upjet     *descriptor.Upjet
+	OwnerTags string
 	Volatile  []string
 	// ConnectionDetails is as in the descriptor too.
 	ConnectionDetails map[string]string
@@ -292,6 +319,8 @@ type Field struct {
 	Secrecy Secrecy
 	// SecretRef is the API name of the sibling that takes the value from a Secret.
 	SecretRef string
+	// Plain marks a sensitive input that a spec may also hold under its own name.
+	Plain bool
 	// VersionField is the Terraform name of a write-only input's companion, as in the descriptor.
 	VersionField string
 	// Supplied marks a companion that the runtime always sets, since its write-only input is required.
@@ -310,6 +339,8 @@ type Field struct {
 	Removed, Ignored, Exposed bool
 	// Published is the field in the lock, or nil.
 	Published *lock.Field
+	// Aliases are the removed siblings that give the field its value too.
+	Aliases []*Field
 
 	// MaxItems is the API's bound on a list, or zero.
 	MaxItems int
@@ -351,7 +382,7 @@ func (f *Field) APIPath() string {
 // Suppliers returns the API names of the fields that can give f its value.
 func (f *Field) Suppliers() []string {
 	var names []string
-	if f.Visible() {
+	if f.Visible() || f.Plain {
 		names = append(names, f.JSON)
 	}
 	if f.SecretRef != "" {
@@ -359,6 +390,9 @@ func (f *Field) Suppliers() []string {
 	}
 	if f.Reference != nil {
 		names = append(names, f.Reference.Ref, f.Reference.Selector)
+	}
+	for _, alias := range f.Aliases {
+		names = append(names, alias.Suppliers()...)
 	}
 	return names
 }
@@ -388,7 +422,7 @@ type Reference struct {
 // A Target is one thing that a field may refer to.
 type Target struct {
 	Resource *Resource
-	// Attribute is a dotted Terraform path.
-	Attribute string
-	Reason    string
+	// Attribute and Extract are as in the descriptor.
+	Attribute, Extract string
+	Reason             string
 }

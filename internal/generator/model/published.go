@@ -5,12 +5,44 @@ import (
 	"slices"
 
 	"github.com/jetway-io/jetway/internal/generator/lock"
+	"github.com/jetway-io/jetway/internal/resource/descriptor"
 	"github.com/jetway-io/jetway/internal/tf/schema"
 )
 
 // Versions returns the API versions that are served, starting with the stored one.
 func (r *Resource) Versions() []string {
 	return append([]string{r.Group.Version}, r.AlsoServed...)
+}
+
+// VersionsIn returns the versions that are served in one scope, starting with the stored one.
+func (r *Resource) VersionsIn(scope Scope) []string {
+	if scope == Cluster && r.ClusterVersions != nil {
+		return r.ClusterVersions
+	}
+	return r.Versions()
+}
+
+// A Variant is a served version whose fields differ from those of the stored version.
+type Variant struct {
+	Scope   Scope
+	Version string
+	// Resource is a copy that has the fields of this version.
+	Resource    *Resource
+	Differences []descriptor.Difference
+}
+
+// Unchecked reports whether the field was published without a rule that requires it.
+func (f *Field) Unchecked() bool { return f.Published != nil && f.Published.Unchecked }
+
+// IsSet reports whether the field was published as a list of unique scalars, and still is one.
+func (f *Field) IsSet() bool {
+	shown := f.Type.Shown()
+	return f.Published != nil && f.Published.Set && shown.Sequence() && shown.Elem.Scalar()
+}
+
+// SecretList reports whether the field's SecretRef is a list, with a reference for each item.
+func (f *Field) SecretList() bool {
+	return f.Published != nil && f.Published.SecretList && f.Type.Sequence()
 }
 
 // Members returns an object's fields, followed by those that only the API still has.

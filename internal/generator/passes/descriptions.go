@@ -2,13 +2,37 @@ package passes
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"unicode"
 
+	"github.com/jetway-io/jetway/internal/generator/config"
+	"github.com/jetway-io/jetway/internal/generator/descriptions"
 	"github.com/jetway-io/jetway/internal/generator/model"
 	"github.com/jetway-io/jetway/internal/generator/registrydocs"
 	"github.com/jetway-io/jetway/internal/tf"
 )
+
+// KeepDescriptions puts the descriptions that the project keeps in place of the schema's.
+func KeepDescriptions(p *model.Provider) error {
+	if p.Config.Descriptions == nil {
+		return nil
+	}
+	kept, err := descriptions.Decode(p.Config.Descriptions)
+	if err != nil {
+		return fmt.Errorf("%s is damaged; restore it from version control: %w", config.DescriptionsName, err)
+	}
+	for _, r := range p.Resources {
+		if text, ok := kept.Resources[r.Type]; ok && r.Mode == tf.Managed {
+			r.Description = cmp.Or(cleanDescription(text.Description), r.Description)
+			r.Root.Walk(func(f *model.Field) bool {
+				f.Description = cmp.Or(cleanDescription(text.Fields[f.Path()]), f.Description)
+				return true
+			})
+		}
+	}
+	return nil
+}
 
 // FillDescriptions takes the descriptions that the schema lacks from the
 // Terraform provider's documentation, if jetway.yaml points to it.
@@ -72,6 +96,9 @@ func AddRemarks(_ *model.Provider, r *model.Resource) {
 		} else if f.Ignored {
 			f.Remarks = ignoredDescription
 		}
+		for _, alias := range f.Aliases {
+			alias.Remarks = "Another way to give " + f.JSON + "."
+		}
 		return f.Visible()
 	})
 }
@@ -83,7 +110,10 @@ func remarks(r *model.Resource, f *model.Field) []string {
 			all = append(all, remark)
 		}
 	}
-	add(f.Named, "Bound to the external name.")
+	explicit := f.Named && r.Upjet != nil && r.Upjet.NameExplicit
+	add(f.Named && !explicit, "Bound to the external name.")
+	add(explicit, "Needed to create the resource.")
+	add(f.Plain, "All who can read the object can read a value that is given in plain.")
 	add(f.Source.WriteOnly, "Write-only.")
 	add(f.Restricted, "Only a cluster-scoped config may set this.")
 	if facts := f.Source.Facts; facts != nil {

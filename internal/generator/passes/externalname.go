@@ -6,6 +6,7 @@ import (
 
 	"github.com/jetway-io/jetway/internal/generator/config"
 	"github.com/jetway-io/jetway/internal/generator/model"
+	"github.com/jetway-io/jetway/internal/resource/descriptor"
 	"github.com/jetway-io/jetway/internal/tf/schema"
 )
 
@@ -15,13 +16,19 @@ func BindExternalNames(p *model.Provider) error {
 	// A rule has the faults of the first resource that it matches, until it fits one.
 	faults := map[*config.ExternalName][]string{}
 	for _, r := range p.Resources {
+		if p.Config.Upjet() {
+			r.Upjet = &descriptor.Upjet{}
+		}
 		for _, rule := range r.Rules {
 			name := rule.ExternalName
 			if name == nil {
 				continue
 			}
-			if found := externalNameFaults(r, name); len(found) == 0 {
+			if found := append(externalNameFaults(r, name), upjetNameFaults(p, r, name)...); len(found) == 0 {
 				r.NameField, r.ImportID, faults[name] = name.Field, name.ImportID, nil
+				if r.Upjet != nil {
+					r.Upjet = upjetName(name)
+				}
 			} else if _, seen := faults[name]; !seen {
 				faults[name] = found
 			}
@@ -61,6 +68,25 @@ func externalNameFaults(r *model.Resource, name *config.ExternalName) (faults []
 			faults = append(faults, path+" of "+r.Type+" is not a top-level string argument, so it cannot take the external name")
 		case !f.Type.Scalar():
 			faults = append(faults, path+" of "+r.Type+" is not a string, a number or a bool, so it cannot be part of an import ID")
+		}
+	}
+	return faults
+}
+
+func upjetName(name *config.ExternalName) *descriptor.Upjet {
+	return &descriptor.Upjet{NamePrefix: name.Prefix, NameExplicit: name.Explicit, NameAttribute: name.Attribute, ID: name.ID}
+}
+
+func upjetNameFaults(p *model.Provider, r *model.Resource, name *config.ExternalName) (faults []string) {
+	if !p.Config.Upjet() && *upjetName(name) != (descriptor.Upjet{}) {
+		return []string{"prefix, id, attribute and explicit need `conventions: Upjet` under api; otherwise the external name is the import ID"}
+	}
+	if f := r.Root.Field(name.Attribute); name.Attribute != "" && (f == nil || !f.Type.Scalar()) {
+		faults = append(faults, r.Type+` has no top-level string or number "`+name.Attribute+`"`+pathHint(name.Attribute, r))
+	}
+	for _, path := range externalNamePaths("", name.ID) {
+		if path != descriptor.PlaceholderName && path != descriptor.PlaceholderUnknown && r.Root.Find(path) == nil && p.Block.Root.Find(path) == nil {
+			faults = append(faults, "neither "+r.Type+` nor the provider block has a field "`+path+`"`+pathHint(path, r))
 		}
 	}
 	return faults

@@ -39,6 +39,9 @@ func (n fieldNamer) object(t *model.Type, typed bool) {
 			}
 		}
 	}
+	for _, f := range t.Fields {
+		n.declareSiblings(&names, f)
+	}
 	keepNames(&names, t, typed)
 	var displaced []*model.Field
 	for _, f := range t.Fields {
@@ -58,7 +61,20 @@ func (n fieldNamer) object(t *model.Type, typed bool) {
 		}
 		n.object(f.Type, typed && f.Visible())
 	}
-	n.references(&names, t.Fields)
+	n.references(&names, t.Members())
+}
+
+// declareSiblings takes the names that jetway.yaml gives a field's reference and selector.
+func (n fieldNamer) declareSiblings(names *naming.Space, f *model.Field) {
+	if f.Reference == nil {
+		return
+	}
+	f.Reference.Ref, f.Reference.Selector = f.Rule.Ref, f.Rule.Selector
+	for _, name := range []string{f.Rule.Ref, f.Rule.Selector} {
+		if name != "" && !names.Take(name) {
+			n.p.Mistakes.Addf(f.Rule.Path.Pos, "%s of %s cannot have the field %s, because another field has that name", f.Path(), n.r.Type, name)
+		}
+	}
 }
 
 // keepNames gives the published fields of an object, and their siblings, the names
@@ -81,8 +97,13 @@ func keepNames(names *naming.Space, t *model.Type, typed bool) {
 		if typed && f.Input() && old.SecretRef != "" && f.Sensitive() == old.Sensitive && names.Take(old.SecretRef) {
 			f.SecretRef = old.SecretRef
 		}
-		if f.Reference != nil && old.Ref != "" && names.Take(old.Ref) && names.Take(old.Selector) {
-			f.Reference.Ref, f.Reference.Selector = old.Ref, old.Selector
+		if ref := f.Reference; ref != nil && old.Ref != "" {
+			if ref.Ref == "" && names.Take(old.Ref) {
+				ref.Ref = old.Ref
+			}
+			if ref.Selector == "" && names.Take(old.Selector) {
+				ref.Selector = old.Selector
+			}
 		}
 	}
 }
@@ -90,17 +111,25 @@ func keepNames(names *naming.Space, t *model.Type, typed bool) {
 // references serves scalars first: subnetIdSelector belongs to subnetId, if
 // there is one, and otherwise to subnetIds.
 func (n fieldNamer) references(names *naming.Space, fields []*model.Field) {
-	for _, f := range fields {
-		if f.Reference != nil && f.Reference.Ref == "" && f.Type.Shown().Scalar() {
-			f.Reference.Ref = n.allocate(names, f, f.JSON+"Ref", f.JSON+"ResourceRef")
-			f.Reference.Selector = n.allocate(names, f, f.JSON+"Selector", f.JSON+"ResourceSelector")
+	name := func(f *model.Field, sibling *string, candidates ...string) {
+		if *sibling == "" {
+			*sibling = n.allocate(names, f, candidates...)
 		}
 	}
 	for _, f := range fields {
-		if f.Reference != nil && f.Reference.Ref == "" {
+		if f.Reference != nil && f.Type.Shown().Scalar() {
+			name(f, &f.Reference.Ref, f.JSON+"Ref", f.JSON+"ResourceRef")
+			name(f, &f.Reference.Selector, f.JSON+"Selector", f.JSON+"ResourceSelector")
+		}
+	}
+	for _, f := range fields {
+		if f.Reference != nil {
 			one := naming.Singular(f.JSON)
-			f.Reference.Ref = n.allocate(names, f, one+"Refs", f.JSON+"Refs", f.JSON+"ResourceRefs")
-			f.Reference.Selector = n.allocate(names, f, one+"Selector", f.JSON+"Selector", f.JSON+"ResourceSelector")
+			if n.p.Config.Upjet() {
+				one = f.JSON
+			}
+			name(f, &f.Reference.Ref, one+"Refs", f.JSON+"Refs", f.JSON+"ResourceRefs")
+			name(f, &f.Reference.Selector, one+"Selector", f.JSON+"Selector", f.JSON+"ResourceSelector")
 		}
 	}
 }

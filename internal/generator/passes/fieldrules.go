@@ -1,6 +1,8 @@
 package passes
 
 import (
+	"cmp"
+
 	"github.com/jetway-io/jetway/internal/generator/config"
 	"github.com/jetway-io/jetway/internal/generator/model"
 	"github.com/jetway-io/jetway/internal/tf"
@@ -58,6 +60,12 @@ func mergeRule(r *model.Resource, f *model.Field, rule config.FieldRule) (faults
 
 	if rule.Name != "" {
 		merged.Name, merged.Path = rule.Name, rule.Path
+	}
+	if rule.Ref != "" || rule.Selector != "" {
+		merged.Ref, merged.Selector, merged.Path = cmp.Or(rule.Ref, merged.Ref), cmp.Or(rule.Selector, merged.Selector), rule.Path
+	}
+	if rule.Plain != nil && allowed(f.Input(), "cannot be set, so a spec cannot hold it in plain") {
+		merged.Plain = rule.Plain
 	}
 	// The environment may supply what a provider block requires.
 	if rule.Omit != nil && allowed(!*rule.Omit || !f.RequiredInSpec() || r.Mode == tf.Provider, "is required, so it cannot be omitted") {

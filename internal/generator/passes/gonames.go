@@ -42,7 +42,7 @@ func (set *structSet) first(s *model.Struct) *model.Struct {
 	for _, p := range s.Properties {
 		v := p.Value
 		for _, part := range [...]string{
-			p.JSON, p.Description, strconv.Itoa(p.MaxItems),
+			p.JSON, p.Description, strconv.Itoa(p.MaxItems), strconv.FormatBool(p.Set),
 			v.Collections, string(v.Scalar), string(v.External), strconv.Itoa(set.numbers[v.Struct]),
 		} {
 			set.key = append(append(set.key, part...), 0)
@@ -62,11 +62,12 @@ func (set *structSet) first(s *model.Struct) *model.Struct {
 // NameGoTypes names every struct and its fields. Kinds come first in their
 // package, and a shared struct is named after the first field that uses it.
 func NameGoTypes(p *model.Provider) error {
-	for _, g := range p.Groups {
-		for _, scope := range p.Scopes() {
-			nameKindStructs(g.Kinds(scope))
+	for _, scope := range p.Scopes() {
+		for _, pkg := range p.Packages(scope) {
+			nameKindStructs(pkg.Kinds)
 		}
-
+	}
+	for _, g := range p.Groups {
 		var types naming.Space
 		for _, r := range g.Resources {
 			r.Parameters.Name = types.Allocate(r.Kind + "Parameters")

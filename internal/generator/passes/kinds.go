@@ -34,22 +34,14 @@ func NameKinds(p *model.Provider) error {
 
 	var folders naming.Space
 	for _, service := range slices.Sorted(maps.Keys(byService)) {
-		group := &model.Group{
-			Service: service,
-			Folder:  folders.Allocate(naming.FolderCandidate(service)),
-			Root:    p.Config.API.Group,
-			Version: p.Config.API.Version,
-		}
+		group := &model.Group{Service: service, Folder: folders.Allocate(naming.FolderCandidate(service)), API: &p.Config.API}
 		if service == "" {
-			p.Block.Group, p.Block.Kind = group, "ProviderConfig"
-			group.Resources = append(group.Resources, p.Block)
+			p.Block.Group, p.Block.Kind = groupAt(p, group, p.Config.Provider.Version), "ProviderConfig"
+			p.Block.Group.Resources = append(p.Block.Group.Resources, p.Block)
 		}
 		requests := byService[service]
 		allocateKinds(p, requests)
 		allocatePlurals(p, requests)
-		if len(group.Resources) > 0 {
-			p.Groups = append(p.Groups, group)
-		}
 		for _, req := range requests {
 			if r := p.Resource(req.mode, req.name); r != nil {
 				r.Group, r.Names = groupAt(p, group, req.version), req.Names
@@ -68,7 +60,7 @@ func groupAt(p *model.Provider, base *model.Group, version string) *model.Group 
 			return g
 		}
 	}
-	g := &model.Group{Service: base.Service, Folder: base.Folder, Root: base.Root, Version: version, OwnVersion: version != base.Version}
+	g := base.At(version)
 	p.Groups = append(p.Groups, g)
 	return g
 }
@@ -98,7 +90,9 @@ type nameRequest struct {
 func newNameRequest(cfg *config.Config, mode tf.Mode, name string, published *lock.Resource) *nameRequest {
 	req := &nameRequest{typeKey: typeKey{mode, name}, version: cfg.API.Version}
 	if published != nil {
-		req.service = published.Service
+		if req.service = published.Service; cfg.Upjet() {
+			req.version = published.Versions[0]
+		}
 	} else if cfg.API.Grouping == config.GroupingService {
 		req.service = naming.Service(name)
 	}
@@ -135,8 +129,13 @@ func allocateKinds(p *model.Provider, requests []*nameRequest) {
 	owners := map[string]string{}
 	take := func(req *nameRequest) bool {
 		kind := req.stem + req.suffix
-		if naming.KindFault(kind) != "" || !kinds.Take(kind) {
+		// Upjet publishes kinds that end in List.
+		kept := req.published != nil && p.Config.Upjet() && strings.HasSuffix(kind, "List")
+		if naming.KindFault(kind) != "" && !kept || !kinds.Take(kind) {
 			return false
+		}
+		if kept {
+			kinds.Take(strings.TrimSuffix(kind, "List")) // Its list would have the same name.
 		}
 		req.Kind, owners[strings.ToLower(kind)] = kind, req.name
 		return true

@@ -5,6 +5,7 @@ import (
 
 	"github.com/jetway-io/jetway/internal/generator/lock"
 	"github.com/jetway-io/jetway/internal/generator/model"
+	"github.com/jetway-io/jetway/internal/resource/descriptor"
 	"github.com/jetway-io/jetway/internal/tf"
 	"github.com/jetway-io/jetway/internal/tf/schema"
 )
@@ -38,19 +39,25 @@ func KeepVersions(p *model.Provider) error {
 			continue
 		}
 		r.AlsoServed = slices.DeleteFunc(slices.Clone(r.Published.Versions), func(v string) bool { return v == r.Group.Version })
+		if r.ClusterVersions = r.Published.ClusterVersions; r.ClusterVersions != nil && r.Group.Version != r.Published.Versions[0] &&
+			!slices.Contains(r.ClusterVersions, r.Group.Version) {
+			r.ClusterVersions = slices.Concat([]string{r.Group.Version}, r.ClusterVersions)
+		}
 	}
 	return nil
 }
 
 // KeepFields pairs each field with the published one, gives it that type where
 // the runtime can convert, and keeps in the API what the provider has dropped.
-func KeepFields(_ *model.Provider, r *model.Resource) {
+func KeepFields(p *model.Provider, r *model.Resource) {
 	if r.Published != nil {
-		keepFields(r.Root, nil, r.Published.Fields)
+		keepFields(r.Root, nil, r.Published.Fields, p.Config.Upjet())
 	}
 }
 
-func keepFields(t *model.Type, parent *model.Field, published lock.Fields) {
+// keepFields takes any scalar for any other if lenient is set, and leaves it to the
+// runtime to refuse a value that does not convert.
+func keepFields(t *model.Type, parent *model.Field, published lock.Fields, lenient bool) {
 	// A name from jetway.yaml that is already published declares a rename.
 	var renamed []*lock.Field
 	for _, f := range t.Fields {
@@ -71,10 +78,10 @@ func keepFields(t *model.Type, parent *model.Field, published lock.Fields) {
 		}
 		paired++
 		f.Ignored = f.Published.InSpec() && !f.Input()
-		keepType(f)
+		keepType(f, lenient)
 		keepLimit(f)
 		if inner := f.Type.Innermost(); inner.Kind == schema.Object {
-			keepFields(inner, f, f.Published.Fields)
+			keepFields(inner, f, f.Published.Fields, lenient)
 		}
 	}
 	if paired == len(published) {
@@ -82,13 +89,23 @@ func keepFields(t *model.Type, parent *model.Field, published lock.Fields) {
 	}
 	for _, old := range published {
 		if t.Field(old.Name) == nil && !slices.Contains(renamed, old) {
-			t.Removed = append(t.Removed, removedField(old, parent))
+			f := removedField(old, parent)
+			t.Removed = append(t.Removed, f)
+			keepAlias(f, t.Field(old.AliasOf))
 		}
 	}
 }
 
+// keepAlias lets a removed field go on giving its value to another, which may be nil.
+func keepAlias(alias, f *model.Field) {
+	if f != nil && f.Input() && !f.Omitted() && f.Type.Shown().LockType() == alias.Published.Type {
+		alias.Ignored, alias.Optional, alias.Description = false, true, ""
+		f.Aliases = append(f.Aliases, alias)
+	}
+}
+
 // keepType changes nothing unless it can reach the published type in full.
-func keepType(f *model.Field) {
+func keepType(f *model.Field, lenient bool) {
 	t, published := f.Type, f.Published.Type
 	if t.Shown().LockType() == published {
 		return
@@ -96,6 +113,9 @@ func keepType(f *model.Field) {
 	upstream := t.LockType()
 	leaf := upstream.Leaf()
 	shownAs, ok := convertible(published.Leaf(), leaf, f.Published.InSpec() && f.Input())
+	if !ok && lenient && isScalar(leaf) && isScalar(published.Leaf()) {
+		shownAs, ok = schema.Kind(published.Leaf()), true
+	}
 	if !ok {
 		return
 	}
@@ -114,6 +134,8 @@ func keepType(f *model.Field) {
 	}
 	t.Innermost().ShownAs = shownAs
 }
+
+func isScalar(t lock.Type) bool { return t.Elem() == "" && t != lock.Object && t != lock.Any }
 
 // convertible reports whether a published leaf can stand for Terraform's, and
 // returns the kind to show if that differs. An input must convert to Terraform's
@@ -188,6 +210,7 @@ func KeepSecrets(_ *model.Provider, r *model.Resource) {
 			f.Secrecy, f.Exposed = "", true
 			r.Notef("%s is named like a secret, but stays in plain as it was published.", f.Path())
 		}
+		f.Plain = f.Published.Plain && f.Sensitive() && f.Input() && f.Rule.Plain == nil || f.Plain
 		return true
 	})
 }
@@ -199,9 +222,13 @@ func KeepReferences(p *model.Provider, r *model.Resource) {
 		if f.Published == nil || !f.Visible() {
 			return false
 		}
-		// With none left, inference has its say now, as it would on the next run.
-		if targets := publishedTargets(p, f); len(targets) > 0 && canRefer(r, f) {
-			f.Reference = &model.Reference{Targets: targets}
+		for _, supplier := range append([]*model.Field{f}, f.Aliases...) {
+			// With none left, inference has its say now, as it would on the next run. But a
+			// reference that was published with no target is one that nothing can resolve.
+			old, targets := supplier.Published, publishedTargets(p, supplier)
+			if (len(targets) > 0 || old.Ref != "" && len(old.Targets) == 0) && canRefer(r, supplier) {
+				supplier.Reference = &model.Reference{Targets: targets}
+			}
 		}
 		return true
 	})
@@ -214,7 +241,7 @@ func publishedTargets(p *model.Provider, f *model.Field) (targets []model.Target
 		if old.Data {
 			mode = tf.Data
 		}
-		target := model.Target{Resource: p.Resource(mode, old.Type), Attribute: old.Attribute, Reason: "pinned by jetway.lock"}
+		target := model.Target{Resource: p.Resource(mode, old.Type), Attribute: old.Attribute, Extract: old.Extract, Reason: "pinned by jetway.lock"}
 		if target.Resource == nil {
 			continue
 		}
@@ -223,7 +250,8 @@ func publishedTargets(p *model.Provider, f *model.Field) (targets []model.Target
 				target.Attribute = renamed.Name
 			}
 		}
-		if attribute := target.Resource.Root.Find(target.Attribute); attribute != nil && attribute.Type.Scalar() && shown(attribute) {
+		attribute := target.Resource.Root.Find(target.Attribute)
+		if target.Attribute == descriptor.ExternalName || attribute != nil && attribute.Type.Scalar() && shown(attribute) {
 			targets = append(targets, withInferredReason(f, target))
 		}
 	}
@@ -233,7 +261,7 @@ func publishedTargets(p *model.Provider, f *model.Field) (targets []model.Target
 func withInferredReason(f *model.Field, target model.Target) model.Target {
 	if f.Reference != nil {
 		for _, inferred := range f.Reference.Targets {
-			if inferred.Resource == target.Resource && inferred.Attribute == target.Attribute {
+			if inferred.Resource == target.Resource && inferred.Attribute == target.Attribute && target.Extract == "" {
 				return inferred
 			}
 		}

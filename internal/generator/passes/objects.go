@@ -1,6 +1,7 @@
 package passes
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/jetway-io/jetway/internal/generator/model"
@@ -17,7 +18,6 @@ const initialStatus = `{"observedGeneration":-1}`
 
 var (
 	ageColumn      = model.Column{Name: "AGE", Type: "date", JSONPath: ".metadata.creationTimestamp"}
-	configColumns  = []model.Column{{Name: "USERS", Type: "integer", JSONPath: ".status.users"}, ageColumn}
 	managedColumns = []model.Column{
 		{Name: "READY", Type: "string", JSONPath: ".status.conditions[?(@.type=='Ready')].status"},
 		{Name: "SYNCED", Type: "string", JSONPath: ".status.conditions[?(@.type=='Synced')].status"},
@@ -28,17 +28,17 @@ var (
 
 // newKinds wraps a resource's Parameters and Observation in the kinds of a scope.
 func newKinds(p *model.Provider, r *model.Resource, scope model.Scope) []*model.Kind {
-	switch {
-	case r.Mode != tf.Provider:
-		return []*model.Kind{managedKind(p, r, scope)}
-	case scope == model.Cluster:
-		return []*model.Kind{configKind(p, scope, "ProviderConfig", false, "cluster-scoped resources")}
-	default:
-		return []*model.Kind{
-			configKind(p, scope, "ProviderConfig", true, "the resources in its namespace"),
-			configKind(p, scope, "ClusterProviderConfig", false, "resources in any namespace"),
+	if r.Mode == tf.Provider {
+		return configKinds(p, scope)
+	}
+	k := managedKind(p, r, scope)
+	k.Variants = map[string]*model.Kind{}
+	for _, v := range r.Variants {
+		if v.Scope == scope {
+			k.Variants[v.Version] = managedKind(p, v.Resource, scope)
 		}
 	}
+	return []*model.Kind{k}
 }
 
 func managedKind(p *model.Provider, r *model.Resource, scope model.Scope) *model.Kind {
@@ -72,6 +72,10 @@ func managedKind(p *model.Provider, r *model.Resource, scope model.Scope) *model
 			Description: "What the provider last reported, without sensitive values.",
 		}},
 	}
+	columns := slices.Clone(managedColumns)
+	if p.Config.Upjet() {
+		columns[0], columns[1] = columns[1], columns[0] // Scripts count on Upjet's order.
+	}
 	return &model.Kind{
 		Names:       r.Names,
 		Scope:       scope,
@@ -80,7 +84,7 @@ func managedKind(p *model.Provider, r *model.Resource, scope model.Scope) *model
 		Description: model.Sentences(description, declarationQuotes.Replace(r.Description)),
 		Categories:  categories("managed", p),
 		Annotations: [][2]string{{apis.AnnotationTerraformMode, string(r.Mode)}, {apis.AnnotationTerraformType, r.Type}},
-		Columns:     managedColumns,
+		Columns:     columns,
 		Object:      objectStruct(spec, true, model.Value{Struct: status}, initialStatus),
 		Spec:        spec,
 		Status:      status,
@@ -92,31 +96,6 @@ var declarationQuotes = strings.NewReplacer("```", "`", "``", `"`, "''", `"`)
 
 func plainName(r *model.Resource) string {
 	return declarationQuotes.Replace(cleanDescription(r.Type))
-}
-
-func configKind(p *model.Provider, scope model.Scope, kind string, namespaced bool, users string) *model.Kind {
-	spec := &model.Struct{
-		Embeds: []model.External{model.ClusterConfigSpec},
-		Properties: []model.Property{{
-			JSON: "config", Value: model.Value{Struct: p.Block.Parameters}, Direct: true,
-			Description: "The arguments of the Terraform provider.",
-		}},
-	}
-	if namespaced {
-		spec.Embeds[0] = model.ConfigSpec
-	}
-	singular := strings.ToLower(kind)
-	return &model.Kind{
-		Names:       model.Names{Kind: kind, Plural: singular + "s", Singular: singular},
-		Scope:       scope,
-		Resource:    p.Block,
-		Namespaced:  namespaced,
-		Description: kind + " configures the " + p.Config.Name + " provider for " + users + ".",
-		Categories:  categories("provider", p),
-		Columns:     configColumns,
-		Object:      objectStruct(spec, false, model.Value{External: model.ConfigStatus}, ""),
-		Spec:        spec,
-	}
 }
 
 func categories(role string, p *model.Provider) []string {

@@ -30,7 +30,7 @@ func CheckPatterns(p *model.Provider) error {
 			checkRule(p, rule, both[i], names)
 		}
 	}
-	for _, rule := range p.Config.ProviderFields {
+	for _, rule := range p.Config.Provider.Fields {
 		checkPath(p, rule.Path, "the provider block", []*schema.Resource{p.Schema.Config})
 	}
 	return nil
@@ -65,6 +65,9 @@ func checkRule(p *model.Provider, rule config.Rule, c typeSet, names []string) {
 		if detail.Path != "" {
 			checkPath(p, config.Pattern{Text: detail.Path, Pos: detail.Pos}, rule.Pattern.Text, matched)
 		}
+	}
+	if tags := rule.OwnerTags; tags != nil && tags.Text != "" {
+		checkPath(p, *tags, rule.Pattern.Text, matched)
 	}
 	for _, path := range rule.Volatile {
 		checkPath(p, path, rule.Pattern.Text, matched)

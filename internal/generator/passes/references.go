@@ -6,6 +6,7 @@ import (
 	"github.com/jetway-io/jetway/internal/generator/config"
 	"github.com/jetway-io/jetway/internal/generator/infer"
 	"github.com/jetway-io/jetway/internal/generator/model"
+	"github.com/jetway-io/jetway/internal/resource/descriptor"
 	"github.com/jetway-io/jetway/internal/text/suggest"
 	"github.com/jetway-io/jetway/internal/tf"
 )
@@ -52,7 +53,10 @@ func findTarget(p *model.Provider, ref config.Reference) (model.Target, bool) {
 		return model.Target{}, false
 	}
 
+	target := model.Target{Resource: r, Attribute: ref.Attribute, Extract: ref.Extract, Reason: "declared in jetway.yaml"}
 	switch f := r.Root.Find(ref.Attribute); {
+	case ref.Attribute == descriptor.ExternalName && c.mode == tf.Managed:
+		return target, true
 	case f == nil:
 		p.Mistakes.Addf(ref.Pos, "%s has no field %q%s", name, ref.Attribute, pathHint(ref.Attribute, r))
 	case !f.Type.Scalar():
@@ -60,7 +64,7 @@ func findTarget(p *model.Provider, ref config.Reference) (model.Target, bool) {
 	case !shown(f):
 		p.Mistakes.Addf(ref.Pos, "%s of %s cannot be referred to, because it is sensitive or omitted", ref.Attribute, name)
 	default:
-		return model.Target{Resource: r, Attribute: ref.Attribute, Reason: "declared in jetway.yaml"}, true
+		return target, true
 	}
 	return model.Target{}, false
 }

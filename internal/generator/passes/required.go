@@ -50,7 +50,22 @@ func AddValidations(_ *model.Provider, r *model.Resource) {
 	if r.Mode == tf.Provider {
 		return
 	}
-	var w ruleWriter
+	w := writeRules(r)
+	if w.overBudget > 0 {
+		r.Notef("%d rules for required or conflicting fields are beyond the budget for CEL, and are left to the provider.", w.overBudget)
+	}
+	if w.inMaps > 0 {
+		r.Notef("%d required fields are in maps, where CEL cannot afford to look, and are left to the provider.", w.inMaps)
+	}
+	for _, k := range r.Kinds {
+		k.Spec.Validations = w.rules
+		for _, variant := range k.Variants {
+			variant.Spec.Validations = writeRules(variant.Resource).rules
+		}
+	}
+}
+
+func writeRules(r *model.Resource) (w ruleWriter) {
 	for _, bounds := range boundsToTry {
 		w = ruleWriter{r: r, bounds: bounds, roots: []string{"forProvider"}}
 		if r.Mode == tf.Managed {
@@ -60,15 +75,7 @@ func AddValidations(_ *model.Provider, r *model.Resource) {
 			break
 		}
 	}
-	if w.overBudget > 0 {
-		r.Notef("%d rules for required or conflicting fields are beyond the budget for CEL, and are left to the provider.", w.overBudget)
-	}
-	if w.inMaps > 0 {
-		r.Notef("%d required fields are in maps, where CEL cannot afford to look, and are left to the provider.", w.inMaps)
-	}
-	for _, k := range r.Kinds {
-		k.Spec.Validations = w.rules
-	}
+	return w
 }
 
 type ruleWriter struct {
@@ -89,10 +96,13 @@ func (w *ruleWriter) write() {
 			if f.Omitted() || !f.Input() {
 				continue
 			}
-			if f.RequiredInSpec() {
+			if f.RequiredInSpec() && !f.Unchecked() {
 				w.require(f)
 			}
-			w.forbidConflicts(f)
+			// Upjet's late initialization writes both sides of a conflict into a spec.
+			if w.r.Upjet == nil {
+				w.forbidConflicts(f)
+			}
 			if f.Visible() && !f.FreeForm {
 				next = append(next, f.Type.Innermost().Fields...)
 			}

@@ -53,6 +53,7 @@ func (s secretFinder) mark(t *model.Type, twin schema.Fields) (found bool) {
 		}
 		below := s.mark(f.Type, inner)
 		f.Secrecy = s.judge(f, other, below)
+		f.Plain = f.Sensitive() && f.Input() && f.Rule.Plain != nil && *f.Rule.Plain
 		found = found || below || f.Sensitive()
 	}
 	return found

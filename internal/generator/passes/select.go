@@ -20,11 +20,18 @@ import (
 // that jetway.yaml selects, from the schema into the model.
 func SelectResources(p *model.Provider) error {
 	p.Block = newResource(p.Config.Name, tf.Provider, p.Schema.Config)
-	p.Block.Rules = []config.Rule{{Fields: p.Config.ProviderFields}}
+	p.Block.Rules = []config.Rule{{Fields: p.Config.Provider.Fields}}
 
+	// What an Upjet provider had is a long list that follows no pattern, so the lock stands in for include.
+	published := map[typeKey]bool{}
+	if p.Lock != nil && p.Config.Upjet() {
+		for _, r := range p.Lock.Resources {
+			published[typeKey{r.Mode, r.Type}] = true
+		}
+	}
 	for _, c := range typeSets(p) {
 		for _, name := range c.names() {
-			if c.selection.Selects(name) {
+			if c.selection.Selects(name) || published[typeKey{c.mode, name}] && !c.selection.Excludes(name) {
 				r := newResource(name, c.mode, c.schemas[name])
 				r.Rules = matchingRules(c.selection, name)
 				p.Resources = append(p.Resources, r)

@@ -45,7 +45,10 @@ func BuildKinds(p *model.Provider) error {
 func mostDetail(p *model.Provider, r *model.Resource) (detail, error) {
 	fits := func(d detail) bool {
 		buildStructs(r, d)
-		return crd.Fits(newKinds(p, r, model.Namespaced)[0], schemaBudget-len(r.AlsoServed)*ruleBytesBudget)
+		fitsIn := func(scope model.Scope) bool {
+			return crd.Fits(newKinds(p, r, scope)[0], schemaBudget-(len(r.VersionsIn(scope))-1)*ruleBytesBudget)
+		}
+		return fitsIn(model.Namespaced) && (r.ClusterVersions == nil && r.Variants == nil || fitsIn(model.Cluster))
 	}
 	d := detail{unlimited, unlimited}
 	if fits(d) {
@@ -90,6 +93,9 @@ func buildStructs(r *model.Resource, d detail) {
 	r.Parameters = structBuilder{inputs: true, described: d.described}.object(r.Root, 0)
 	if r.Mode != tf.Provider {
 		r.Observation = structBuilder{described: d.described}.object(r.Root, 0)
+	}
+	for _, v := range r.Variants {
+		buildStructs(v.Resource, d)
 	}
 }
 

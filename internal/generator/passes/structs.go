@@ -24,7 +24,7 @@ func (b structBuilder) object(t *model.Type, level int) *model.Struct {
 			continue
 		}
 		first := len(s.Properties)
-		if f.Visible() {
+		if f.Visible() || f.Plain {
 			s.Properties = append(s.Properties, b.property(f, level))
 		}
 		if b.inputs {
@@ -44,7 +44,7 @@ func (b structBuilder) property(f *model.Field, level int) model.Property {
 	if b.inputs {
 		p.Description = inputDescription(f)
 		if f.Type.Shown().Sequence() {
-			p.MaxItems = f.MaxItems
+			p.MaxItems, p.Set = f.MaxItems, f.IsSet()
 		}
 	}
 	return p
@@ -96,7 +96,7 @@ func siblings(f *model.Field) []model.Property {
 		if f.Sensitive() {
 			description = model.Sentences(description, inputDescription(f))
 		}
-		all = append(all, model.Property{JSON: f.SecretRef, Description: description, Value: model.Value{External: model.SecretReference}})
+		all = append(all, model.Property{JSON: f.SecretRef, Description: description, Value: secretRef(f.SecretList())})
 	}
 	if ref := f.Reference; ref != nil {
 		var kinds []string
@@ -104,6 +104,9 @@ func siblings(f *model.Field) []model.Property {
 			kinds = append(kinds, target.Resource.Kind)
 		}
 		lead := "Takes " + f.JSON + " from " + strings.Join(slices.Compact(kinds), " or ") + " objects, chosen by "
+		if len(kinds) == 0 {
+			lead = "Deprecated: set " + f.JSON + " itself. This provider cannot take it from objects chosen by "
+		}
 		byName := model.Value{External: model.ResourceReference}
 		if f.Type.Shown().Sequence() {
 			byName.Collections = string(model.ListOf)
@@ -116,6 +119,13 @@ func siblings(f *model.Field) []model.Property {
 	return all
 }
 
+func secretRef(list bool) model.Value {
+	if list {
+		return model.Value{Collections: string(model.ListOf), External: model.SecretReference}
+	}
+	return model.Value{External: model.SecretReference}
+}
+
 // ignoredSiblings returns the siblings as they were published.
 func ignoredSiblings(old *lock.Field) []model.Property {
 	byName := model.Value{External: model.ResourceReference}
@@ -123,7 +133,7 @@ func ignoredSiblings(old *lock.Field) []model.Property {
 		byName.Collections = string(model.ListOf)
 	}
 	return slices.DeleteFunc([]model.Property{
-		{JSON: old.SecretRef, Description: ignoredDescription, Value: model.Value{External: model.SecretReference}},
+		{JSON: old.SecretRef, Description: ignoredDescription, Value: secretRef(old.SecretList)},
 		{JSON: old.Ref, Description: ignoredDescription, Value: byName},
 		{JSON: old.Selector, Description: ignoredDescription, Value: model.Value{External: model.ResourceSelector}},
 	}, func(p model.Property) bool { return p.JSON == "" })

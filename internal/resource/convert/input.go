@@ -193,26 +193,10 @@ func (d *decoder) object(t *descriptor.Type, in tf.Object, p tf.Path, at string)
 		if !f.Input() {
 			continue
 		}
-		var v any
-		if (d.foreign || !f.Sensitive) && present(f.JSON) {
-			v = d.value(f.Type, in[f.JSON], p.Member(f.Name), joinMember(at, f.JSON))
-		}
-		if !d.foreign {
-			var err error
-			indirect := func() Indirect { return Indirect{Field: f, Path: p.Member(f.Name), Parent: at, Siblings: in} }
-			if ref := f.Reference; ref != nil {
-				if byName, bySelector := present(ref.Ref), present(ref.Selector); byName || bySelector {
-					v, err = d.resolver.Reference(indirect(), v)
-					d.errs = append(d.errs, err)
-				}
-			}
-			if present(f.SecretRef) {
-				if v != nil {
-					d.fail(joinMember(at, f.SecretRef), "cannot be set together with %s", f.JSON)
-				}
-				v, err = d.resolver.Secret(indirect())
-				d.errs = append(d.errs, err)
-			}
+		v := d.field(f, in, present, p.Member(f.Name), at)
+		for _, alias := range f.Aliases {
+			as := descriptor.Field{Name: f.Name, JSON: alias.JSON, Type: f.Type, Reference: alias.Reference}
+			v = combine(v, d.field(&as, in, present, p.Member(f.Name), at))
 		}
 		if v != nil {
 			out[f.Name] = v
@@ -235,6 +219,50 @@ func (d *decoder) object(t *descriptor.Type, in tf.Object, p tf.Path, at string)
 		}
 	}
 	return out
+}
+
+// field returns the value that an object gives for f, by itself or through a sibling.
+func (d *decoder) field(f *descriptor.Field, in tf.Object, present func(string) bool, p tf.Path, at string) (v any) {
+	if (d.foreign || !f.Sensitive || f.Plain) && present(f.JSON) {
+		v = d.value(f.Type, in[f.JSON], p, joinMember(at, f.JSON))
+	}
+	if d.foreign {
+		return v
+	}
+	var err error
+	indirect := Indirect{Field: f, Path: p, Parent: at, Siblings: in}
+	if ref := f.Reference; ref != nil {
+		if byName, bySelector := present(ref.Ref), present(ref.Selector); byName || bySelector {
+			v, err = d.resolver.Reference(indirect, v)
+			d.errs = append(d.errs, err)
+		}
+	}
+	if present(f.SecretRef) {
+		if v != nil {
+			d.fail(joinMember(at, f.SecretRef), "cannot be set together with %s", f.JSON)
+		}
+		v, err = d.resolver.Secret(indirect)
+		d.errs = append(d.errs, err)
+	}
+	return v
+}
+
+// combine joins a field's own value with that of an alias.
+func combine(own, alias any) any {
+	all, isList := own.([]any)
+	more, _ := alias.([]any)
+	switch {
+	case alias == nil, alias == "":
+		return own
+	case !isList:
+		return alias
+	}
+	for _, item := range more {
+		if !slices.ContainsFunc(all, func(have any) bool { return Display(have) == Display(item) }) {
+			all = append(all, item)
+		}
+	}
+	return all
 }
 
 // Missing lists the required inputs that a Terraform value lacks, and the gaps

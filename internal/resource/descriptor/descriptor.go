@@ -33,6 +33,16 @@ type Resource struct {
 	// ConnectionDetails maps further keys of the connection Secret to the dotted
 	// Terraform paths, without indexes, of the scalars that they hold.
 	ConnectionDetails map[string]string `json:"connectionDetails,omitempty"`
+
+	// OwnerTags is the top-level map of strings, by its Terraform name, that
+	// gets tags which name the object.
+	OwnerTags string `json:"ownerTags,omitempty"`
+
+	// Upjet is set if the kind follows Upjet's conventions.
+	Upjet *Upjet `json:"upjet,omitempty"`
+
+	// Variants are the served versions that differ from the stored one.
+	Variants []Variant `json:"variants,omitempty"`
 }
 
 // A Kind is the shape of a value.
@@ -116,14 +126,27 @@ type Field struct {
 
 	// SecretRef is the API name of the sibling, an apis.SecretReference, that
 	// supplies the value. Every Sensitive input has one; so does every string
-	// of the provider block.
+	// of the provider block. For a list or set, it may be a list of references.
 	SecretRef string `json:"secretRef,omitempty"`
+
+	// Plain marks a Sensitive input that a spec may also hold under its own name.
+	Plain bool `json:"plain,omitempty"`
 
 	// Restricted marks an argument of the provider block that a namespaced
 	// config may not set, because it runs programs or reads the pod's files.
 	Restricted bool `json:"restricted,omitempty"`
 
 	// Reference is set when the value can come from another resource.
+	Reference *Reference `json:"reference,omitempty"`
+
+	// Aliases are siblings in the API that give the value too. That of an alias
+	// replaces a scalar, and adds to a list or a set.
+	Aliases []Alias `json:"aliases,omitempty"`
+}
+
+// An Alias is another API name for a field, with references of its own.
+type Alias struct {
+	JSON      string     `json:"json"`
 	Reference *Reference `json:"reference,omitempty"`
 }
 
@@ -134,7 +157,8 @@ type Reference struct {
 	Ref string `json:"ref"`
 	// Selector is the API name of the apis.Selector.
 	Selector string `json:"selector"`
-	// Targets lists what may be referred to. The first is the default.
+	// Targets lists what may be referred to. The first is the default. With none,
+	// the siblings are only kept for the specs that have a value beside them.
 	Targets []Target `json:"targets"`
 }
 
@@ -142,9 +166,15 @@ type Reference struct {
 type Target struct {
 	Type string  `json:"type"`
 	Mode tf.Mode `json:"mode"`
-	// Attribute is a dotted Terraform path, without indexes.
+	// Attribute is a dotted Terraform path, without indexes, or [ExternalName].
 	Attribute string `json:"attribute"`
+	// Extract is a regular expression with one group, or empty. Where it matches
+	// the value, that group is taken instead.
+	Extract string `json:"extract,omitempty"`
 }
+
+// ExternalName is the attribute of a target that stands for its external name.
+const ExternalName = "@external-name"
 
 // Input reports whether a configuration may set the field.
 func (f *Field) Input() bool { return f.Required || f.Optional }

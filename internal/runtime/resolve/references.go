@@ -3,6 +3,7 @@ package resolve
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,10 +20,10 @@ import (
 	"github.com/jetway-io/jetway/pkg/apis"
 )
 
-// A target is a kind that a field may refer to, and the attribute to take.
+// A target is a kind that a field may refer to, and what to take of it.
 type target struct {
 	*cluster.ManagedKind
-	attribute string
+	attribute, extract string
 }
 
 // A reference names one resource that a field refers to.
@@ -39,6 +40,11 @@ func (e *evaluator) Reference(input convert.Indirect, literal any) (any, error) 
 	if e.managed == nil {
 		return nil, &convert.FieldError{Path: input.Parent, Problem: "cannot refer to resources; use valuesFrom"}
 	}
+	if len(input.Field.Reference.Targets) == 0 && literal == nil {
+		return nil, &convert.FieldError{Path: input.Parent + "." + input.Field.JSON, Problem: "needs its value, since this provider cannot take it from another resource"}
+	} else if len(input.Field.Reference.Targets) == 0 {
+		return literal, nil
+	}
 	path := convert.APIPath(e.root, "", input.Path)
 	list := input.Field.Type.Sequence() && !input.Field.Type.Single
 	var references []reference
@@ -47,6 +53,9 @@ func (e *evaluator) Reference(input convert.Indirect, literal any) (any, error) 
 		references, err = e.byName(input, list)
 		if literal != nil && err == nil && !slices.ContainsFunc(references, func(ref reference) bool { return ref.policy.IsResolvePolicyAlways() }) {
 			return literal, nil
+		}
+		if i := slices.IndexFunc(references, func(ref reference) bool { return ref.name == "" }); i >= 0 {
+			err = &convert.FieldError{Path: references[i].at + ".name", Problem: "needs the name of a resource"}
 		}
 	} else {
 		selector, at, decodeErr := sibling[apis.Selector](input, input.Field.Reference.Selector)
@@ -86,7 +95,7 @@ func (e *evaluator) targets(r *descriptor.Reference, kind, at string) ([]target,
 			continue
 		}
 		if names = append(names, k.Kind.Kind); kind == "" || isKind(k, kind) {
-			matching = append(matching, target{k, t.Attribute})
+			matching = append(matching, target{k, t.Attribute, t.Extract})
 		}
 	}
 	if len(matching) == 0 {
@@ -248,10 +257,29 @@ func (e *evaluator) attribute(ref reference, path string) (any, error) {
 	if !m.Is(xpv2.TypeReady) && m.DeletionTimestamp == nil {
 		return nil, e.notReady(key, ref.at, "is not ready")
 	}
-	attribute := convert.PatternPath(d.Root, ref.attribute)
-	value := convert.GetAPI(d.Root, observed, attribute)
+	var value any = meta.GetExternalName(m)
+	lack := "has no external name"
+	if ref.attribute != descriptor.ExternalName {
+		attribute := convert.PatternPath(d.Root, ref.attribute)
+		value, lack = convert.GetAPI(d.Root, observed, attribute), "has no "+convert.APIPath(d.Root, "status.atProvider", attribute)
+	}
 	if value == nil || value == "" {
-		return nil, e.notReady(key, ref.at, "has no "+convert.APIPath(d.Root, "status.atProvider", attribute))
+		return nil, e.notReady(key, ref.at, lack)
+	}
+	return extract(ref.extract, value)
+}
+
+// extract returns the one group of a regular expression, or the whole value where that does not match.
+func extract(expression string, value any) (any, error) {
+	if expression == "" {
+		return value, nil
+	}
+	pattern, err := regexp.Compile(expression)
+	if err != nil {
+		return nil, err
+	}
+	if match := pattern.FindStringSubmatch(convert.Display(value)); len(match) > 1 {
+		return match[1], nil
 	}
 	return value, nil
 }

@@ -34,11 +34,24 @@ func sibling[T any](input convert.Indirect, name string) (value T, at string, er
 
 // Secret reads the value that an xSecretRef names.
 func (e *evaluator) Secret(input convert.Indirect) (any, error) {
-	ref, at, err := sibling[apis.SecretReference](input, input.Field.SecretRef)
-	if err != nil {
-		return nil, err
-	}
 	t := input.Field.Type
+	if _, isList := input.Siblings[input.Field.SecretRef].([]any); !isList || !t.Sequence() {
+		ref, at, err := sibling[apis.SecretReference](input, input.Field.SecretRef)
+		if err != nil {
+			return nil, err
+		}
+		return e.secretInput(t, ref, at)
+	}
+	refs, at, err := sibling[[]apis.SecretReference](input, input.Field.SecretRef)
+	items, errs := make([]any, len(refs)), []error{err}
+	for i, ref := range refs {
+		items[i], err = e.secretInput(t.Elem, ref, fmt.Sprintf("%s[%d]", at, i))
+		errs = append(errs, err)
+	}
+	return items, errors.Join(errs...)
+}
+
+func (e *evaluator) secretInput(t *descriptor.Type, ref apis.SecretReference, at string) (any, error) {
 	if ref.Key != "" {
 		text, err := e.secretKey(apis.KeyReference(ref), at)
 		if err != nil {

@@ -1,6 +1,7 @@
 package dev
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -59,14 +60,14 @@ func ReadAPI(ctx context.Context, dir string, p *project.Project) (*API, error) 
 	for _, r := range described.Resources {
 		add(r.Group, r.Version, r.Kind, r.Plural, true, tf.Mode(r.Mode))
 		if r.ClusterGroup != "" {
-			add(r.ClusterGroup, r.Version, r.Kind, r.Plural, false, tf.Mode(r.Mode))
+			add(r.ClusterGroup, cmp.Or(r.ClusterVersion, r.Version), r.Kind, r.Plural, false, tf.Mode(r.Mode))
 		}
 	}
 	for _, r := range published.Resources {
 		a.HasSettings = a.HasSettings || r.Mode == tf.Provider && len(r.Fields) > 0
 	}
 	if cfg.API.Scope != config.ScopeNamespaced {
-		add(cfg.API.Group, cfg.API.Version, "ProviderConfig", "providerconfigs", false, tf.Provider)
+		add(cfg.API.Group, cfg.Provider.Version, "ProviderConfig", "providerconfigs", false, tf.Provider)
 	}
 	files, err := os.ReadDir(a.crdDir())
 	if err != nil {
@@ -74,8 +75,8 @@ func ReadAPI(ctx context.Context, dir string, p *project.Project) (*API, error) 
 	}
 	for _, file := range files {
 		if group, ok := strings.CutSuffix(file.Name(), "_clusterproviderconfigs.yaml"); ok {
-			add(group, cfg.API.Version, "ClusterProviderConfig", "clusterproviderconfigs", false, tf.Provider)
-			add(group, cfg.API.Version, "ProviderConfig", "providerconfigs", true, tf.Provider)
+			add(group, cfg.Provider.Version, "ClusterProviderConfig", "clusterproviderconfigs", false, tf.Provider)
+			add(group, cfg.Provider.Version, "ProviderConfig", "providerconfigs", true, tf.Provider)
 		}
 	}
 	return a, nil

@@ -63,7 +63,7 @@ func (l *links) find(from *resource, f *descriptor.Field, v any) *resource {
 	seen := map[string]bool{}
 	for _, t := range f.Reference.Targets {
 		// A reference names a kind, and gets the first attribute that is listed for it.
-		if t.Mode == tf.Managed && !seen[t.Type] {
+		if t.Mode == tf.Managed && !seen[t.Type] && t.Extract == "" {
 			seen[t.Type], candidates = true, append(candidates, l.having(t, text)...)
 		}
 	}

@@ -350,7 +350,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -379,7 +378,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -399,7 +397,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -419,7 +416,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -444,7 +440,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -464,7 +459,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -484,7 +478,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -506,7 +499,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -536,7 +528,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -556,7 +547,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -581,7 +571,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -601,7 +590,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -618,7 +606,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -638,7 +625,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -658,7 +644,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -686,7 +671,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -706,7 +690,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -726,7 +709,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -751,7 +733,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -771,7 +752,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -791,7 +771,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -811,7 +790,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -831,7 +809,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -851,7 +828,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -871,7 +847,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -891,7 +866,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -911,7 +885,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -931,7 +904,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -951,7 +923,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -971,7 +942,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -991,7 +961,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1011,7 +980,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1031,7 +999,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1051,7 +1018,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1071,7 +1037,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1091,7 +1056,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1111,7 +1075,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1131,7 +1094,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1151,7 +1113,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1171,7 +1132,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1191,7 +1151,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1211,7 +1170,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1231,7 +1189,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1251,7 +1208,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1271,7 +1227,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1291,7 +1246,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1311,7 +1265,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1331,7 +1284,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1351,7 +1303,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1371,7 +1322,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1391,7 +1341,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1411,7 +1360,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1431,7 +1379,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1451,7 +1398,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1471,7 +1417,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1491,7 +1436,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1511,7 +1455,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1531,7 +1474,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1551,7 +1493,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1571,7 +1512,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1591,7 +1531,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1611,7 +1550,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1631,7 +1569,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1651,7 +1588,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1671,7 +1607,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1691,7 +1626,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1711,7 +1645,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1731,7 +1664,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1751,7 +1683,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1771,7 +1702,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1791,7 +1721,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1811,7 +1740,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1831,7 +1759,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1851,7 +1778,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1871,7 +1797,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1891,7 +1816,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1911,7 +1835,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1931,7 +1854,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1951,7 +1873,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1971,7 +1892,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1991,7 +1911,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2011,7 +1930,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2031,7 +1949,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2051,7 +1968,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2071,7 +1987,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2091,7 +2006,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2111,7 +2025,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2131,7 +2044,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2151,7 +2063,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2171,7 +2082,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2191,7 +2101,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2211,7 +2120,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2231,7 +2139,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2251,7 +2158,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2271,7 +2177,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2291,7 +2196,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2311,7 +2215,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2331,7 +2234,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2351,7 +2253,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2371,7 +2272,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2391,7 +2291,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2411,7 +2310,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2431,7 +2329,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2451,7 +2348,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2471,7 +2367,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2491,7 +2386,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2511,7 +2405,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2531,7 +2424,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2551,7 +2443,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2571,7 +2462,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2591,7 +2481,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2611,7 +2500,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2631,7 +2519,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2651,7 +2538,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2671,7 +2557,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2691,7 +2576,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2711,7 +2595,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2731,7 +2614,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2751,7 +2633,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2771,7 +2652,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2791,7 +2671,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2811,7 +2690,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2831,7 +2709,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2851,7 +2728,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2871,7 +2747,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2891,7 +2766,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2911,7 +2785,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2931,7 +2804,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2951,7 +2823,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2971,7 +2842,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2991,7 +2861,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3011,7 +2880,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3031,7 +2899,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3051,7 +2918,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3071,7 +2937,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3091,7 +2956,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3111,7 +2975,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3131,7 +2994,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3151,7 +3013,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3171,7 +3032,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3191,7 +3051,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3211,7 +3070,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3231,7 +3089,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3251,7 +3108,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3271,7 +3127,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3291,7 +3146,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3311,7 +3165,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3331,7 +3184,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3351,7 +3203,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3371,7 +3222,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3391,7 +3241,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3411,7 +3260,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3431,7 +3279,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3451,7 +3298,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3471,7 +3317,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3491,7 +3336,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3511,7 +3355,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3531,7 +3374,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3551,7 +3393,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3571,7 +3412,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3591,7 +3431,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3611,7 +3450,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3631,7 +3469,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3651,7 +3488,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3671,7 +3507,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3691,7 +3526,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3711,7 +3545,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3731,7 +3564,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3751,7 +3583,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3771,7 +3602,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3791,7 +3621,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3811,7 +3640,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3831,7 +3659,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3851,7 +3678,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3871,7 +3697,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3891,7 +3716,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3911,7 +3735,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3931,7 +3754,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3951,7 +3773,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3971,7 +3792,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3991,7 +3811,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4011,7 +3830,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4031,7 +3849,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4051,7 +3868,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4071,7 +3887,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4091,7 +3906,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4111,7 +3925,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4131,7 +3944,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4151,7 +3963,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4171,7 +3982,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4191,7 +4001,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4211,7 +4020,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4231,7 +4039,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4251,7 +4058,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4271,7 +4077,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4291,7 +4096,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4311,7 +4115,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4331,7 +4134,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4351,7 +4153,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4371,7 +4172,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4391,7 +4191,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4411,7 +4210,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4431,7 +4229,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4451,7 +4248,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4471,7 +4267,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4491,7 +4286,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4511,7 +4305,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4531,7 +4324,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4551,7 +4343,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4571,7 +4362,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4591,7 +4381,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4611,7 +4400,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4631,7 +4419,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4651,7 +4438,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4671,7 +4457,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4691,7 +4476,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4711,7 +4495,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4731,7 +4514,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4751,7 +4533,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4771,7 +4552,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4791,7 +4571,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4811,7 +4590,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4831,7 +4609,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4851,7 +4628,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4871,7 +4647,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4891,7 +4666,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4911,7 +4685,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4931,7 +4704,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4951,7 +4723,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4971,7 +4742,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4991,7 +4761,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5011,7 +4780,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5031,7 +4799,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5051,7 +4818,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5071,7 +4837,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5091,7 +4856,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5111,7 +4875,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5131,7 +4894,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5151,7 +4913,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5171,7 +4932,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5191,7 +4951,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5211,7 +4970,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5231,7 +4989,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5251,7 +5008,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5271,7 +5027,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5291,7 +5046,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5311,7 +5065,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5331,7 +5084,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5351,7 +5103,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5371,7 +5122,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5391,7 +5141,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5411,7 +5160,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5431,7 +5179,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5451,7 +5198,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5471,7 +5217,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5491,7 +5236,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5511,7 +5255,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5531,7 +5274,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5551,7 +5293,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5571,7 +5312,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5591,7 +5331,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5611,7 +5350,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5631,7 +5369,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5651,7 +5388,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5671,7 +5407,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5691,7 +5426,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5711,7 +5445,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5731,7 +5464,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5751,7 +5483,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5771,7 +5502,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5791,7 +5521,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5811,7 +5540,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5831,7 +5559,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5851,7 +5578,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5871,7 +5597,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5891,7 +5616,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5911,7 +5635,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5931,7 +5654,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5951,7 +5673,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5971,7 +5692,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5991,7 +5711,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6011,7 +5730,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6031,7 +5749,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6051,7 +5768,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6071,7 +5787,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6091,7 +5806,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6111,7 +5825,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6131,7 +5844,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6151,7 +5863,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6171,7 +5882,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6191,7 +5901,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6211,7 +5920,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6231,7 +5939,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6251,7 +5958,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6271,7 +5977,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6291,7 +5996,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6311,7 +6015,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6331,7 +6034,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6351,7 +6053,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6371,7 +6072,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6391,7 +6091,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6411,7 +6110,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6431,7 +6129,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6451,7 +6148,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6471,7 +6167,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6491,7 +6186,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6511,7 +6205,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6531,7 +6224,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6551,7 +6243,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6571,7 +6262,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6591,7 +6281,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6611,7 +6300,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6631,7 +6319,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6651,7 +6338,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6671,7 +6357,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6691,7 +6376,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6711,7 +6395,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6731,7 +6414,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6751,7 +6433,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6771,7 +6452,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6791,7 +6471,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6811,7 +6490,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6831,7 +6509,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6851,7 +6528,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6871,7 +6547,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6891,7 +6566,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6911,7 +6585,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6931,7 +6604,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6951,7 +6623,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6971,7 +6642,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6995,7 +6665,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -7015,7 +6684,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -7057,7 +6725,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -7077,7 +6744,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -7097,7 +6763,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -7117,7 +6782,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -7137,7 +6801,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -7157,7 +6820,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -7190,7 +6852,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -7216,7 +6877,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -7236,7 +6896,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -7253,7 +6912,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another

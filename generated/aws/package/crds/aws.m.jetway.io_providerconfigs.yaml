@@ -303,7 +303,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -332,7 +331,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -352,7 +350,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -372,7 +369,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -397,7 +393,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -417,7 +412,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -437,7 +431,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -459,7 +452,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -489,7 +481,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -509,7 +500,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -534,7 +524,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -554,7 +543,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -571,7 +559,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -591,7 +578,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -611,7 +597,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -639,7 +624,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -659,7 +643,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -679,7 +662,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -704,7 +686,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -724,7 +705,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -744,7 +724,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -764,7 +743,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -784,7 +762,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -804,7 +781,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -824,7 +800,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -844,7 +819,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -864,7 +838,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -884,7 +857,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -904,7 +876,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -924,7 +895,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -944,7 +914,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -964,7 +933,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -984,7 +952,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1004,7 +971,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1024,7 +990,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1044,7 +1009,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1064,7 +1028,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1084,7 +1047,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1104,7 +1066,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1124,7 +1085,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1144,7 +1104,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1164,7 +1123,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1184,7 +1142,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1204,7 +1161,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1224,7 +1180,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1244,7 +1199,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1264,7 +1218,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1284,7 +1237,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1304,7 +1256,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1324,7 +1275,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1344,7 +1294,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1364,7 +1313,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1384,7 +1332,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1404,7 +1351,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1424,7 +1370,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1444,7 +1389,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1464,7 +1408,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1484,7 +1427,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1504,7 +1446,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1524,7 +1465,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1544,7 +1484,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1564,7 +1503,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1584,7 +1522,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1604,7 +1541,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1624,7 +1560,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1644,7 +1579,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1664,7 +1598,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1684,7 +1617,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1704,7 +1636,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1724,7 +1655,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1744,7 +1674,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1764,7 +1693,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1784,7 +1712,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1804,7 +1731,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1824,7 +1750,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1844,7 +1769,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1864,7 +1788,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1884,7 +1807,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1904,7 +1826,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1924,7 +1845,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1944,7 +1864,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1964,7 +1883,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1984,7 +1902,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2004,7 +1921,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2024,7 +1940,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2044,7 +1959,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2064,7 +1978,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2084,7 +1997,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2104,7 +2016,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2124,7 +2035,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2144,7 +2054,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2164,7 +2073,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2184,7 +2092,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2204,7 +2111,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2224,7 +2130,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2244,7 +2149,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2264,7 +2168,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2284,7 +2187,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2304,7 +2206,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2324,7 +2225,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2344,7 +2244,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2364,7 +2263,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2384,7 +2282,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2404,7 +2301,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2424,7 +2320,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2444,7 +2339,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2464,7 +2358,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2484,7 +2377,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2504,7 +2396,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2524,7 +2415,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2544,7 +2434,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2564,7 +2453,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2584,7 +2472,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2604,7 +2491,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2624,7 +2510,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2644,7 +2529,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2664,7 +2548,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2684,7 +2567,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2704,7 +2586,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2724,7 +2605,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2744,7 +2624,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2764,7 +2643,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2784,7 +2662,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2804,7 +2681,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2824,7 +2700,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2844,7 +2719,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2864,7 +2738,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2884,7 +2757,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2904,7 +2776,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2924,7 +2795,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2944,7 +2814,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2964,7 +2833,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -2984,7 +2852,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3004,7 +2871,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3024,7 +2890,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3044,7 +2909,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3064,7 +2928,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3084,7 +2947,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3104,7 +2966,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3124,7 +2985,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3144,7 +3004,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3164,7 +3023,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3184,7 +3042,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3204,7 +3061,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3224,7 +3080,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3244,7 +3099,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3264,7 +3118,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3284,7 +3137,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3304,7 +3156,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3324,7 +3175,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3344,7 +3194,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3364,7 +3213,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3384,7 +3232,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3404,7 +3251,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3424,7 +3270,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3444,7 +3289,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3464,7 +3308,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3484,7 +3327,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3504,7 +3346,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3524,7 +3365,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3544,7 +3384,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3564,7 +3403,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3584,7 +3422,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3604,7 +3441,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3624,7 +3460,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3644,7 +3479,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3664,7 +3498,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3684,7 +3517,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3704,7 +3536,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3724,7 +3555,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3744,7 +3574,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3764,7 +3593,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3784,7 +3612,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3804,7 +3631,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3824,7 +3650,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3844,7 +3669,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3864,7 +3688,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3884,7 +3707,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3904,7 +3726,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3924,7 +3745,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3944,7 +3764,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3964,7 +3783,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -3984,7 +3802,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4004,7 +3821,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4024,7 +3840,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4044,7 +3859,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4064,7 +3878,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4084,7 +3897,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4104,7 +3916,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4124,7 +3935,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4144,7 +3954,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4164,7 +3973,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4184,7 +3992,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4204,7 +4011,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4224,7 +4030,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4244,7 +4049,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4264,7 +4068,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4284,7 +4087,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4304,7 +4106,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4324,7 +4125,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4344,7 +4144,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4364,7 +4163,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4384,7 +4182,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4404,7 +4201,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4424,7 +4220,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4444,7 +4239,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4464,7 +4258,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4484,7 +4277,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4504,7 +4296,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4524,7 +4315,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4544,7 +4334,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4564,7 +4353,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4584,7 +4372,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4604,7 +4391,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4624,7 +4410,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4644,7 +4429,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4664,7 +4448,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4684,7 +4467,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4704,7 +4486,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4724,7 +4505,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4744,7 +4524,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4764,7 +4543,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4784,7 +4562,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4804,7 +4581,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4824,7 +4600,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4844,7 +4619,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4864,7 +4638,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4884,7 +4657,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4904,7 +4676,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4924,7 +4695,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4944,7 +4714,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4964,7 +4733,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -4984,7 +4752,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5004,7 +4771,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5024,7 +4790,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5044,7 +4809,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5064,7 +4828,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5084,7 +4847,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5104,7 +4866,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5124,7 +4885,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5144,7 +4904,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5164,7 +4923,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5184,7 +4942,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5204,7 +4961,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5224,7 +4980,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5244,7 +4999,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5264,7 +5018,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5284,7 +5037,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5304,7 +5056,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5324,7 +5075,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5344,7 +5094,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5364,7 +5113,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5384,7 +5132,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5404,7 +5151,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5424,7 +5170,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5444,7 +5189,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5464,7 +5208,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5484,7 +5227,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5504,7 +5246,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5524,7 +5265,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5544,7 +5284,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5564,7 +5303,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5584,7 +5322,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5604,7 +5341,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5624,7 +5360,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5644,7 +5379,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5664,7 +5398,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5684,7 +5417,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5704,7 +5436,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5724,7 +5455,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5744,7 +5474,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5764,7 +5493,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5784,7 +5512,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5804,7 +5531,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5824,7 +5550,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5844,7 +5569,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5864,7 +5588,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5884,7 +5607,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5904,7 +5626,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5924,7 +5645,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5944,7 +5664,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5964,7 +5683,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -5984,7 +5702,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6004,7 +5721,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6024,7 +5740,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6044,7 +5759,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6064,7 +5778,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6084,7 +5797,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6104,7 +5816,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6124,7 +5835,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6144,7 +5854,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6164,7 +5873,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6184,7 +5892,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6204,7 +5911,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6224,7 +5930,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6244,7 +5949,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6264,7 +5968,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6284,7 +5987,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6304,7 +6006,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6324,7 +6025,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6344,7 +6044,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6364,7 +6063,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6384,7 +6082,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6404,7 +6101,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6424,7 +6120,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6444,7 +6139,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6464,7 +6158,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6484,7 +6177,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6504,7 +6196,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6524,7 +6215,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6544,7 +6234,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6564,7 +6253,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6584,7 +6272,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6604,7 +6291,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6624,7 +6310,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6644,7 +6329,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6664,7 +6348,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6684,7 +6367,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6704,7 +6386,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6724,7 +6405,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6744,7 +6424,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6764,7 +6443,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6784,7 +6462,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6804,7 +6481,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6824,7 +6500,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6844,7 +6519,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6864,7 +6538,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6884,7 +6557,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6904,7 +6576,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6924,7 +6595,6 @@ spec:
                               type: string
                             name:
                               description: Name of the Secret.
-                              minLength: 1
                               type: string
                             namespace:
                               description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6948,7 +6618,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -6968,7 +6637,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -7010,7 +6678,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -7030,7 +6697,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -7050,7 +6716,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -7070,7 +6735,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -7090,7 +6754,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -7110,7 +6773,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -7143,7 +6805,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -7169,7 +6830,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -7189,7 +6849,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -7206,7 +6865,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another

@@ -163,7 +163,9 @@ spec:
                                 type: string
                               name:
                                 description: Name of the resource.
-                                minLength: 1
+                                type: string
+                              namespace:
+                                description: Namespace of the resource, if that is another and allows it.
                                 type: string
                               policy:
                                 description: Policy for resolving the reference.
@@ -208,6 +210,9 @@ spec:
                                 type: string
                               description: MatchLabels that the resource must have.
                               type: object
+                            namespace:
+                              description: Namespace to look in, if that is another and allows it.
+                              type: string
                             policy:
                               description: Policy for making the choice.
                               properties:
@@ -276,7 +281,9 @@ spec:
                                 type: string
                               name:
                                 description: Name of the resource.
-                                minLength: 1
+                                type: string
+                              namespace:
+                                description: Namespace of the resource, if that is another and allows it.
                                 type: string
                               policy:
                                 description: Policy for resolving the reference.
@@ -321,6 +328,9 @@ spec:
                                 type: string
                               description: MatchLabels that the resource must have.
                               type: object
+                            namespace:
+                              description: Namespace to look in, if that is another and allows it.
+                              type: string
                             policy:
                               description: Policy for making the choice.
                               properties:
@@ -385,7 +395,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -430,6 +442,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -590,7 +605,9 @@ spec:
                                 type: string
                               name:
                                 description: Name of the resource.
-                                minLength: 1
+                                type: string
+                              namespace:
+                                description: Namespace of the resource, if that is another and allows it.
                                 type: string
                               policy:
                                 description: Policy for resolving the reference.
@@ -635,6 +652,9 @@ spec:
                                 type: string
                               description: MatchLabels that the resource must have.
                               type: object
+                            namespace:
+                              description: Namespace to look in, if that is another and allows it.
+                              type: string
                             policy:
                               description: Policy for making the choice.
                               properties:
@@ -703,7 +723,9 @@ spec:
                                 type: string
                               name:
                                 description: Name of the resource.
-                                minLength: 1
+                                type: string
+                              namespace:
+                                description: Namespace of the resource, if that is another and allows it.
                                 type: string
                               policy:
                                 description: Policy for resolving the reference.
@@ -748,6 +770,9 @@ spec:
                                 type: string
                               description: MatchLabels that the resource must have.
                               type: object
+                            namespace:
+                              description: Namespace to look in, if that is another and allows it.
+                              type: string
                             policy:
                               description: Policy for making the choice.
                               properties:
@@ -812,7 +837,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -857,6 +884,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -1026,6 +1056,9 @@ spec:
                       type: string
                     name:
                       description: Name of that resource.
+                      type: string
+                    namespace:
+                      description: Namespace of that resource, if it is not this one's.
                       type: string
                     path:
                       description: Path of the field that was filled.

@@ -168,7 +168,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -213,6 +215,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -265,7 +270,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -310,6 +317,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -386,7 +396,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -431,6 +443,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -475,7 +490,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -520,6 +537,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -554,7 +574,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -571,7 +590,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -616,7 +634,9 @@ spec:
                             type: string
                           name:
                             description: Name of the resource.
-                            minLength: 1
+                            type: string
+                          namespace:
+                            description: Namespace of the resource, if that is another and allows it.
                             type: string
                           policy:
                             description: Policy for resolving the reference.
@@ -661,6 +681,9 @@ spec:
                               type: string
                             description: MatchLabels that the resource must have.
                             type: object
+                          namespace:
+                            description: Namespace to look in, if that is another and allows it.
+                            type: string
                           policy:
                             description: Policy for making the choice.
                             properties:
@@ -705,7 +728,9 @@ spec:
                             type: string
                           name:
                             description: Name of the resource.
-                            minLength: 1
+                            type: string
+                          namespace:
+                            description: Namespace of the resource, if that is another and allows it.
                             type: string
                           policy:
                             description: Policy for resolving the reference.
@@ -750,6 +775,9 @@ spec:
                               type: string
                             description: MatchLabels that the resource must have.
                             type: object
+                          namespace:
+                            description: Namespace to look in, if that is another and allows it.
+                            type: string
                           policy:
                             description: Policy for making the choice.
                             properties:
@@ -789,7 +817,9 @@ spec:
                             type: string
                           name:
                             description: Name of the resource.
-                            minLength: 1
+                            type: string
+                          namespace:
+                            description: Namespace of the resource, if that is another and allows it.
                             type: string
                           policy:
                             description: Policy for resolving the reference.
@@ -834,6 +864,9 @@ spec:
                               type: string
                             description: MatchLabels that the resource must have.
                             type: object
+                          namespace:
+                            description: Namespace to look in, if that is another and allows it.
+                            type: string
                           policy:
                             description: Policy for making the choice.
                             properties:
@@ -914,7 +947,9 @@ spec:
                           type: string
                         name:
                           description: Name of the resource.
-                          minLength: 1
+                          type: string
+                        namespace:
+                          description: Namespace of the resource, if that is another and allows it.
                           type: string
                         policy:
                           description: Policy for resolving the reference.
@@ -959,6 +994,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -1124,7 +1162,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -1169,6 +1209,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -1221,7 +1264,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -1266,6 +1311,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -1342,7 +1390,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -1387,6 +1437,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -1431,7 +1484,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -1476,6 +1531,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -1510,7 +1568,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1527,7 +1584,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -1572,7 +1628,9 @@ spec:
                             type: string
                           name:
                             description: Name of the resource.
-                            minLength: 1
+                            type: string
+                          namespace:
+                            description: Namespace of the resource, if that is another and allows it.
                             type: string
                           policy:
                             description: Policy for resolving the reference.
@@ -1617,6 +1675,9 @@ spec:
                               type: string
                             description: MatchLabels that the resource must have.
                             type: object
+                          namespace:
+                            description: Namespace to look in, if that is another and allows it.
+                            type: string
                           policy:
                             description: Policy for making the choice.
                             properties:
@@ -1661,7 +1722,9 @@ spec:
                             type: string
                           name:
                             description: Name of the resource.
-                            minLength: 1
+                            type: string
+                          namespace:
+                            description: Namespace of the resource, if that is another and allows it.
                             type: string
                           policy:
                             description: Policy for resolving the reference.
@@ -1706,6 +1769,9 @@ spec:
                               type: string
                             description: MatchLabels that the resource must have.
                             type: object
+                          namespace:
+                            description: Namespace to look in, if that is another and allows it.
+                            type: string
                           policy:
                             description: Policy for making the choice.
                             properties:
@@ -1745,7 +1811,9 @@ spec:
                             type: string
                           name:
                             description: Name of the resource.
-                            minLength: 1
+                            type: string
+                          namespace:
+                            description: Namespace of the resource, if that is another and allows it.
                             type: string
                           policy:
                             description: Policy for resolving the reference.
@@ -1790,6 +1858,9 @@ spec:
                               type: string
                             description: MatchLabels that the resource must have.
                             type: object
+                          namespace:
+                            description: Namespace to look in, if that is another and allows it.
+                            type: string
                           policy:
                             description: Policy for making the choice.
                             properties:
@@ -1870,7 +1941,9 @@ spec:
                           type: string
                         name:
                           description: Name of the resource.
-                          minLength: 1
+                          type: string
+                        namespace:
+                          description: Namespace of the resource, if that is another and allows it.
                           type: string
                         policy:
                           description: Policy for resolving the reference.
@@ -1915,6 +1988,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -2095,6 +2171,9 @@ spec:
                       type: string
                     name:
                       description: Name of that resource.
+                      type: string
+                    namespace:
+                      description: Namespace of that resource, if it is not this one's.
                       type: string
                     path:
                       description: Path of the field that was filled.

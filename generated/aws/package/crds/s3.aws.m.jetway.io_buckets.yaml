@@ -252,7 +252,9 @@ spec:
                             type: string
                           name:
                             description: Name of the resource.
-                            minLength: 1
+                            type: string
+                          namespace:
+                            description: Namespace of the resource, if that is another and allows it.
                             type: string
                           policy:
                             description: Policy for resolving the reference.
@@ -297,6 +299,9 @@ spec:
                               type: string
                             description: MatchLabels that the resource must have.
                             type: object
+                          namespace:
+                            description: Namespace to look in, if that is another and allows it.
+                            type: string
                           policy:
                             description: Policy for making the choice.
                             properties:
@@ -370,7 +375,9 @@ spec:
                             type: string
                           name:
                             description: Name of the resource.
-                            minLength: 1
+                            type: string
+                          namespace:
+                            description: Namespace of the resource, if that is another and allows it.
                             type: string
                           policy:
                             description: Policy for resolving the reference.
@@ -415,6 +422,9 @@ spec:
                               type: string
                             description: MatchLabels that the resource must have.
                             type: object
+                          namespace:
+                            description: Namespace to look in, if that is another and allows it.
+                            type: string
                           policy:
                             description: Policy for making the choice.
                             properties:
@@ -793,7 +803,9 @@ spec:
                             type: string
                           name:
                             description: Name of the resource.
-                            minLength: 1
+                            type: string
+                          namespace:
+                            description: Namespace of the resource, if that is another and allows it.
                             type: string
                           policy:
                             description: Policy for resolving the reference.
@@ -838,6 +850,9 @@ spec:
                               type: string
                             description: MatchLabels that the resource must have.
                             type: object
+                          namespace:
+                            description: Namespace to look in, if that is another and allows it.
+                            type: string
                           policy:
                             description: Policy for making the choice.
                             properties:
@@ -911,7 +926,9 @@ spec:
                             type: string
                           name:
                             description: Name of the resource.
-                            minLength: 1
+                            type: string
+                          namespace:
+                            description: Namespace of the resource, if that is another and allows it.
                             type: string
                           policy:
                             description: Policy for resolving the reference.
@@ -956,6 +973,9 @@ spec:
                               type: string
                             description: MatchLabels that the resource must have.
                             type: object
+                          namespace:
+                            description: Namespace to look in, if that is another and allows it.
+                            type: string
                           policy:
                             description: Policy for making the choice.
                             properties:
@@ -1295,6 +1315,9 @@ spec:
                       type: string
                     name:
                       description: Name of that resource.
+                      type: string
+                    namespace:
+                      description: Namespace of that resource, if it is not this one's.
                       type: string
                     path:
                       description: Path of the field that was filled.

@@ -138,7 +138,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -183,6 +185,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -237,7 +242,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -282,6 +289,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -319,7 +329,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -364,6 +376,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -499,7 +514,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -544,6 +561,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -598,7 +618,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -643,6 +665,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -680,7 +705,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -725,6 +752,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -901,6 +931,9 @@ spec:
                       type: string
                     name:
                       description: Name of that resource.
+                      type: string
+                    namespace:
+                      description: Namespace of that resource, if it is not this one's.
                       type: string
                     path:
                       description: Path of the field that was filled.

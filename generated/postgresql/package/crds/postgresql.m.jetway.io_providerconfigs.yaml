@@ -309,7 +309,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -329,7 +328,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -349,7 +347,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -372,7 +369,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -396,7 +392,6 @@ spec:
                             type: string
                           name:
                             description: Name of the Secret.
-                            minLength: 1
                             type: string
                           namespace:
                             description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -413,7 +408,6 @@ spec:
                             type: string
                           name:
                             description: Name of the Secret.
-                            minLength: 1
                             type: string
                           namespace:
                             description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -439,7 +433,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -459,7 +452,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -479,7 +471,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -499,7 +490,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -519,7 +509,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -539,7 +528,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -561,7 +549,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -581,7 +568,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -601,7 +587,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -621,7 +606,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -644,7 +628,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another

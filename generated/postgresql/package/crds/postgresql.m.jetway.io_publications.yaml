@@ -137,7 +137,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -182,6 +184,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -225,7 +230,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -270,6 +277,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -417,7 +427,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -462,6 +474,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -505,7 +520,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -550,6 +567,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -735,6 +755,9 @@ spec:
                       type: string
                     name:
                       description: Name of that resource.
+                      type: string
+                    namespace:
+                      description: Namespace of that resource, if it is not this one's.
                       type: string
                     path:
                       description: Path of the field that was filled.

@@ -134,7 +134,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -179,6 +181,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -243,7 +248,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -260,7 +264,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -291,7 +294,9 @@ spec:
                           type: string
                         name:
                           description: Name of the resource.
-                          minLength: 1
+                          type: string
+                        namespace:
+                          description: Namespace of the resource, if that is another and allows it.
                           type: string
                         policy:
                           description: Policy for resolving the reference.
@@ -336,6 +341,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -487,7 +495,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -532,6 +542,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -596,7 +609,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -613,7 +625,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -644,7 +655,9 @@ spec:
                           type: string
                         name:
                           description: Name of the resource.
-                          minLength: 1
+                          type: string
+                        namespace:
+                          description: Namespace of the resource, if that is another and allows it.
                           type: string
                         policy:
                           description: Policy for resolving the reference.
@@ -689,6 +702,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -878,6 +894,9 @@ spec:
                       type: string
                     name:
                       description: Name of that resource.
+                      type: string
+                    namespace:
+                      description: Namespace of that resource, if it is not this one's.
                       type: string
                     path:
                       description: Path of the field that was filled.

@@ -134,7 +134,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -179,6 +181,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -225,7 +230,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -270,6 +277,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -319,7 +329,9 @@ spec:
                               type: string
                             name:
                               description: Name of the resource.
-                              minLength: 1
+                              type: string
+                            namespace:
+                              description: Namespace of the resource, if that is another and allows it.
                               type: string
                             policy:
                               description: Policy for resolving the reference.
@@ -364,6 +376,9 @@ spec:
                                 type: string
                               description: MatchLabels that the resource must have.
                               type: object
+                            namespace:
+                              description: Namespace to look in, if that is another and allows it.
+                              type: string
                             policy:
                               description: Policy for making the choice.
                               properties:
@@ -501,7 +516,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -546,6 +563,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -592,7 +612,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -637,6 +659,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -686,7 +711,9 @@ spec:
                               type: string
                             name:
                               description: Name of the resource.
-                              minLength: 1
+                              type: string
+                            namespace:
+                              description: Namespace of the resource, if that is another and allows it.
                               type: string
                             policy:
                               description: Policy for resolving the reference.
@@ -731,6 +758,9 @@ spec:
                                 type: string
                               description: MatchLabels that the resource must have.
                               type: object
+                            namespace:
+                              description: Namespace to look in, if that is another and allows it.
+                              type: string
                             policy:
                               description: Policy for making the choice.
                               properties:
@@ -909,6 +939,9 @@ spec:
                       type: string
                     name:
                       description: Name of that resource.
+                      type: string
+                    namespace:
+                      description: Namespace of that resource, if it is not this one's.
                       type: string
                     path:
                       description: Path of the field that was filled.

@@ -131,7 +131,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -154,7 +153,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -199,6 +200,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -244,7 +248,9 @@ spec:
                           type: string
                         name:
                           description: Name of the resource.
-                          minLength: 1
+                          type: string
+                        namespace:
+                          description: Namespace of the resource, if that is another and allows it.
                           type: string
                         policy:
                           description: Policy for resolving the reference.
@@ -289,6 +295,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -326,7 +335,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -371,6 +382,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -499,7 +513,6 @@ spec:
                         type: string
                       name:
                         description: Name of the Secret.
-                        minLength: 1
                         type: string
                       namespace:
                         description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -522,7 +535,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -567,6 +582,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -612,7 +630,9 @@ spec:
                           type: string
                         name:
                           description: Name of the resource.
-                          minLength: 1
+                          type: string
+                        namespace:
+                          description: Namespace of the resource, if that is another and allows it.
                           type: string
                         policy:
                           description: Policy for resolving the reference.
@@ -657,6 +677,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -694,7 +717,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -739,6 +764,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -915,6 +943,9 @@ spec:
                       type: string
                     name:
                       description: Name of that resource.
+                      type: string
+                    namespace:
+                      description: Namespace of that resource, if it is not this one's.
                       type: string
                     path:
                       description: Path of the field that was filled.

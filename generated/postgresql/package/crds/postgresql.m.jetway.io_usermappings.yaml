@@ -139,7 +139,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -184,6 +186,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -221,7 +226,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -266,6 +273,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -402,7 +412,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -447,6 +459,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -484,7 +499,9 @@ spec:
                         type: string
                       name:
                         description: Name of the resource.
-                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Namespace of the resource, if that is another and allows it.
                         type: string
                       policy:
                         description: Policy for resolving the reference.
@@ -529,6 +546,9 @@ spec:
                           type: string
                         description: MatchLabels that the resource must have.
                         type: object
+                      namespace:
+                        description: Namespace to look in, if that is another and allows it.
+                        type: string
                       policy:
                         description: Policy for making the choice.
                         properties:
@@ -703,6 +723,9 @@ spec:
                       type: string
                     name:
                       description: Name of that resource.
+                      type: string
+                    namespace:
+                      description: Namespace of that resource, if it is not this one's.
                       type: string
                     path:
                       description: Path of the field that was filled.

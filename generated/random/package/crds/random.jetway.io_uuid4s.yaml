@@ -413,6 +413,9 @@ spec:
                     name:
                       description: Name of that resource.
                       type: string
+                    namespace:
+                      description: Namespace of that resource, if it is not this one's.
+                      type: string
                     path:
                       description: Path of the field that was filled.
                       type: string

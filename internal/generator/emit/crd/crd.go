@@ -82,13 +82,16 @@ func (p printer) definition(k *model.Kind) {
 	p.String(4, "singular", k.Singular)
 	p.String(2, "scope", string(k.ObjectScope()))
 
+	if len(k.Variants) > 0 {
+		p.conversion(k)
+	}
+
 	p.Key(2, "versions")
-	for _, version := range k.Resource.Versions() {
+	for _, version := range k.Versions() {
 		p.version(k, version)
 	}
 }
 
-// version prints the same schema for every version, so that none needs a webhook.
 func (p printer) version(k *model.Kind, version string) {
 	p.Item()
 	p.String(4, "name", version)
@@ -106,7 +109,7 @@ func (p printer) version(k *model.Kind, version string) {
 	p.Key(4, "schema")
 	p.Key(6, "openAPIV3Schema")
 	p.String(8, "description", k.Description)
-	p.object(8, k.Object)
+	p.object(8, cmp.Or(k.Variants[version], k).Object)
 }
 
 func (p printer) object(indent int, s *model.Struct) {
@@ -135,6 +138,9 @@ func (p printer) object(indent int, s *model.Struct) {
 		p.value(indent+4, property.Value, property.Description)
 		if property.MaxItems > 0 {
 			p.Raw(indent+4, "maxItems", strconv.Itoa(property.MaxItems))
+		}
+		if property.Set {
+			p.Line(indent+4, "x-kubernetes-list-type: set")
 		}
 		if property.Default != "" {
 			p.Raw(indent+4, "default", property.Default)

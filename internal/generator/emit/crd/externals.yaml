@@ -790,7 +790,9 @@ github.com/jetway-io/jetway/pkg/apis.Reference:
       type: string
     name:
       description: Name of the resource.
-      minLength: 1
+      type: string
+    namespace:
+      description: Namespace of the resource, if that is another and allows it.
       type: string
     policy:
       description: Policy for resolving the reference.
@@ -942,6 +944,9 @@ github.com/jetway-io/jetway/pkg/apis.ResourceStatus:
           name:
             description: Name of that resource.
             type: string
+          namespace:
+            description: Namespace of that resource, if it is not this one's.
+            type: string
           path:
             description: Path of the field that was filled.
             type: string
@@ -964,7 +969,6 @@ github.com/jetway-io/jetway/pkg/apis.SecretReference:
       type: string
     name:
       description: Name of the Secret.
-      minLength: 1
       type: string
     namespace:
       description: Namespace of the Secret. Only cluster-scoped objects may name another
@@ -988,6 +992,9 @@ github.com/jetway-io/jetway/pkg/apis.Selector:
         type: string
       description: MatchLabels that the resource must have.
       type: object
+    namespace:
+      description: Namespace to look in, if that is another and allows it.
+      type: string
     policy:
       description: Policy for making the choice.
       properties:

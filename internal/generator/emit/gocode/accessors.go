@@ -10,7 +10,7 @@ import (
 func crossplane(name string) *jen.Statement { return jen.Qual(model.CrossplanePackage, name) }
 
 func (e emitter) kindAccessors(k *model.Kind) *jen.File {
-	f := groupEmitter{e, k.Resource.Group}.newFile(k.Scope.Folder())
+	f := e.of(k).kindFile(k)
 	if k.Resource.Mode == tf.Provider {
 		configAccessors(f, k)
 	} else {

@@ -67,7 +67,7 @@ func (e emitter) providerFile() *jen.File {
 		keyed("Name", jen.Lit(cfg.Name)),
 		keyed("Source", jen.Lit(cfg.Terraform.Source)),
 		keyed("Version", jen.Lit(cfg.Terraform.Version)),
-		keyed("APIVersion", jen.Lit(cfg.API.Version)),
+		keyed("APIVersion", jen.Lit(block.Group.Version)),
 	}
 	for _, scope := range e.provider.Scopes() {
 		fields = append(fields, keyed(string(scope)+"Group", jen.Lit(block.Group.Name(scope))))

@@ -30,8 +30,8 @@ func (e groupEmitter) sharedDeepCopies() *jen.File {
 }
 
 func (e emitter) kindDeepCopies(k *model.Kind) *jen.File {
-	ge := groupEmitter{e, k.Resource.Group}
-	f := ge.newFile(k.Scope.Folder(), deepCopyTag)
+	ge := e.of(k)
+	f := ge.kindFile(k, deepCopyTag)
 	list := &model.Struct{
 		Name:       k.Kind + "List",
 		Embeds:     []model.External{model.MetaPackage + ".ListMeta"},

@@ -48,16 +48,18 @@ func Jobs(p *model.Provider, importPath string) []files.Job {
 		for _, r := range g.Resources {
 			jobs = append(jobs, job(path.Join(shared, naming.GoFile(r.FileStem(), "types")), func() *jen.File { return ge.sharedTypes(r) }))
 		}
-		for _, scope := range p.Scopes() {
-			kinds := g.Kinds(scope)
+	}
+	for _, scope := range p.Scopes() {
+		for _, pkg := range p.Packages(scope) {
+			ge := groupEmitter{emitter: e, group: pkg.Group}
 			folder := ge.folder(scope.Folder())
 			jobs = append(jobs,
-				job(path.Join(folder, "zz_groupversion.go"), func() *jen.File { return ge.groupVersion(scope, kinds) }),
-				deepCopies.job(path.Join(folder, deepCopyFile), kinds),
-				accessors.job(path.Join(folder, "zz_generated.accessors.go"), kinds),
+				job(path.Join(folder, "zz_groupversion.go"), func() *jen.File { return ge.groupVersion(scope, pkg.Kinds) }),
+				deepCopies.job(path.Join(folder, deepCopyFile), pkg.Kinds),
+				accessors.job(path.Join(folder, "zz_generated.accessors.go"), pkg.Kinds),
 			)
-			for _, k := range kinds {
-				jobs = append(jobs, job(path.Join(folder, naming.GoFile(k.FileStem(), "types")), func() *jen.File { return ge.kind(k) }))
+			for _, k := range pkg.Kinds {
+				jobs = append(jobs, job(path.Join(folder, naming.GoFile(k.FileStem(), "types")), func() *jen.File { return e.of(k).kind(k) }))
 			}
 		}
 	}
@@ -115,6 +117,16 @@ func (e groupEmitter) sharedPackage() string {
 
 func (e groupEmitter) newFile(under string, unless ...string) *jen.File {
 	f := e.emitter.newFile(e.folder(under), unless...)
+	f.ImportAlias(e.sharedPackage(), sharedFolder)
+	return f
+}
+
+// of returns the emitter for the group whose shared types a kind uses.
+func (e emitter) of(k *model.Kind) groupEmitter { return groupEmitter{e, k.Resource.Group} }
+
+// kindFile starts a file in the package of a kind, whose version may not be that of the shared types.
+func (e groupEmitter) kindFile(k *model.Kind, unless ...string) *jen.File {
+	f := e.emitter.newFile(groupEmitter{e.emitter, e.group.At(k.Version())}.folder(k.Scope.Folder()), unless...)
 	f.ImportAlias(e.sharedPackage(), sharedFolder)
 	return f
 }

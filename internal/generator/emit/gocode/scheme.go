@@ -40,7 +40,8 @@ func (e emitter) scheme() *jen.File {
 	f.PackageComment("// Package apis holds the Go types of the " + e.provider.Config.Name + " provider, for its clients.")
 	var adders []jen.Code
 	for _, scope := range e.provider.Scopes() {
-		for _, g := range e.provider.Groups {
+		for _, kinds := range e.provider.Packages(scope) {
+			g := kinds.Group
 			pkg := path.Join(e.importPath, groupEmitter{e, g}.folder(scope.Folder()))
 			f.ImportAlias(pkg, scope.Folder()+"_"+groupStem(g))
 			adders = append(adders, jen.Qual(pkg, "AddToScheme"))

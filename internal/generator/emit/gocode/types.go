@@ -31,7 +31,7 @@ func (e groupEmitter) sharedTypes(r *model.Resource) *jen.File {
 }
 
 func (e groupEmitter) kind(k *model.Kind) *jen.File {
-	f := e.newFile(k.Scope.Folder())
+	f := e.kindFile(k)
 
 	for _, v := range k.Spec.Validations {
 		f.Add(comment(fmt.Sprintf("+kubebuilder:validation:XValidation:rule=%q,message=%q", v.Rule, v.Message)))
@@ -90,6 +90,9 @@ func (e groupEmitter) fields(s *model.Struct) []jen.Code {
 		}
 		if p.MaxItems > 0 {
 			fields = append(fields, fieldComment("+kubebuilder:validation:MaxItems="+strconv.Itoa(p.MaxItems)))
+		}
+		if p.Set {
+			fields = append(fields, fieldComment("+listType=set"))
 		}
 		if p.Default != "" {
 			fields = append(fields, fieldComment("+kubebuilder:default="+p.Default))

@@ -10,7 +10,7 @@ import (
 
 // Descriptor returns what the runtime is told about a resource.
 func Descriptor(r *model.Resource) *descriptor.Resource {
-	return &descriptor.Resource{
+	d := &descriptor.Resource{
 		Type:      r.Type,
 		Mode:      r.Mode,
 		Root:      describeType(r.Root),
@@ -19,7 +19,13 @@ func Descriptor(r *model.Resource) *descriptor.Resource {
 		Volatile:  r.Volatile,
 
 		ConnectionDetails: r.ConnectionDetails,
+		OwnerTags:         r.OwnerTags,
+		Upjet:             r.Upjet,
 	}
+	for _, v := range r.Variants {
+		d.Variants = append(d.Variants, descriptor.Variant{Version: v.Version, Namespaced: v.Scope == model.Namespaced, Differences: v.Differences})
+	}
+	return d
 }
 
 // leaves are shared, which saves encoding each of them over and over.
@@ -70,14 +76,22 @@ func describeField(f *model.Field) *descriptor.Field {
 		VersionField: f.VersionField,
 		SecretRef:    f.SecretRef,
 		Restricted:   f.Restricted,
+		Plain:        f.Plain,
+		Reference:    describeReference(f.Reference),
 	}
-	if ref := f.Reference; ref != nil {
-		d.Reference = &descriptor.Reference{Ref: ref.Ref, Selector: ref.Selector}
-		for _, target := range ref.Targets {
-			d.Reference.Targets = append(d.Reference.Targets, descriptor.Target{
-				Type: target.Resource.Type, Mode: target.Resource.Mode, Attribute: target.Attribute,
-			})
-		}
+	for _, alias := range f.Aliases {
+		d.Aliases = append(d.Aliases, descriptor.Alias{JSON: alias.JSON, Reference: describeReference(alias.Reference)})
+	}
+	return d
+}
+
+func describeReference(ref *model.Reference) *descriptor.Reference {
+	if ref == nil {
+		return nil
+	}
+	d := &descriptor.Reference{Ref: ref.Ref, Selector: ref.Selector}
+	for _, t := range ref.Targets {
+		d.Targets = append(d.Targets, descriptor.Target{Type: t.Resource.Type, Mode: t.Resource.Mode, Attribute: t.Attribute, Extract: t.Extract})
 	}
 	return d
 }

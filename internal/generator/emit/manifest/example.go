@@ -149,6 +149,10 @@ func (e *example) block(indent int, t *model.Type, items, n int) {
 
 func (e *example) secretRef(indent int, f *model.Field) {
 	e.Key(indent, f.SecretRef)
+	if f.SecretList() {
+		e.Item()
+		indent += 2
+	}
 	e.String(indent+2, "name", "example")
 	if !e.kind.Namespaced {
 		e.String(indent+2, "namespace", "default")

@@ -51,7 +51,7 @@ func (b *sectionBuilder) table(t *model.Type) *section {
 	}
 	for _, f := range t.Members() {
 		switch {
-		case f.Visible():
+		case f.Visible(), f.Plain:
 			row(f.JSON, b.typeName(s, f, f.Type.Shown()), use(f), model.Sentences(f.Description, f.Remarks))
 			if f.SecretRef != "" {
 				row(f.SecretRef, "Secret reference", "optional", "Takes `"+f.JSON+"` from a Secret.")
@@ -61,7 +61,7 @@ func (b *sectionBuilder) table(t *model.Type) *section {
 		case f.Ignored && f.Published.SecretRef != "":
 			row(f.Published.SecretRef, "Secret reference", use(f), model.Sentences(f.Description, f.Remarks))
 		}
-		if ref := f.Reference; ref != nil {
+		if ref := f.Reference; ref != nil && len(ref.Targets) > 0 {
 			var targets []string
 			for _, target := range ref.Targets {
 				targets = append(targets, "`"+target.Attribute+"` of "+target.Resource.Kind)

@@ -4,6 +4,8 @@ package reference
 import (
 	"bytes"
 	"path"
+	"slices"
+	"strings"
 	"text/template"
 
 	"github.com/jetway-io/jetway/internal/generator/emit/manifest"
@@ -79,7 +81,12 @@ func Page(p *model.Provider, r *model.Resource) ([]byte, error) {
 		notes = append(notes, "The import ID is `"+r.ImportID+"`.")
 	}
 	for _, version := range r.AlsoServed {
-		notes = append(notes, "The version `"+version+"` is served too, with the same fields.")
+		if r.Variants == nil {
+			notes = append(notes, "The version `"+version+"` is served too, with the same fields.")
+		}
+	}
+	for _, v := range r.Variants {
+		notes = append(notes, "The version `"+v.Version+"` of `"+r.Group.Name(v.Scope)+"` is served too. "+differences(v))
 	}
 	var details []string
 	if r.Mode != tf.Provider {
@@ -104,4 +111,20 @@ func Page(p *model.Provider, r *model.Resource) ([]byte, error) {
 		Aliases:     r.ConnectionDetails,
 		Sections:    sections(r),
 	})
+}
+
+// differences says how a version differs from the one that the page describes.
+func differences(v *model.Variant) string {
+	var phrases []string
+	for _, d := range v.Differences {
+		var ways []string
+		for way, applies := range map[string]bool{"called `" + d.Name + "`": d.Name != "", "a list of one": d.Listed, "an object": d.Single, "a " + string(d.Kind): d.Kind != ""} {
+			if applies {
+				ways = append(ways, way)
+			}
+		}
+		slices.Sort(ways)
+		phrases = append(phrases, "`"+d.Path+"` is "+strings.Join(ways, " and "))
+	}
+	return "There " + strings.Join(phrases, ", ") + "."
 }
