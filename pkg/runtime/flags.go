@@ -1,10 +1,12 @@
 package runtime
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	goruntime "runtime"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -14,33 +16,47 @@ import (
 
 // settings are the provider's flags.
 type settings struct {
-	kubeconfig, namespace string
-	cli, pluginDir        string
+	kubeconfig, namespace, stateNamespace string
+	cli, pluginDir                        string
+	certsDir, webhookHost                 string
+	webhookPort                           uint16
 
 	poll, fullPlanInterval, drainTimeout, pluginIdleTimeout, absenceDelay time.Duration
-	pluginMaxAge, readTimeout, applyTimeout                               time.Duration
+	pluginMaxAge, readTimeout, applyTimeout, censusAge                    time.Duration
 	maxConcurrency, maxPlugins, maxReconcileRate, maxApplies              int
 	shard                                                                 queue.Shard
 
 	leaderElection, namespacedConfigs, debug   bool
+	podIdentity, skipOwnerTags                 bool
 	metricsAddress, probeAddress, pprofAddress string
 }
 
-// variables maps flags to the environment variables that stand in for them.
-var variables = map[string]string{
-	"namespace":          "POD_NAMESPACE",
-	"terraform-binary":   "JETWAY_TERRAFORM_BINARY",
-	"plugin-dir":         "JETWAY_PLUGIN_DIR",
-	"leader-election":    "LEADER_ELECTION",
-	"debug":              "DEBUG",
-	"max-reconcile-rate": "MAX_RECONCILE_RATE",
+// variables maps flags to the environment variables that stand in for them. The first that is set counts.
+// Upjet's providers make up those that start with PROVIDER_ from the name of their program.
+var variables = map[string][]string{
+	"namespace":                 {podNamespace},
+	"terraform-binary":          {"JETWAY_TERRAFORM_BINARY"},
+	"plugin-dir":                {"JETWAY_PLUGIN_DIR"},
+	"leader-election":           {"LEADER_ELECTION"},
+	"debug":                     {"DEBUG", "PROVIDER_DEBUG"},
+	"max-reconcile-rate":        {"MAX_RECONCILE_RATE", "PROVIDER_MAX_RECONCILE_RATE"},
+	"poll":                      {"PROVIDER_POLL"},
+	"poll-state-metric":         {"PROVIDER_POLL_STATE_METRIC"},
+	"skip-default-tags":         {"PROVIDER_SKIP_DEFAULT_TAGS"},
+	"metrics-bind-address":      {"METRICS_BIND_ADDRESS"},
+	"health-probe-bind-address": {"HEALTH_PROBE_BIND_ADDRESS"},
+	"webhook-port":              {"WEBHOOK_PORT"},
+	"certs-dir":                 {"CERTS_DIR", "TLS_SERVER_CERTS_DIR", "WEBHOOK_TLS_CERT_DIR"},
 }
+
+const podNamespace = "POD_NAMESPACE"
 
 func (s *settings) flags(program string) *pflag.FlagSet {
 	f := pflag.NewFlagSet(program, pflag.ContinueOnError)
 	f.SortFlags = false
 	f.StringVar(&s.kubeconfig, "kubeconfig", "", "kubeconfig file (default: $KUBECONFIG, ~/.kube/config, or the pod's own identity)")
-	f.StringVar(&s.namespace, "namespace", "", "the provider's own namespace, where state is kept")
+	f.StringVar(&s.namespace, "namespace", "", "the provider's own namespace, where state is kept; under Upjet's conventions, the variable wins over this flag")
+	f.StringVar(&s.stateNamespace, "state-namespace", "", "where state is kept, whatever --namespace and its variable say")
 	f.StringVar(&s.cli, "terraform-binary", "", "OpenTofu or Terraform CLI (default: tofu, then terraform, on PATH)")
 	f.StringVar(&s.pluginDir, "plugin-dir", "", "filesystem mirror to take the Terraform provider from, instead of its registry")
 	f.DurationVar(&s.poll, "poll", time.Minute, "how often each resource is checked for drift")
@@ -59,36 +75,48 @@ func (s *settings) flags(program string) *pflag.FlagSet {
 	f.Var(&s.shard, "shard", "reconcile only part i of n, counted from 0")
 	f.BoolVarP(&s.leaderElection, "leader-election", "l", false, "let only one replica of each shard work at a time")
 	f.BoolVar(&s.namespacedConfigs, "namespaced-provider-configs", true, "let tenants use ProviderConfigs in their own namespaces")
+	f.BoolVar(&s.podIdentity, "namespaced-pod-identity", false, "let namespaced ProviderConfigs use the pod's identity, files and environment, so that whoever writes one can act as the provider")
+	f.BoolVar(&s.skipOwnerTags, "skip-default-tags", false, "do not add the tags that name a resource's object; those that a resource already has stay")
+	f.StringVar(&s.certsDir, "certs-dir", "", "folder with tls.crt and tls.key for the conversion webhook, which is not served without one")
+	f.StringVar(&s.webhookHost, "webhook-host", "", "address that the conversion webhook listens on (default: all)")
+	f.Uint16Var(&s.webhookPort, "webhook-port", 9443, "port of the conversion webhook")
+	f.DurationVar(&s.censusAge, "poll-state-metric", 0, "how long a count of resources is reused in the metrics, or 0 to count at each scrape")
 	f.StringVar(&s.metricsAddress, "metrics-bind-address", ":8080", "address for Prometheus metrics, or 0 for none")
 	f.StringVar(&s.probeAddress, "health-probe-bind-address", ":8081", "address for /healthz and /readyz, or 0 for none")
 	f.StringVar(&s.pprofAddress, "pprof-bind-address", "0", "address for /debug/pprof, or 0 for none")
 	f.BoolVarP(&s.debug, "debug", "d", false, "log more, including what the Terraform provider prints")
 
-	// DeploymentRuntimeConfigs that were written for other providers pass these.
-	f.DurationP("sync", "s", time.Hour, "accepted and ignored: watches need no resync, and --poll finds drift")
-	f.Bool("enable-management-policies", true, "accepted and ignored: management policies are always on")
+	acceptUpjetFlags(f)
 
-	for name, variable := range variables {
-		f.Lookup(name).Usage += " ($" + variable + ")"
+	for name, names := range variables {
+		f.Lookup(name).Usage += " ($" + strings.Join(names, ", $") + ")"
 	}
 	return f
 }
 
-// parseSettings returns pflag.ErrHelp after printing help.
-func parseSettings(program string, args []string) (*settings, error) {
+// parseSettings returns pflag.ErrHelp after printing help. upjet is set if the provider follows Upjet's conventions.
+func parseSettings(program string, args []string, upjet bool) (*settings, error) {
 	s := &settings{}
 	f := s.flags(program)
-	if err := f.Parse(args); err != nil {
+	if err := f.Parse(withoutNegations(f, args)); err != nil {
 		return nil, err
 	}
 	var errs []error
-	for name, variable := range variables {
-		if value := os.Getenv(variable); value != "" && !f.Changed(name) {
-			if err := f.Set(name, value); err != nil {
-				errs = append(errs, fmt.Errorf("$%s: %w", variable, err))
+	for name, names := range variables {
+		for _, variable := range names {
+			// Kubernetes sets WEBHOOK_PORT=tcp://... in each pod beside a Service called webhook.
+			if value := os.Getenv(variable); value != "" && !f.Changed(name) && !strings.HasPrefix(value, "tcp://") {
+				if err := f.Set(name, value); err != nil {
+					errs = append(errs, fmt.Errorf("$%s: %w", variable, err))
+				}
 			}
 		}
 	}
+	if upjet {
+		// There --namespace is the scope of a secret store, and a leftover one must not move the state.
+		s.namespace = cmp.Or(os.Getenv(podNamespace), s.namespace)
+	}
+	s.namespace = cmp.Or(s.stateNamespace, s.namespace)
 	require := func(ok bool, format string, args ...any) {
 		if !ok {
 			errs = append(errs, fmt.Errorf(format, args...))
@@ -102,6 +130,8 @@ func parseSettings(program string, args []string) (*settings, error) {
 	require(s.absenceDelay >= 0, "--absence-delay cannot be negative")
 	require(s.pluginMaxAge >= 0, "--plugin-max-age cannot be negative")
 	require(s.readTimeout >= time.Second && s.applyTimeout >= time.Second, "--read-timeout and --apply-timeout must be at least 1s")
+	require(s.censusAge >= 0, "--poll-state-metric cannot be negative")
+	require(s.webhookPort > 0, "--webhook-port must be from 1 to 65535")
 	require(s.maxApplies > 0, "--max-applies must be at least 1")
 	require(s.maxConcurrency > 0 && s.maxReconcileRate > 0 && s.maxPlugins > 0,
 		"--max-concurrency, --max-reconcile-rate and --max-plugins must be at least 1")

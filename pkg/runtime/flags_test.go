@@ -10,7 +10,7 @@ func TestFlagsOfOtherCrossplaneProvidersAreAccepted(t *testing.T) {
 	t.Setenv("POD_NAMESPACE", "from-variable")
 	t.Setenv("LEADER_ELECTION", "true")
 	t.Setenv("JETWAY_PLUGIN_DIR", "from-variable")
-	s, err := parseSettings("p", strings.Fields("--debug --sync=1h --max-reconcile-rate=7 --enable-management-policies --poll 5m --shard 1/3 --plugin-dir from-flag"))
+	s, err := parseSettings("p", strings.Fields("--debug --sync=1h --max-reconcile-rate=7 --enable-management-policies --poll 5m --shard 1/3 --plugin-dir from-flag"), false)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -28,9 +28,12 @@ func TestBadFlagsAreNamed(t *testing.T) {
 		"--namespace n --shard 3/3":         "i from 0 to n-1",
 		"--namespace n --shard 2":           "i from 0 to n-1",
 		"--namespace n --max-concurrency 0": "--max-concurrency",
+		"--namespace n --no-poll":           "--no-poll",
+		"--namespace n --poll 1x":           "--poll",
+		"--namespace n --webhook-port 0":    "--webhook-port",
 		"--namespace n start":               `"start"`,
 	} {
-		if _, err := parseSettings("p", strings.Fields(args)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := parseSettings("p", strings.Fields(args), false); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want an error with %q", args, err, want)
 		}
 	}

@@ -42,7 +42,7 @@ import (
 // exits the process with status 2.
 func Main(p Provider) {
 	program := "provider-" + p.Name
-	s, err := parseSettings(program, os.Args[1:])
+	s, err := parseSettings(program, os.Args[1:], p.followsUpjet())
 	if err == nil {
 		err = run(signals.SetupSignalHandler(), p, s)
 	}
@@ -96,15 +96,18 @@ func run(ctx context.Context, p Provider, s *settings) (err error) {
 	r, err := reconcile.New(reconcile.Options{
 		Provider: p.Name, Version: p.Version, Namespace: s.namespace,
 		Cluster: kube, Engine: eng, Log: log, Secrets: secrets,
-		Resolver: &resolve.Resolver{Cluster: kube, Provider: providerBlock, NamespacedConfigs: s.namespacedConfigs, Shards: int(s.shard.Count), Stores: stores, Hooks: hooks},
-		Events:   events.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "provider-" + p.Name}),
-		Poll:     s.poll, FullPlanInterval: s.fullPlanInterval, DrainTimeout: s.drainTimeout, AbsenceDelay: s.absenceDelay,
-		Workers: s.maxReconcileRate, MaxApplies: s.maxApplies, Shard: s.shard,
+		Resolver: &resolve.Resolver{
+			Cluster: kube, Provider: providerBlock, Shards: int(s.shard.Count), Stores: stores, Hooks: hooks,
+			NamespacedConfigs: s.namespacedConfigs, TenantPodIdentity: s.podIdentity,
+		},
+		Events: events.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "provider-" + p.Name}),
+		Poll:   s.poll, FullPlanInterval: s.fullPlanInterval, DrainTimeout: s.drainTimeout, AbsenceDelay: s.absenceDelay,
+		Workers: s.maxReconcileRate, MaxApplies: s.maxApplies, Shard: s.shard, SkipOwnerTags: s.skipOwnerTags,
 	})
 	if err != nil {
 		return err
 	}
-	if err := metrics.Register(kube.Census); err != nil {
+	if err := metrics.Register(reused(kube.Census, s.censusAge)); err != nil {
 		return err
 	}
 	return serve(ctx, mgr, r, s.leaderElection)

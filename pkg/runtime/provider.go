@@ -5,8 +5,11 @@
 package runtime
 
 import (
+	"slices"
+
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/jetway-io/jetway/internal/resource/descriptor"
 	"github.com/jetway-io/jetway/internal/runtime/cluster"
 	"github.com/jetway-io/jetway/internal/tf"
 )
@@ -84,6 +87,17 @@ func (p Provider) managedKinds() []cluster.Definition {
 		}
 	}
 	return kinds
+}
+
+// followsUpjet reports whether the API has Upjet's conventions, which hold for all of its resources.
+func (p Provider) followsUpjet() bool {
+	i := slices.IndexFunc(p.Controllers, func(c Controller) bool { return !c.DataSource })
+	if i < 0 {
+		return false
+	}
+	// A damaged descriptor is reported when the plugin is verified.
+	r, err := descriptor.Decode(p.Controllers[i].Descriptor)
+	return err == nil && r.Upjet != nil
 }
 
 func (p Provider) descriptors() []string {

@@ -31,6 +31,8 @@ type Resolver struct {
 	Provider *descriptor.Resource
 	// NamespacedConfigs is false if namespaced ProviderConfigs are turned off.
 	NamespacedConfigs bool
+	// TenantPodIdentity lets namespaced configs choose credentials that are the pod's.
+	TenantPodIdentity bool
 	// Shards is the number of processes among which a config's limit on calls is divided.
 	Shards int
 	// Stores are the connection stores that the provider was built with, by name.
