@@ -41,6 +41,9 @@ type Resource struct {
 	// Upjet is set if the kind follows Upjet's conventions.
 	Upjet *Upjet `json:"upjet,omitempty"`
 
+	// Spec is set for a provider block whose configs have fields of their own, or follow Upjet's conventions.
+	Spec *Spec `json:"spec,omitempty"`
+
 	// Variants are the served versions that differ from the stored one.
 	Variants []Variant `json:"variants,omitempty"`
 }
