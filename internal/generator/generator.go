@@ -53,6 +53,7 @@ var pipeline = []func(*model.Provider) error{
 	each(passes.FindCompanions),
 	each(passes.GuardExternalNames),
 	passes.RestrictProviderBlock,
+	passes.DeclareConfigFields,
 	each(passes.MarkVolatile),
 	each(passes.FindOwnerTags),
 	each(passes.AliasConnectionDetails),
@@ -64,9 +65,13 @@ var pipeline = []func(*model.Provider) error{
 
 	// The API that follows from that.
 	each(passes.AddRemarks),
+	each(passes.ChooseRegions),
+	passes.DescribeConfigFields,
+	passes.BuildConfigFields,
 	each(passes.KeepVariants),
 	passes.BuildKinds,
 	each(passes.AddValidations),
+	passes.AddUsageKinds,
 	passes.ShareStructs,
 	passes.NameGoTypes,
 }
@@ -148,6 +153,9 @@ func jobs(p *model.Provider, importPath string) []files.Job {
 		add(reference.Path(r), func() ([]byte, error) { return reference.Page(p, r) })
 		for _, k := range r.Kinds {
 			add(crd.Path(k), func() ([]byte, error) { return crd.Print(k) })
+			if k.Usage {
+				continue
+			}
 			add(k.ExamplePath(), func() ([]byte, error) {
 				return append([]byte("# "+model.Notice+"\n"), manifest.Example(k)...), nil
 			})

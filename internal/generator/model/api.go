@@ -2,6 +2,7 @@ package model
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/jetway-io/jetway/internal/tf/schema"
@@ -16,6 +17,8 @@ type Kind struct {
 	// Namespaced is the scope of the objects. It differs from Scope for the
 	// ClusterProviderConfig that serves namespaced kinds.
 	Namespaced bool
+	// Usage marks a ProviderConfigUsage, which has neither a spec nor a status.
+	Usage bool
 
 	Description string
 	Categories  []string
@@ -30,6 +33,11 @@ type Kind struct {
 
 	// Variants holds, by version, the kind as it is in each version that has other fields.
 	Variants map[string]*Kind
+}
+
+// WithoutUsages returns the kinds that have a spec.
+func WithoutUsages(kinds []*Kind) []*Kind {
+	return slices.DeleteFunc(slices.Clone(kinds), func(k *Kind) bool { return k.Usage })
 }
 
 // Group returns the name of the kind's API group.
@@ -70,8 +78,9 @@ type Struct struct {
 	// Shared is true for a type that both scopes use.
 	Shared bool
 
-	// Embeds are inlined, before the properties.
+	// Embeds are inlined, before the properties. So is Inline, if it is set.
 	Embeds      []External
+	Inline      *Struct
 	Properties  []Property
 	Validations []Validation
 }
@@ -90,6 +99,8 @@ type Property struct {
 	MaxItems int
 	// Set marks a list whose items are unique, and are merged one by one.
 	Set bool
+	// Enum, if it is not empty, holds the values that a string may have.
+	Enum []string
 	// Default is JSON, or empty.
 	Default string
 }
@@ -104,6 +115,9 @@ type Value struct {
 	Scalar   schema.Kind
 	External External
 	Struct   *Struct
+
+	// Unsized leaves open how many bits an integer has.
+	Unsized bool
 }
 
 // The levels of Value.Collections.
@@ -141,6 +155,8 @@ const (
 	ManagedSpec        External = CrossplanePackage + ".ManagedResourceSpec"
 	ClusterManagedSpec External = CrossplanePackage + ".ClusterManagedResourceSpec"
 	ConfigStatus       External = CrossplanePackage + ".ProviderConfigStatus"
+	ConfigUsage        External = CrossplanePackage + ".TypedProviderConfigUsage"
+	ClusterConfigUsage External = CrossplanePackage + ".ProviderConfigUsage"
 
 	ConfigSpec        External = APIsPackage + ".ProviderConfigSpec"
 	ClusterConfigSpec External = APIsPackage + ".ClusterProviderConfigSpec"
@@ -156,7 +172,7 @@ const (
 func Externals() []External {
 	return []External{
 		AnyValue, AnyObject, TypeMeta, ManagedSpec, ClusterManagedSpec, ConfigStatus, ConfigSpec, ClusterConfigSpec,
-		ResourceStatus, Lifecycle, ValueFrom, SecretReference, ResourceReference, ResourceSelector,
+		ResourceStatus, Lifecycle, ValueFrom, SecretReference, ResourceReference, ResourceSelector, ConfigUsage, ClusterConfigUsage,
 	}
 }
 

@@ -176,6 +176,12 @@ type Resource struct {
 	// ConnectionDetails is as in the descriptor too.
 	ConnectionDetails map[string]string
 
+	// Spec holds the fields that the provider block's configs have beside Jetway's own,
+	// SpecStructs their type in the configs of each scope, and Mapping what the runtime is told of them.
+	Spec        SpecFields
+	SpecStructs map[Scope]*Struct
+	Mapping     *descriptor.Spec
+
 	// Notes explain the decisions that an author might not expect.
 	Notes []string
 
@@ -188,7 +194,7 @@ type Resource struct {
 	Structs []*Struct
 
 	// Kinds has an entry for each scope. The provider block has two in the
-	// namespaced one.
+	// namespaced one, and any kinds of usage before them all.
 	Kinds []*Kind
 }
 
@@ -337,6 +343,8 @@ type Field struct {
 	// stays in the spec, though Terraform no longer takes it. Exposed marks one that
 	// is named like a secret, but was published in plain.
 	Removed, Ignored, Exposed bool
+	// ChoosesRegion marks an Ignored field that goes to the provider block instead.
+	ChoosesRegion bool
 	// Published is the field in the lock, or nil.
 	Published *lock.Field
 	// Aliases are the removed siblings that give the field its value too.

@@ -80,6 +80,12 @@ func NameGoTypes(p *model.Provider) error {
 			if r.Observation != nil {
 				nameNested(&types, r, r.Observation, "", "Observation")
 			}
+			for _, scope := range []model.Scope{model.Cluster, model.Namespaced} {
+				if s := r.SpecStructs[scope]; s != nil && s.Name == "" {
+					s.Name = types.Allocate(r.Kind+"Fields", string(scope)+r.Kind+"Fields")
+					nameNested(&types, r, s, "", "Fields")
+				}
+			}
 		}
 	}
 	return nil
@@ -92,7 +98,9 @@ func nameKindStructs(kinds []*model.Kind) {
 		types.Take(k.Kind + "List")
 	}
 	for _, k := range kinds {
-		nameGoFields(k.Object)
+		if nameGoFields(k.Object); k.Usage {
+			continue
+		}
 		k.Spec.Name = types.Allocate(k.Kind+"Spec", k.Kind+"DesiredState")
 		nameGoFields(k.Spec)
 		if k.Status != nil {

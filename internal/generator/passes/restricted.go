@@ -2,6 +2,7 @@ package passes
 
 import (
 	"regexp"
+	"slices"
 
 	"github.com/jetway-io/jetway/internal/generator/model"
 	"github.com/jetway-io/jetway/internal/tf/schema"
@@ -27,7 +28,7 @@ func RestrictProviderBlock(p *model.Provider) error {
 	p.Block.Root.Walk(func(f *model.Field) bool {
 		if f.Rule.Restricted != nil {
 			f.Restricted = *f.Rule.Restricted
-		} else {
+		} else if s := p.Config.Provider.Credentials; s == nil || !slices.Contains(s.Harmless, f.Path()) {
 			f.Restricted = reachesIntoPod(f)
 		}
 		return true

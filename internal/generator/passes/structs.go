@@ -54,7 +54,7 @@ const ignoredDescription = "Deprecated: the Terraform provider no longer takes t
 
 // inputDescription says if a field is required, since the schema of a CRD does not.
 func inputDescription(f *model.Field) string {
-	if f.Ignored {
+	if f.Ignored && !f.ChoosesRegion {
 		return ignoredDescription
 	}
 	if f.RequiredInSpec() {

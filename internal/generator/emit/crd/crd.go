@@ -97,8 +97,12 @@ func (p printer) version(k *model.Kind, version string) {
 	p.String(4, "name", version)
 	p.Line(4, "served: true")
 	p.Raw(4, "storage", strconv.FormatBool(version == k.Version()))
-	p.Key(4, "subresources")
-	p.Line(6, "status: {}")
+	if k.Usage {
+		p.Line(4, "subresources: {}")
+	} else {
+		p.Key(4, "subresources")
+		p.Line(6, "status: {}")
+	}
 	p.Key(4, "additionalPrinterColumns")
 	for _, column := range k.Columns {
 		p.Item()
@@ -130,7 +134,11 @@ func (p printer) object(indent int, s *model.Struct) {
 			p.Line(indent+4, "type: object")
 		}
 	}
-	for _, property := range s.Properties {
+	properties := s.Properties
+	if s.Inline != nil {
+		properties = slices.Concat(s.Inline.Properties, properties)
+	}
+	for _, property := range properties {
 		if len(p.Bytes()) > p.limit {
 			return
 		}
@@ -141,6 +149,9 @@ func (p printer) object(indent int, s *model.Struct) {
 		}
 		if property.Set {
 			p.Line(indent+4, "x-kubernetes-list-type: set")
+		}
+		if len(property.Enum) > 0 {
+			p.Strings(indent+4, "enum", property.Enum)
 		}
 		if property.Default != "" {
 			p.Raw(indent+4, "default", property.Default)
@@ -185,7 +196,7 @@ func (p printer) value(indent int, v model.Value, description string) {
 		p.Lines(indent, p.externals[v.External].body)
 	case v.Scalar == schema.Bool:
 		p.Line(indent, "type: boolean")
-	case v.Scalar == schema.Integer:
+	case v.Scalar == schema.Integer && !v.Unsized:
 		p.Line(indent, "type: integer")
 		p.Line(indent, "format: int64")
 	default:

@@ -60,6 +60,9 @@ func (e groupEmitter) deepCopy(f *jen.File, s *model.Struct) {
 		}
 		body = append(body, copyInto(jen.Id("in").Dot(name), jen.Id("out").Dot(name)))
 	}
+	if s.Inline != nil {
+		body = append(body, copyInto(jen.Id("in").Dot(s.Inline.Name), jen.Id("out").Dot(s.Inline.Name)))
+	}
 	for _, p := range s.Properties {
 		in, out := jen.Id("in").Dot(p.Go), jen.Id("out").Dot(p.Go)
 		switch {

@@ -26,6 +26,7 @@ type variant struct {
 	mode       tf.Mode
 	scope      model.Scope
 	namespaced bool
+	usage      bool
 	version    string
 }
 
@@ -48,7 +49,10 @@ func (c *methodCache) job(path string, kinds []*model.Kind) files.Job {
 			if err != nil {
 				return nil, err
 			}
-			body := strings.ReplaceAll(strings.ReplaceAll(t.body, kindPlaceholder, k.Kind), specPlaceholder, k.Spec.Name)
+			body := strings.ReplaceAll(t.body, kindPlaceholder, k.Kind)
+			if k.Spec != nil {
+				body = strings.ReplaceAll(body, specPlaceholder, k.Spec.Name)
+			}
 			if k.Status != nil {
 				body = strings.ReplaceAll(body, statusPlaceholder, k.Status.Name)
 			}
@@ -60,7 +64,7 @@ func (c *methodCache) job(path string, kinds []*model.Kind) files.Job {
 }
 
 func (c *methodCache) template(k *model.Kind) (methodTemplate, error) {
-	key := variant{k.Resource.Mode, k.Scope, k.Namespaced, k.Version()}
+	key := variant{k.Resource.Mode, k.Scope, k.Namespaced, k.Usage, k.Version()}
 	if t, ok := c.templates.Load(key); ok {
 		return t.(methodTemplate), nil // Nothing else is stored.
 	}

@@ -1,7 +1,10 @@
 package gocode
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -33,10 +36,12 @@ func (e groupEmitter) sharedTypes(r *model.Resource) *jen.File {
 func (e groupEmitter) kind(k *model.Kind) *jen.File {
 	f := e.kindFile(k)
 
-	for _, v := range k.Spec.Validations {
-		f.Add(comment(fmt.Sprintf("+kubebuilder:validation:XValidation:rule=%q,message=%q", v.Rule, v.Message)))
+	if k.Spec != nil {
+		for _, v := range k.Spec.Validations {
+			f.Add(comment(fmt.Sprintf("+kubebuilder:validation:XValidation:rule=%q,message=%q", v.Rule, v.Message)))
+		}
+		f.Type().Id(k.Spec.Name).Struct(e.fields(k.Spec)...).Line()
 	}
-	f.Type().Id(k.Spec.Name).Struct(e.fields(k.Spec)...).Line()
 	if k.Status != nil {
 		f.Type().Id(k.Status.Name).Struct(e.fields(k.Status)...).Line()
 	}
@@ -64,6 +69,9 @@ func kindMarkers(k *model.Kind) []string {
 		"subresource:status",
 		fmt.Sprintf("resource:scope=%s,path=%q,singular=%q,categories={%s}", k.ObjectScope(), k.Plural, k.Singular, strings.Join(k.Categories, ",")),
 	}
+	if k.Usage {
+		markers = slices.Delete(markers, 1, 2)
+	}
 	for _, annotation := range k.Annotations {
 		markers = append(markers, "metadata:annotations="+strconv.Quote(annotation[0]+"="+annotation[1]))
 	}
@@ -81,6 +89,9 @@ func (e groupEmitter) fields(s *model.Struct) []jen.Code {
 			fields = append(fields, jen.Qual(model.MetaPackage, "ObjectMeta").Tag(jsonTag("metadata,omitzero")))
 		}
 	}
+	if s.Inline != nil {
+		fields = append(fields, e.goType(model.Value{Struct: s.Inline}).Tag(jsonTag(",inline")))
+	}
 	for _, p := range s.Properties {
 		if p.Description != "" {
 			if len(fields) > 0 {
@@ -94,8 +105,11 @@ func (e groupEmitter) fields(s *model.Struct) []jen.Code {
 		if p.Set {
 			fields = append(fields, fieldComment("+listType=set"))
 		}
+		if len(p.Enum) > 0 {
+			fields = append(fields, fieldComment("+kubebuilder:validation:Enum="+enumMarker(p.Enum)))
+		}
 		if p.Default != "" {
-			fields = append(fields, fieldComment("+kubebuilder:default="+p.Default))
+			fields = append(fields, fieldComment("+kubebuilder:default="+defaultMarker(p.Default)))
 		}
 		field := jen.Id(p.Go)
 		if pointer(p) {
@@ -109,6 +123,24 @@ func (e groupEmitter) fields(s *model.Struct) []jen.Code {
 		fields = append(fields, field.Add(e.goType(p.Value)).Tag(jsonTag(tag)))
 	}
 	return fields
+}
+
+func enumMarker(values []string) string {
+	quoted := make([]string, len(values))
+	for i, value := range values {
+		quoted[i] = strconv.Quote(value)
+	}
+	return strings.Join(quoted, ";")
+}
+
+// stringOrBracket matches the brackets of JSON, and the strings in which they mean nothing.
+var stringOrBracket = regexp.MustCompile(`"(\\.|[^"\\])*"|[][]`)
+
+// defaultMarker spells JSON as a marker does, which has braces around a list.
+func defaultMarker(json string) string {
+	return stringOrBracket.ReplaceAllStringFunc(json, func(token string) string {
+		return cmp.Or(map[string]string{"[": "{", "]": "}"}[token], token)
+	})
 }
 
 // fieldComment keeps a comment out of the first column, where gofmt would take
@@ -133,6 +165,8 @@ func (e groupEmitter) goType(v model.Value) *jen.Statement {
 		return external(v.External)
 	case v.Scalar == schema.Number:
 		return jen.Qual(model.APIsPackage, "Number")
+	case v.Scalar == schema.Integer && v.Unsized:
+		return jen.Int()
 	case v.Scalar == schema.Integer:
 		return jen.Int64()
 	case v.Scalar == schema.Bool:

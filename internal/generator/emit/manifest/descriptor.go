@@ -21,6 +21,7 @@ func Descriptor(r *model.Resource) *descriptor.Resource {
 		ConnectionDetails: r.ConnectionDetails,
 		OwnerTags:         r.OwnerTags,
 		Upjet:             r.Upjet,
+		Spec:              r.Mapping,
 	}
 	for _, v := range r.Variants {
 		d.Variants = append(d.Variants, descriptor.Variant{Version: v.Version, Namespaced: v.Scope == model.Namespaced, Differences: v.Differences})

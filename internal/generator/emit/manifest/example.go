@@ -31,7 +31,11 @@ func Example(k *model.Kind) []byte {
 		e.String(2, "namespace", "default")
 	}
 	e.Key(0, "spec")
-	e.entry(2, arguments, k.Resource.Root, 0, 1)
+	if len(e.exemplified(k.Resource.Spec)) > 0 {
+		e.specFields(2, k.Resource.Spec)
+	} else {
+		e.entry(2, arguments, k.Resource.Root, 0, 1)
+	}
 	return e.Bytes()
 }
 

@@ -82,7 +82,7 @@ func use(f *model.Field) string {
 	switch {
 	case f.RequiredInSpec():
 		return "required"
-	case f.Input():
+	case f.Input(), f.ChoosesRegion:
 		return "optional"
 	case f.Ignored:
 		return "ignored"

@@ -92,20 +92,22 @@ func Page(p *model.Provider, r *model.Resource) ([]byte, error) {
 	if r.Mode != tf.Provider {
 		details = connectionDetails(r.Root, "attribute")
 	}
+	kinds := model.WithoutUsages(r.Kinds)
 	return execute("kind.md.tmpl", struct {
-		Notice, Kind, Description, Example, Placement, Source string
-		Kinds                                                 []*model.Kind
-		Notes, Details                                        []string
-		Aliases                                               map[string]string
-		Sections                                              []*section
+		Notice, Kind, Description, Example, Placement, Source, Spec string
+		Kinds                                                       []*model.Kind
+		Notes, Details                                              []string
+		Aliases                                                     map[string]string
+		Sections                                                    []*section
 	}{
 		Notice:      model.Notice,
 		Kind:        r.Kind,
-		Description: cell(r.Kinds[0].Description),
-		Example:     string(manifest.Example(r.Kinds[0])),
+		Description: cell(kinds[0].Description),
+		Example:     string(manifest.Example(kinds[0])),
 		Placement:   placements[r.Mode],
 		Source:      p.Config.Terraform.Source,
-		Kinds:       r.Kinds,
+		Kinds:       kinds,
+		Spec:        specRows(r.Spec),
 		Notes:       notes,
 		Details:     details,
 		Aliases:     r.ConnectionDetails,
