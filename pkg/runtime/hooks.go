@@ -61,6 +61,12 @@ type Object struct {
 	// Namespace is empty for a cluster-scoped object.
 	Namespace, Name     string
 	Labels, Annotations map[string]string
+
+	// Spec holds a provider config's own fields, which jetway.yaml declares under
+	// provider.credentials and provider.spec, as decoded JSON. It is nil for a resource.
+	Spec map[string]any
+	// Credentials is the text that a provider config's spec.credentials leads to, or empty.
+	Credentials string
 }
 
 // Values are a Terraform block under Terraform's names, as decoded JSON: each is
@@ -117,7 +123,9 @@ func (h ConfigHook) internal() hook.Config {
 	if h == nil {
 		return nil
 	}
-	return func(ctx context.Context, m *metav1.ObjectMeta, v Values) (time.Time, error) {
-		return h(ctx, objectOf(m), v)
+	return func(ctx context.Context, s hook.Subject, v Values) (time.Time, error) {
+		config := objectOf(s.Meta)
+		config.Spec, config.Credentials = s.Spec, s.Credentials
+		return h(ctx, config, v)
 	}
 }

@@ -82,6 +82,10 @@ type ConfigSpec struct {
 	apis.ClusterProviderConfigSpec `json:",inline"`
 
 	Config json.RawMessage `json:"config"`
+
+	// Fault says why the spec could not be read, if so.
+	Fault string `json:"-"`
+	text  string
 }
 
 // ConfigList is a list of [Config].

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -162,6 +163,8 @@ func (r *Reconciler) reconcileConfig(ctx context.Context, kind *cluster.Collecti
 		return 0, err
 	} else if ready = r.readiness(ctx, key, c, resolved, users); ready.rejected() {
 		accepted.Status, accepted.Reason, accepted.Message = corev1.ConditionFalse, ready.condition.Reason, ready.condition.Message
+	} else if len(resolved.Unused) > 0 {
+		accepted.Message = "These fields have no effect: " + strings.Join(resolved.Unused, ", ")
 	}
 	next := c.Status.DeepCopy()
 	next.Users, next.Conditions = int64(users), status.WithCondition(next.Conditions, &c.Status.ConditionedStatus, accepted, c.Generation)

@@ -49,7 +49,10 @@ func (r *Reconciler) readiness(ctx context.Context, key cluster.Key, c *cluster.
 
 	ready := readiness{report: report}
 	// A restart starts no plugin for the configs that were working.
-	if trusted := first && current && stored.Status == corev1.ConditionTrue; (report == health.Report{} && !trusted || probing) && !meta.IsPaused(c) && c.DeletionTimestamp == nil {
+	trusted := first && current && stored.Status == corev1.ConditionTrue
+	// The resources know their regions, and so are the better test of a config that does not.
+	trusted = trusted || users > 0 && resolved.RegionGuessed()
+	if (report == health.Report{} && !trusted || probing) && !meta.IsPaused(c) && c.DeletionTimestamp == nil {
 		ready.pending = true
 		r.check(ctx, caller, resolved)
 	}

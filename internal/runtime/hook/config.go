@@ -17,7 +17,16 @@ import (
 )
 
 // A Config changes a provider block, and says when the result expires.
-type Config func(context.Context, *metav1.ObjectMeta, tf.Object) (time.Time, error)
+type Config func(context.Context, Subject, tf.Object) (time.Time, error)
+
+// A Subject is what a hook sees of a config, besides its block.
+type Subject struct {
+	Meta *metav1.ObjectMeta
+	// Spec holds the fields that the config has beside Jetway's own.
+	Spec tf.Object
+	// Credentials is the text that its source of credentials gave.
+	Credentials string
+}
 
 const (
 	// retryAfter keeps a config's many resources from each repeating a failed call.
@@ -35,7 +44,7 @@ var ErrPending = errors.New("the provider's hook for configs has not returned ye
 type Request struct {
 	// ID identifies the config, and Basis all of it that a hook can see.
 	ID, Basis string
-	Object    *metav1.ObjectMeta
+	Subject   Subject
 	Root      *descriptor.Type
 	Values    tf.Object
 	// Secrets are masked in the hook's errors.
@@ -137,7 +146,7 @@ func (s *Set) renew(ctx context.Context, req Request, last result) result {
 	var edited tf.Object
 	next.values, next.err = edit(ctx, req.Root, req.Values, func(ctx context.Context, v tf.Object) (err error) {
 		edited = v
-		if next.expires, err = s.For(req.Object)(ctx, req.Object, v); err == nil && elapsed(next.expires) {
+		if next.expires, err = s.For(req.Subject.Meta)(ctx, req.Subject, v); err == nil && elapsed(next.expires) {
 			return errors.New("its result has already expired")
 		}
 		return err

@@ -82,12 +82,12 @@ func TestCredentialsAreRenewed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		calls, lifetime := 0, time.Hour
 		var failure error
-		s := &Set{ClusterConfig: func(_ context.Context, _ *metav1.ObjectMeta, v tf.Object) (time.Time, error) {
+		s := &Set{ClusterConfig: func(_ context.Context, _ Subject, v tf.Object) (time.Time, error) {
 			calls++
 			v["token"] = fmt.Sprint("token-", calls)
 			return time.Now().Add(lifetime), failure
 		}}
-		req := Request{ID: "c", Basis: "1", Object: &metav1.ObjectMeta{}, Root: thing.Root, Values: tf.Object{}}
+		req := Request{ID: "c", Basis: "1", Subject: Subject{Meta: &metav1.ObjectMeta{}}, Root: thing.Root, Values: tf.Object{}}
 		expect := func(when, want string, wantCalls int) {
 			t.Helper()
 			var users sync.WaitGroup
@@ -125,12 +125,12 @@ func TestCredentialsAreRenewed(t *testing.T) {
 
 func TestAHangingHookHoldsNobodyUp(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := &Set{ClusterConfig: func(ctx context.Context, _ *metav1.ObjectMeta, v tf.Object) (time.Time, error) {
+		s := &Set{ClusterConfig: func(ctx context.Context, _ Subject, v tf.Object) (time.Time, error) {
 			v["token"] = "half-made-token"
 			<-ctx.Done()
 			return time.Time{}, fmt.Errorf("cannot exchange %s for %s: %w", "given-secret", v["token"], ctx.Err())
 		}}
-		req := Request{ID: "c", Basis: "1", Object: &metav1.ObjectMeta{}, Root: thing.Root, Values: tf.Object{}, Secrets: []string{"given-secret"}}
+		req := Request{ID: "c", Basis: "1", Subject: Subject{Meta: &metav1.ObjectMeta{}}, Root: thing.Root, Values: tf.Object{}, Secrets: []string{"given-secret"}}
 		start := time.Now()
 		for range 100 {
 			if _, _, err := s.Block(t.Context(), req); !errors.Is(err, ErrPending) {
@@ -149,7 +149,7 @@ func TestAHangingHookHoldsNobodyUp(t *testing.T) {
 }
 
 func TestTenantsDoNotGetTheClusterHook(t *testing.T) {
-	s := &Set{ClusterConfig: func(context.Context, *metav1.ObjectMeta, tf.Object) (time.Time, error) { return time.Time{}, nil }}
+	s := &Set{ClusterConfig: func(context.Context, Subject, tf.Object) (time.Time, error) { return time.Time{}, nil }}
 	if s.For(&metav1.ObjectMeta{Namespace: "team-a"}) != nil || s.For(&metav1.ObjectMeta{}) == nil {
 		t.Error("the hook for cluster-scoped configs must serve those, and no others")
 	}

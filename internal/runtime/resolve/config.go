@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/jetway-io/jetway/internal/resource/convert"
+	"github.com/jetway-io/jetway/internal/resource/mapping"
 	"github.com/jetway-io/jetway/internal/runtime/cluster"
 	"github.com/jetway-io/jetway/internal/runtime/connection"
 	"github.com/jetway-io/jetway/internal/runtime/hook"
@@ -31,12 +32,18 @@ type Config struct {
 	Store *connection.Destination
 	// Secrets is all text that was read from Secrets.
 	Secrets []string
-	// FromHook is the text that a hook added, which may be secret or not.
+	// FromHook is the text that a hook or credentials added, which may be secret or not.
 	FromHook []string
 	// Deleting is set for a config that only waits for its users to go.
 	Deleting bool
 	// Ignored is as in [Found].
 	Ignored []string
+	// Unused are the config's own fields that are set, and have no effect.
+	Unused []string
+
+	regions *mapping.Regions
+	// home is the config itself, if this is its form for another region.
+	home *Config
 }
 
 // ConfigFor resolves a config for a resource in the given namespace.
@@ -75,19 +82,23 @@ func (r *Resolver) Config(ctx context.Context, reader *cluster.Reader, key clust
 	if isolated && !r.NamespacedConfigs {
 		return Config{}, problem.New(apis.ReasonNotPermitted, "namespaced ProviderConfigs are turned off in this provider; use a %s", cluster.ClusterProviderConfig)
 	}
+	if c.Spec.Fault != "" {
+		return Config{}, problem.New(apis.ReasonProviderConfigInvalid, "spec: %s", c.Spec.Fault)
+	}
 	e := &evaluator{ctx: ctx, cluster: r.Cluster, reader: reader, self: key, root: r.Provider.Root}
 	values, err := e.parameters(c.Spec.Config, "spec.config")
 	errs := []error{err, e.applyValuesFrom(values, c.Spec.ValuesFrom), r.validateDefaults(key, c)}
 	var env []string
 	if isolated {
-		errs = append(errs, e.refuseRestricted(values))
+		errs = append(errs, e.refuseRestricted(values, func(p tf.Path) string { return convert.APIPath(e.root, "spec.config", p) }))
 	} else {
 		env, err = e.environment(c.Spec.Env)
 		errs = append(errs, err)
 	}
+	mapped, mapErr := r.mapFields(e, c, values, env)
 	store, err := e.store(r.Stores, c.Spec.ConnectionStore)
-	all := errors.Join(append(errs, err)...)
-	config := Config{Secrets: e.Secrets, Ignored: e.Ignored}
+	all := errors.Join(append(errs, mapErr, err)...)
+	config := Config{Secrets: e.Secrets, FromHook: mapped.Masked, Ignored: e.Ignored, Unused: mapped.Unused, regions: mapped.Regions}
 	if err := aggregate(all); err != nil {
 		p, ok := errors.AsType[*problem.Problem](err)
 		switch {
@@ -99,11 +110,15 @@ func (r *Resolver) Config(ctx context.Context, reader *cluster.Reader, key clust
 		return config, problem.New(apis.ReasonProviderConfigInvalid, "%s", p.Message)
 	}
 	config.Defaults, config.Store, config.Deleting = c.Spec.Defaults, store, c.DeletionTimestamp != nil
+	values, env, isolated = mapped.Values, append(mapped.Env, env...), isolated && !mapped.Identity
 	config.Plugin = plugin.Config{Owner: key.ID(), Digest: Digest(values, env, isolated), Values: values, Env: env, Isolated: isolated}
-	config.Digest = config.Plugin.Digest
+	config.Digest = Digest(convert.Clone(values, mapped.Renewed...), env, isolated)
 	config.Plugin.MaxAge, _ = time.ParseDuration(c.Spec.Plugin.MaxAge) // The CRD admits nothing else, and "" is the default.
 	config.Plugin.CallsPerSecond = float64(c.Spec.Plugin.CallsPerSecond) / float64(max(1, r.Shards))
-	err = r.applyHook(ctx, c, &config)
+	if err := r.applyHook(ctx, c, mapped, &config); err != nil {
+		return config, err
+	}
+	err = r.confine(&config)
 	return config, err
 }
 
@@ -113,7 +128,7 @@ func forbidden(err error) bool {
 }
 
 // refuseRestricted looks at the resolved values, so it does not matter how one was given.
-func (e *evaluator) refuseRestricted(values tf.Object) error {
+func (e *evaluator) refuseRestricted(values tf.Object, place func(tf.Path) string) error {
 	var errs []error
 	convert.Walk(e.root, values, func(n convert.Node) bool {
 		var why string
@@ -124,7 +139,7 @@ func (e *evaluator) refuseRestricted(values tf.Object) error {
 		} else {
 			return true
 		}
-		errs = append(errs, problem.New(apis.ReasonNotPermitted, "%s: %s, so only a cluster-scoped config may set it", convert.APIPath(e.root, "spec.config", n.Path), why))
+		errs = append(errs, problem.New(apis.ReasonNotPermitted, "%s: %s, so only a cluster-scoped config may set it", place(n.Path), why))
 		return false
 	})
 	return errors.Join(errs...)
@@ -173,6 +188,11 @@ func (r *Resolver) Credentials(key cluster.Key, c *cluster.Config) []cluster.Key
 		}
 	}
 	list.add(cluster.Secret, storeRefOf(c.Spec.ConnectionStore).credential)
+	if r.Provider.Spec != nil {
+		for _, ref := range mapping.SecretRefs(r.Provider.Spec, c.Spec.All()) {
+			list.add(cluster.Secret, new(ownSecret(key, ref)))
+		}
+	}
 	return list.keys
 }
 
@@ -198,31 +218,35 @@ func (l *credentialList) add(kind string, ref *apis.KeyReference) {
 }
 
 // applyHook has the author's hook, if there is one, complete a resolved config.
-func (r *Resolver) applyHook(ctx context.Context, c *cluster.Config, config *Config) error {
+func (r *Resolver) applyHook(ctx context.Context, c *cluster.Config, mapped mapping.Result, config *Config) error {
 	if r.Hooks.For(&c.ObjectMeta) == nil {
 		return nil
 	}
 	root, given := r.Provider.Root, config.Plugin.Values
+	subject := hook.Subject{Meta: &c.ObjectMeta, Spec: c.Spec.All(), Credentials: mapped.Credentials}
+	for _, name := range mapping.Reserved {
+		delete(subject.Spec, name)
+	}
 	values, expires, err := r.Hooks.Block(ctx, hook.Request{
-		ID: config.Plugin.Owner, Basis: Digest(config.Digest, c.UID, c.Labels, c.Annotations), Object: &c.ObjectMeta, Root: root, Values: given,
-		Secrets: config.Secrets,
+		ID: config.Plugin.Owner, Basis: Digest(config.Plugin.Digest, c.UID, c.Labels, c.Annotations, subject.Spec, subject.Credentials),
+		Subject: subject, Root: root, Values: given, Secrets: slices.Concat(config.Secrets, config.FromHook),
 	})
 	if errors.Is(err, hook.ErrPending) {
 		return err
 	} else if err != nil {
 		return problem.New(apis.ReasonProviderConfigInvalid, "%v", err)
 	}
-	config.FromHook = hook.Added(root, given, values)
-	var credentials []string
+	config.FromHook = append(config.FromHook, hook.Added(root, given, values)...)
+	var sensitive []string
 	convert.Walk(root, values, func(n convert.Node) bool {
 		if n.Field != nil && n.Field.Sensitive {
-			credentials = append(credentials, n.Path.Pattern())
+			sensitive = append(sensitive, n.Path.Pattern())
 		}
 		return true
 	})
 	// New credentials need a new plugin process, but are no reason to plan every resource again.
 	// A new expiry stands for credentials that the plugin fetches by itself.
-	config.Digest = Digest(config.Digest, convert.Clone(values, credentials...))
+	config.Digest = Digest(config.Digest, convert.Clone(values, append(sensitive, mapped.Renewed...)...))
 	config.Plugin.Values, config.Plugin.Digest = values, Digest(config.Plugin.Digest, values, expires.Unix())
 	return nil
 }

@@ -9,10 +9,10 @@ import (
 	"testing/synctest"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
 	"github.com/jetway-io/jetway/internal/runtime/cluster"
+	"github.com/jetway-io/jetway/internal/runtime/hook"
 	"github.com/jetway-io/jetway/internal/runtime/resolve"
 	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/tf"
@@ -117,7 +117,7 @@ func TestWhatChangesTheDigests(t *testing.T) {
 		t.Run(purpose, func(t *testing.T) {
 			withResolver(t, nil, func(t *testing.T, f *fixture) {
 				if c.renewed != "" {
-					f.Hooks.ClusterConfig = func(_ context.Context, _ *metav1.ObjectMeta, v tf.Object) (time.Time, error) {
+					f.Hooks.ClusterConfig = func(_ context.Context, _ hook.Subject, v tf.Object) (time.Time, error) {
 						if c.renewed != "nothing" {
 							v[c.renewed] = time.Now().String()
 						}

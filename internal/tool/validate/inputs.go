@@ -60,6 +60,9 @@ func (c *checker) resolve(o *object, k *kind, r *descriptor.Resource) (*inputs, 
 	in := &inputs{root: r.Root, config: k.Mode == tf.Provider}
 	in.gather(s, o.embedding)
 	in.supply(r, o)
+	if r.Spec != nil && o.embedding == nil {
+		in.errs = append(in.errs, checkMapping(r, o, k.Namespaced, in.values))
+	}
 
 	policies := managed.NewManagementPoliciesResolver(true, s.ManagementPolicies)
 	if err := policies.Validate(); err != nil && k.Mode == tf.Managed && !policies.IsPaused() && len(o.embedding.beneath(policyList)) == 0 {
