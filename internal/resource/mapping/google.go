@@ -9,8 +9,9 @@ import (
 
 // Google is the mapping for hashicorp/google and hashicorp/google-beta.
 var Google = &Shipped{
-	Name:  "Google",
-	Needs: []string{"credentials", "project"},
+	Name:     "Google",
+	Needs:    []string{"credentials", "project"},
+	Harmless: []string{"credentials"},
 	Fields: slices.Concat(
 		credentialFields(sourceNone, sourceSecret, "AccessToken", "ImpersonateServiceAccount", sourceInjected, sourceEnvironment, sourceFilesystem, sourceUpbound),
 		[]Field{

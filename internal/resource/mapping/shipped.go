@@ -47,7 +47,7 @@ type Shipped struct {
 	Fields []Field
 	// Needs are arguments without which a Terraform provider is not one of the family.
 	Needs []string
-	// Harmless are arguments that are named like files, and are none.
+	// Harmless are arguments that are named or described like files, and that a tenant needs.
 	Harmless []string
 
 	// apply reads the credentials, and whatever else takes more than a [Field.To].
@@ -61,9 +61,9 @@ type Shipped struct {
 // The shipped mappings.
 var (
 	// JSON is that of Upjet's template: the credentials are an object of arguments.
-	JSON = &Shipped{Name: "JSON", Fields: commonFields(), apply: func(r *run) { r.setKeys(r.document(), sameKey) }}
+	JSON = &Shipped{Name: "JSON", Fields: credentialFields(CommonSources...), apply: func(r *run) { r.setKeys(r.document(), sameKey) }}
 	// Text leaves the credentials to one argument, or to a hook.
-	Text = &Shipped{Name: "Text", Fields: commonFields(), apply: applyText}
+	Text = &Shipped{Name: "Text", Fields: credentialFields(CommonSources...), apply: applyText}
 
 	// All are in the order in which they are listed to people.
 	All = []*Shipped{JSON, Text, AWS, Azure, Google, Keycloak, Vault}
@@ -88,10 +88,6 @@ func applyText(r *run) {
 	} else if !r.Hooked {
 		r.failf(atCredentials, "is not mapped to the Terraform provider, and would be lost; set its arguments in spec.config instead")
 	}
-}
-
-func commonFields() []Field {
-	return credentialFields(sourceNone, sourceSecret, sourceInjected, sourceEnvironment, sourceFilesystem)
 }
 
 func credentialFields(sources ...string) []Field {

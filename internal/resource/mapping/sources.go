@@ -34,6 +34,9 @@ const (
 	sourceUpbound     = "Upbound"
 )
 
+// CommonSources are those that every mapping serves.
+var CommonSources = []string{sourceNone, sourceSecret, sourceInjected, sourceEnvironment, sourceFilesystem}
+
 func keyReference(v any) apis.KeyReference {
 	return apis.KeyReference{Name: valueAt[string](v, "name"), Namespace: valueAt[string](v, "namespace"), Key: valueAt[string](v, "key")}
 }

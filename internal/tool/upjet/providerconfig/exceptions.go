@@ -70,7 +70,7 @@ func (r *reader) widening(f *field, shipped *mapping.Field) (next rule) {
 		for _, source := range f.Enum {
 			if source == "Upbound" {
 				r.losef("Provider configs with the source Upbound are refused, since only Upbound's own providers get that identity.")
-			} else if !slices.Contains(shipped.Enum, source) {
+			} else if !slices.Contains(shipped.Enum, source) && !slices.Contains(mapping.CommonSources, source) {
 				r.losef("Provider configs with the source %s are refused until a config hook serves it.", source)
 			}
 		}
@@ -95,30 +95,41 @@ func (r *reader) decide(f *field, next *rule, known bool) bool {
 	if f.Path == mapping.LocalSecretField && f.Type == mapping.SecretRef {
 		return true
 	}
-	name := f.Path[strings.LastIndexByte(f.Path, '.')+1:]
-	candidates := []string{argumentLike(r.block, f.Path)}
-	if f.Type == mapping.SecretRef {
-		// In clientSecretRef, the word Secret may belong to either part.
-		for _, path := range []string{f.Path, name} {
-			candidates = append(candidates, argumentLike(r.block, strings.TrimSuffix(path, "Ref")), argumentLike(r.block, secretSuffix.ReplaceAllString(path, "")))
-		}
-	}
-	if !known {
-		candidates = slices.Insert(candidates, 0, r.setup.argumentFor(f.Path))
-	}
-	inCollection := slices.ContainsFunc(r.fields, func(outer *field) bool {
-		return strings.HasPrefix(f.Path, outer.Path+".") && strings.Contains(outer.Type, "(")
-	})
-	if to := cmp.Or(candidates...); to != "" && !inCollection && r.fits(f, to) {
-		next.To = to
+	if next.To = r.destination(f, known); next.To != "" {
 		return true
 	}
-	if f.Type == mapping.Object && slices.ContainsFunc(r.fields, func(m *field) bool { return parentOf(m.Path) == f.Path }) {
+	if f.Type == mapping.Object && slices.ContainsFunc(r.fields, func(m *field) bool {
+		return strings.HasPrefix(m.Path, f.Path+".") && r.destination(m, known) != ""
+	}) {
 		return false
 	}
 	r.losef("The provider configs' field spec.%s matches no argument of the provider block, so a config that sets it is refused. "+
 		"Under provider.spec, give it `to` or `ignore: true`, or else read it in a config hook.", f.Path)
 	return true
+}
+
+// destination returns the argument that takes a field's value, or "".
+func (r *reader) destination(f *field, known bool) string {
+	if slices.ContainsFunc(r.fields, func(outer *field) bool {
+		return strings.HasPrefix(f.Path, outer.Path+".") && (strings.Contains(outer.Type, "(") || outer.Type == mapping.SecretRef)
+	}) {
+		return ""
+	}
+	var candidates []string
+	if !known {
+		candidates = append(candidates, r.setup.argumentFor(f.Path))
+	}
+	candidates = append(candidates, argumentLike(r.block, f.Path))
+	if f.Type == mapping.SecretRef {
+		// In clientSecretRef, the word Secret may belong to either part.
+		for _, path := range []string{f.Path, f.Path[strings.LastIndexByte(f.Path, '.')+1:]} {
+			candidates = append(candidates, argumentLike(r.block, strings.TrimSuffix(path, "Ref")), argumentLike(r.block, secretSuffix.ReplaceAllString(path, "")))
+		}
+	}
+	if to := cmp.Or(candidates...); to != "" && r.fits(f, to) {
+		return to
+	}
+	return ""
 }
 
 // fits reports whether an argument can take all of a field's value.

@@ -77,7 +77,7 @@ func readSetup(checkout fs.FS, block *schema.Resource) (setup, error) {
 	}
 	// An argument with a fallback in the code has a source all the same.
 	s.computed = slices.DeleteFunc(s.computed, func(name string) bool {
-		return name == s.whole || slices.Contains(slices.Concat(slices.Collect(maps.Values(s.keys)), slices.Collect(maps.Values(s.fields))), name)
+		return name == s.whole || slices.Contains(t.keysRead, name) || slices.Contains(slices.Concat(slices.Collect(maps.Values(s.keys)), slices.Collect(maps.Values(s.fields))), name)
 	})
 	s.keysRead, s.environment = slices.Compact(slices.Sorted(slices.Values(t.keysRead))), t.environment
 	return s, nil
