@@ -44,6 +44,8 @@ type Query struct {
 	// Identity, unless it is nil, is used in place of ImportID.
 	ImportID string            `json:"importId,omitempty"`
 	Identity map[string]string `json:"identity,omitzero"`
+	// Direct is set if ImportID is the id in the resource's state, and is read without an import.
+	Direct bool `json:"direct,omitempty"`
 	// Scope holds the arguments, such as a region, that say where to look.
 	Scope map[string]string `json:"scope,omitempty"`
 	// Name is the part that tells the resource from its neighbours, and NameField

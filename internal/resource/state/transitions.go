@@ -149,6 +149,11 @@ func NameHidden(secret bool) Transition {
 	return Transition{func(r *Record) { r.NameHidden, r.NameSecret = true, secret }}
 }
 
+// Respelled takes up another external name for the same resource.
+func Respelled(name string) Transition {
+	return Transition{func(r *Record) { r.ExternalName, r.FormerExternalName = name, "" }}
+}
+
 // NameForgotten drops the external name.
 func NameForgotten() Transition {
 	return Transition{func(r *Record) { r.ExternalName, r.FormerExternalName = "", "" }}

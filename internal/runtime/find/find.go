@@ -25,6 +25,7 @@ type Importer interface {
 	IdentityAttributes() (required, optional []string)
 	Import(context.Context, tf.Query) (*engine.Observation, error)
 	CheckImport(context.Context, tf.Query) error
+	Read(ctx context.Context, values tf.Object, private []byte) (*engine.Observation, error)
 	List(ctx context.Context, arguments map[string]string, withValues bool, visit func(engine.Listed) bool) error
 }
 
@@ -33,6 +34,8 @@ type Finder struct {
 	Importer Importer
 	// Resource describes the type, and Provider the provider block.
 	Resource, Provider *descriptor.Resource
+	// Arguments are the resource's, and Settings the provider block's. Only Upjet's conventions need them.
+	Arguments, Settings tf.Object
 }
 
 // local reports whether the provider takes no configuration, and so has no outside system, like random.
@@ -88,8 +91,12 @@ func (f Finder) byImport(ctx context.Context, q tf.Query) (*engine.Observation, 
 
 // ask makes one import, and checks that it has looked in the right place.
 func (f Finder) ask(ctx context.Context, q tf.Query) answer {
-	found, err := f.Importer.Import(ctx, q)
-	if region := q.Scope["region"]; found == nil && q.Identity == nil && region != "" && !strings.Contains(q.ImportID, "@") &&
+	look := f.Importer.Import
+	if q.Direct {
+		look = f.read
+	}
+	found, err := look(ctx, q)
+	if region := q.Scope["region"]; found == nil && q.Identity == nil && !q.Direct && region != "" && !strings.Contains(q.ImportID, "@") &&
 		(err == nil || classify(err, q) != refused) {
 		// An importer that makes calls of its own can learn the region only from this suffix.
 		suffixed := q
@@ -112,6 +119,13 @@ func (f Finder) ask(ctx context.Context, q tf.Query) answer {
 
 // Named finds the resource that an external name stands for. arguments are those of the spec.
 func (f Finder) Named(ctx context.Context, name string, arguments tf.Object) (*engine.Observation, error) {
+	if f.Resource.Upjet != nil {
+		return f.namedByUpjet(ctx, name, arguments)
+	}
+	return f.namedByImport(ctx, name, arguments)
+}
+
+func (f Finder) namedByImport(ctx context.Context, name string, arguments tf.Object) (*engine.Observation, error) {
 	absent := false
 	if q, given := f.identityFor(name, arguments); !q.Empty() {
 		// The name may be an import ID that is no part of the identity, so an error settles nothing.

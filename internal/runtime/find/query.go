@@ -48,6 +48,11 @@ func (f Finder) For(arguments tf.Object) tf.Query {
 	if q, missing := f.identity(arguments); !q.Empty() && len(missing) == 0 {
 		return q
 	}
+	if f.Resource.Upjet != nil && f.Resource.ImportID == "" {
+		if q, ok := f.forUpjet(arguments); ok {
+			return q
+		}
+	}
 	q := tf.Query{ImportID: convert.ImportID(f.Resource, arguments)}
 	if fields := convert.ImportFields(f.Resource); q.ImportID != "" && len(fields) > 0 {
 		q.Scope, q.NameField = f.Scope(arguments), f.naming(fields)

@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/jetway-io/jetway/internal/resource/convert"
 	"github.com/jetway-io/jetway/internal/resource/state"
 	"github.com/jetway-io/jetway/internal/runtime/binding"
 	"github.com/jetway-io/jetway/internal/runtime/cluster"
@@ -54,7 +55,7 @@ func (r *Reconciler) newApplyRequest(now snapshot, p *proposal, plan *engine.Pla
 			Inputs: now.digests.Inputs, Config: now.want.config.ref(), Via: now.want.config.Digest,
 			Creates: plan.Action == engine.Create, Replaces: plan.Action == engine.Replace, Difference: p.forcing,
 		},
-		paths: p.paths(), plan: plan, client: client, finder: r.finder(now.target, client), claim: b.NewClaim(now.log()),
+		paths: p.paths(), plan: plan, client: client, finder: r.finder(now.target, now.want, client), claim: b.NewClaim(now.log()),
 	}
 }
 
@@ -193,8 +194,12 @@ func (a applyRequest) result(o engine.Outcome) state.Result {
 // namesAfter keeps the external name unless the resource is new, or the change moved its ID.
 func (a applyRequest) namesAfter(o engine.Outcome) state.Names {
 	n := a.target.names(o.Result.Values)
-	switch {
-	case o.Created && a.annotatedName != "" && find.ImportID(a.target.resource, a.want.Values, a.annotatedName) == n.External:
+	switch r := a.target.resource; {
+	case o.Created && r.Upjet != nil:
+		if convert.GoesBy(r, o.Result.Values, a.annotatedName) {
+			n.External = a.annotatedName
+		}
+	case o.Created && a.annotatedName != "" && find.ImportID(r, a.want.Values, a.annotatedName) == n.External:
 		n.External = a.annotatedName
 	case !o.Created && (a.before == nil || n.External == a.target.names(a.before.Values).External):
 		n.External = a.record.ExternalName

@@ -22,6 +22,10 @@ func (r *Reconciler) converge(ctx context.Context, now snapshot, client *engine.
 	if now.have.current == nil && !now.policies.ShouldCreate() {
 		return result{outcome: reportAbsent(ctx, now, b, m, s)}
 	}
+	if stop := checkNamed(now.resource, now.want.Values); stop != nil && now.have.current == nil {
+		s.Plan = nil
+		return result{outcome: stop}
+	}
 	if stop := checkRequired(now.resource, now.want.Values); stop != nil {
 		if s.Plan = nil; now.policies.ShouldUpdate() || now.have.current == nil {
 			return result{outcome: stop}

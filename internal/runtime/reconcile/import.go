@@ -12,6 +12,7 @@ import (
 
 	"github.com/jetway-io/jetway/internal/resource/convert"
 	"github.com/jetway-io/jetway/internal/resource/state"
+	"github.com/jetway-io/jetway/internal/runtime/find"
 	"github.com/jetway-io/jetway/internal/runtime/status"
 	"github.com/jetway-io/jetway/internal/tf"
 	"github.com/jetway-io/jetway/internal/tf/engine"
@@ -21,14 +22,15 @@ import (
 // importRequested adopts the resource that an external name stands for.
 func (o observer) importRequested(ctx context.Context, name string) (observed, *status.Outcome) {
 	field := o.resource.NameField
-	if given, _ := convert.Text(o.want.Values[field]); o.want.nameGiven && given != name {
-		if inID, whole := convert.NameIn(o.resource, name); !whole || inID != "" && inID != given {
-			return observed{}, status.Failure(apis.ReasonInvalidConfiguration, "The annotation %s and %s name different resources. Make them agree, or remove one.",
-				meta.AnnotationKeyExternalName, convert.APIPath(o.resource.Root, "spec.forProvider", tf.Path{}.Member(field)))
-		}
+	if given, _ := convert.Text(o.want.Values[field]); o.want.nameGiven && !namesAgree(o.resource, given, name) {
+		return observed{}, status.Failure(apis.ReasonInvalidConfiguration, "The annotation %s and %s name different resources. Make them agree, or remove one.",
+			meta.AnnotationKeyExternalName, convert.APIPath(o.resource.Root, "spec.forProvider", tf.Path{}.Member(field)))
 	}
 	found, err := o.finder.Named(ctx, name, o.want.Values)
+	creatable := o.policies.ShouldCreate() && o.namesNew(name)
 	switch {
+	case creatable && o.resource.Upjet != nil && find.Unsearchable(err):
+		return observed{}, nil // There the annotation is the usual way to choose a name, whether or not that can be looked for.
 	case err != nil:
 		return observed{}, status.Failure(apis.ReasonImportFailed, "Cannot import %q: %s", name, o.describe(err))
 	case found != nil && o.finder.MadeUp(ctx, name, found):
@@ -38,8 +40,8 @@ func (o observer) importRequested(ctx context.Context, name string) (observed, *
 			name, meta.AnnotationKeyExternalName).WithReady(xpv2.Unavailable())
 	case found != nil:
 		return o.adopt(ctx, found, name, true)
-	case field != "" && o.policies.ShouldCreate():
-		return observed{}, nil // Where the two are bound, the external name also names what is to be created.
+	case creatable:
+		return observed{}, nil
 	}
 	return observed{}, status.Failure(apis.ReasonImportFailed, "Cannot import %q: no such external resource exists. Nothing is created in its place.", name)
 }

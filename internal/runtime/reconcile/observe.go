@@ -69,7 +69,7 @@ type observer struct {
 }
 
 func (r *Reconciler) observer(t target, want desired, client *engine.Client, b *binding.Binding, m *memory) observer {
-	return observer{t, r, want, client, r.finder(t, client), b, m}
+	return observer{t, r, want, client, r.finder(t, want, client), b, m}
 }
 
 func (o observer) observe(ctx context.Context) (observed, *status.Outcome) {
@@ -162,6 +162,9 @@ func (o observer) keep(ctx context.Context, have observed) error {
 	if confirm := record.Unconfirmed && !o.policies.ShouldOnlyObserve(); confirm || record.Config != config || record.Creating != nil || record.Gone != nil {
 		changes = append(changes, state.Found(config, o.names(have.current.Values).External, confirm))
 	}
+	if name := o.binding.RequestedName(); o.resource.Upjet != nil && convert.GoesBy(o.resource, have.current.Values, name) {
+		changes = append(changes, state.Respelled(name))
+	}
 	if record.Via == nil && o.secretName(record.ExternalName, have.current.Values) {
 		changes = append(changes, state.NameHidden(true)) // It was adopted by a release that wrote such a name back.
 	}
@@ -172,22 +175,25 @@ func (o observer) save(ctx context.Context, transitions ...state.Transition) err
 	return o.binding.Save(ctx, o.want.config.ref(), transitions...)
 }
 
-// search takes the step that [locate] gives.
+// search gathers the evidence, and takes the step that [locate] gives.
 func (o observer) search(ctx context.Context) (observed, *status.Outcome) {
 	e := evidence{
 		record: o.binding.Record(), config: o.want.config.ref(), requestedName: o.binding.RequestedName(),
 		retryCreate: o.object.Annotations[apis.AnnotationRetryCreate], deleting: o.deleting(), now: time.Now(),
 	}
-	if query := o.finder.For(o.want.Values); o.policies.ShouldOnlyObserve() && !query.Empty() {
+	if o.policies.ShouldOnlyObserve() {
 		// Looking is all that this object can do, so a name in the spec is a request too.
-		e.specID = cmp.Or(convert.ImportID(o.resource, o.want.Values), find.Label(query))
+		e.specID = o.nameInSpec()
 	}
-	var stop *status.Outcome
 	if e.record.Creating == nil && (e.record.Instance == nil || e.record.Gone != nil) {
-		if stop = o.checkConfig(ctx); stop != nil {
+		if stop := o.checkConfig(ctx); stop != nil {
 			return observed{}, stop
 		}
 	}
+	return o.follow(ctx, e)
+}
+
+func (o observer) follow(ctx context.Context, e evidence) (have observed, stop *status.Outcome) {
 	switch locate(e) {
 	case absent:
 	case wrongConfig:
@@ -197,7 +203,11 @@ func (o observer) search(ctx context.Context) (observed, *status.Outcome) {
 	case notVisibleYet:
 		stop = status.Progress("Waiting for the new external resource to become visible").After(2 * time.Second)
 	case importByName:
-		return o.importRequested(ctx, e.requestedName)
+		if have, stop = o.importRequested(ctx, e.requestedName); have.current != nil || stop != nil || o.resource.Upjet == nil || e.record.Creating == nil {
+			return have, stop
+		}
+		e.requestedName = "" // It was there before the create, and says nothing of what that made.
+		return o.follow(ctx, e)
 	case importBySpec:
 		return o.importRequested(ctx, e.specID)
 	case staleSeed:

@@ -59,7 +59,7 @@ func (r *Reconciler) propose(ctx context.Context, now snapshot, client *engine.C
 		Ignore: now.ignore, Prior: now.have.instance(), Repair: repair,
 		// Any other plan is only a routine check.
 		Urgent:  now.record.Settled == nil || now.edited() || now.requested(),
-		Fragile: now.have.current == nil && r.finder(now.target, client).For(now.want.Values).Empty(),
+		Fragile: now.have.current == nil && r.finder(now.target, now.want, client).For(now.want.Values).Empty(),
 	})
 	if _, invalid := errors.AsType[engine.InvalidError](err); invalid {
 		p.rejection = status.Failure(apis.ReasonInvalidConfiguration, "%s", now.secrets.String(now.describe(err)))

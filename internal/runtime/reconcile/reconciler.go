@@ -57,6 +57,9 @@ type Options struct {
 	Poll, FullPlanInterval, DrainTimeout, AbsenceDelay time.Duration
 	Workers, MaxApplies                                int
 	Shard                                              queue.Shard
+
+	// SkipOwnerTags turns off the tags that name a resource's object.
+	SkipOwnerTags bool
 }
 
 // A Reconciler reconciles all objects of one provider, or one shard of them.

@@ -29,7 +29,7 @@ type snapshot struct {
 }
 
 func newSnapshot(t target, want desired, have observed, record state.Record, providerVersion string) (now snapshot, err error) {
-	if have.imported {
+	if have.imported || have.current != nil && t.resource.Upjet != nil {
 		want = want.named(t.resource, record.BoundName)
 	}
 	if have.current != nil && !have.tainted() {

@@ -60,8 +60,8 @@ func policiesOf(kind *cluster.ManagedKind, object *cluster.Managed) managed.Mana
 	return managed.NewLegacyManagementPoliciesResolver(true, object.Spec.ManagementPolicies, object.Spec.DeletionPolicy)
 }
 
-func (r *Reconciler) finder(t target, client *engine.Client) find.Finder {
-	return find.Finder{Importer: client, Resource: t.resource, Provider: r.Resolver.Provider}
+func (r *Reconciler) finder(t target, want desired, client *engine.Client) find.Finder {
+	return find.Finder{Importer: client, Resource: t.resource, Provider: r.Resolver.Provider, Arguments: want.Values, Settings: want.config.Plugin.Values}
 }
 
 // consentID returns the ID by which a person answers one question about this object.
