@@ -18,10 +18,15 @@ func newInitCommand() *cobra.Command {
 builds, and generates the Crossplane provider in it.
 
 It never overwrites a file of yours. Where DIR has a jetway.yaml, init follows that
-file, takes a new snapshot, and adds what is missing.`,
+file, takes a new snapshot, and adds what is missing.
+
+With --from-upjet, the project gets the API of an Upjet provider, and can take its
+place. The source, version and schema then come from that checkout, unless flags
+give them. None of its code is run.`,
 		Example: `  jetway init provider-random --source hashicorp/random
   jetway init provider-aws --source hashicorp/aws --version 6.46.0 --include 'aws_s3_*' --include 'aws_iam_*'
-  jetway init provider-tls --source hashicorp/tls --version 4.3.0 --schema schema.json`,
+  jetway init provider-tls --source hashicorp/tls --version 4.3.0 --schema schema.json
+  jetway init provider-vault --from-upjet ../upjet-provider-vault`,
 		Args: argCount(1, 1),
 	}
 	flags := cmd.Flags()
@@ -30,6 +35,7 @@ file, takes a new snapshot, and adds what is missing.`,
 	flags.StringVar(&opts.Module, "module", "", "the Go module's `path` (default: example.com/provider-NAME)")
 	flags.StringVar(&opts.APIGroup, "api-group", "", "the root API `group` (default: NAME.jetway.io)")
 	flags.StringSliceVar(&opts.Include, "include", nil, "generate only the types that match this `glob`; may be repeated")
+	flags.StringVar(&opts.FromUpjet, "from-upjet", "", "take the API from the checkout of an Upjet provider in this `folder`")
 	addSchemaFlags(cmd, &opts.SchemaFile, &opts.TerraformBinary, &opts.PluginDir)
 	format := addOutputFlag(cmd)
 
@@ -48,6 +54,9 @@ file, takes a new snapshot, and adds what is missing.`,
 		}
 		if printOutcome(out, report, notable(report.API), "upgrade --version "+report.Config.Terraform.Version); report.Refused {
 			return errFinding
+		}
+		if report.Upjet != nil {
+			fmt.Fprint(out, report.Upjet.Text())
 		}
 		fmt.Fprintf(out, "\nNext: `jetway dev %[1]s` runs the provider, and `jetway describe %[1]s` lists its kinds.\n", opts.Dir)
 		return nil

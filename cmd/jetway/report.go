@@ -8,6 +8,7 @@ import (
 
 	"github.com/jetway-io/jetway/internal/generator/compat"
 	"github.com/jetway-io/jetway/internal/tool/project"
+	"github.com/jetway-io/jetway/internal/tool/upjet"
 )
 
 func printJSON[T any](w io.Writer, value T) error {
@@ -41,10 +42,11 @@ func printReportJSON(w io.Writer, r *project.Report) error {
 		Version     string   `json:"version"`
 		Refused     bool     `json:"refused"`
 		apiReport
+		Upjet *upjet.Report `json:"upjet,omitempty"`
 	}{
 		r.Summary.Resources, r.Summary.DataSources, r.Summary.CRDs,
 		list(r.Changes.Added), list(r.Changes.Changed), list(r.Changes.Removed), list(r.Notes),
-		r.From, r.Config.Terraform.Version, r.Refused, newAPIReport(r.API),
+		r.From, r.Config.Terraform.Version, r.Refused, newAPIReport(r.API), r.Upjet,
 	})
 }
 

@@ -143,6 +143,8 @@ func (p location) hasKeys(f *lock.Field) bool {
 // compareSecrecy reports whether the two are still worth comparing.
 func compareSecrecy(p location, old, now *lock.Field) bool {
 	switch {
+	case now.Plain && !old.Sensitive:
+		p.add(Absorbed, SensitivityChanged, "has turned sensitive, and can be given as %s too", now.SecretRef)
 	case now.Sensitive && !old.Sensitive && now.SecretRef != "":
 		p.add(Breaking, SensitivityChanged, "has turned sensitive, and must now be given as %s", now.SecretRef).
 			fix("to keep it in plain, set %s", p.rule("sensitive: false"))

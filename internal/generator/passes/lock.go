@@ -199,7 +199,7 @@ func removedField(old *lock.Field, parent *model.Field) *model.Field {
 
 // KeepSecrets keeps sensitive what was published so, and lets no guess from a
 // name hide a published field. A mark in the schema does hide it.
-func KeepSecrets(_ *model.Provider, r *model.Resource) {
+func KeepSecrets(p *model.Provider, r *model.Resource) {
 	r.Root.Walk(func(f *model.Field) bool {
 		switch {
 		case f.Published == nil:
@@ -210,7 +210,9 @@ func KeepSecrets(_ *model.Provider, r *model.Resource) {
 			f.Secrecy, f.Exposed = "", true
 			r.Notef("%s is named like a secret, but stays in plain as it was published.", f.Path())
 		}
-		f.Plain = f.Published.Plain && f.Sensitive() && f.Input() && f.Rule.Plain == nil || f.Plain
+		// Upjet does not know write-only arguments, and publishes them like any other.
+		wasPlain := f.Published.Plain || p.Config.Upjet() && f.Source.WriteOnly && f.Published.InSpec() && !f.Published.Sensitive
+		f.Plain = f.Plain || wasPlain && f.Sensitive() && f.Input() && f.Rule.Plain == nil
 		return true
 	})
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/jetway-io/jetway/internal/tf/schema"
 	"github.com/jetway-io/jetway/internal/tool/atomicfile"
 	"github.com/jetway-io/jetway/internal/tool/controlplane"
+	"github.com/jetway-io/jetway/internal/tool/upjet"
 )
 
 // unknownVersion stands in jetway.yaml when a schema file comes with no version.
@@ -31,6 +32,8 @@ type InitOptions struct {
 	Module     string
 	APIGroup   string
 	Include    []string
+	// FromUpjet is the folder of an Upjet provider whose API the project is to have, or empty.
+	FromUpjet string
 
 	TerraformBinary string
 	PluginDir       string
@@ -43,6 +46,11 @@ type InitOptions struct {
 // also completes a project that starts from that file alone.
 func Init(ctx context.Context, opts InitOptions) (*Report, error) {
 	in := &initializer{opts: opts}
+	if opts.FromUpjet != "" {
+		if err := in.openCheckout(); err != nil {
+			return nil, err
+		}
+	}
 	if err := in.resolveProvider(); err != nil {
 		return nil, err
 	}
@@ -71,6 +79,11 @@ type initializer struct {
 	schema   *schema.Provider
 	fetched  lock.Checksums
 	notes    []string
+
+	// The rest are set with FromUpjet. assumedVersion serves a schema file that does not say its own.
+	checkout       *upjet.Checkout
+	upjet          *upjet.Project
+	assumedVersion string
 }
 
 func (in *initializer) notef(format string, args ...any) {
@@ -150,7 +163,7 @@ func (in *initializer) loadSchema(ctx context.Context) (err error) {
 	}
 	// The snapshot is the same whichever CLI and registry it came through.
 	in.schema.Address = in.address.Name()
-	if in.version = cmp.Or(in.version, unknownVersion); in.version == unknownVersion {
+	if in.version = cmp.Or(in.version, in.assumedVersion, unknownVersion); in.version == unknownVersion {
 		in.notef("%s does not say which release it describes. Set terraform.version in %s before you run the provider.",
 			in.opts.SchemaFile, config.FileName)
 	} else {
@@ -212,7 +225,7 @@ func (in *initializer) askPlugin(ctx context.Context) error {
 }
 
 func (in *initializer) generate(ctx context.Context) (*Report, error) {
-	cfg, configText, err := in.config()
+	cfg, configText, err := in.config(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -234,11 +247,15 @@ func (in *initializer) generate(ctx context.Context) (*Report, error) {
 
 	project := &Project{dir: in.opts.Dir, config: cfg, schema: in.schema, fetched: in.fetched}
 	if in.existing == nil {
-		project.firstSnapshot = snapshot
+		project.newFiles = map[string][]byte{filepath.Join(in.opts.Dir, snapshotName): snapshot}
+	}
+	if in.upjet != nil {
+		path := filepath.Join(in.opts.Dir, config.DescriptionsName)
+		project.newFiles[path], scaffolded[path] = cfg.Descriptions, cfg.Descriptions
 	}
 
 	// Nothing is on disk before this point.
-	report, err := project.write(ctx, mod, Options{Progress: in.opts.Progress})
+	report, err := project.write(ctx, mod, Options{Progress: in.opts.Progress, AcceptBreaking: in.upjet != nil})
 	if err != nil || report.Refused {
 		return report, err
 	}
@@ -254,7 +271,12 @@ func (in *initializer) generate(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 	report.Notes = append(in.notes, report.Notes...)
-	return report, nil
+	if in.upjet != nil {
+		// The lock that was made from the checkout is only a draft, and the CRDs are the judge.
+		report.API = nil
+		report.Upjet, err = in.upjet.Report(ctx, cfg.Output)
+	}
+	return report, err
 }
 
 // module returns the Go module for the generated code, and whether it needs saving.

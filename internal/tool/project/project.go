@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,7 @@ import (
 	"github.com/jetway-io/jetway/internal/generator/lock"
 	"github.com/jetway-io/jetway/internal/tf/schema"
 	"github.com/jetway-io/jetway/internal/tool/atomicfile"
+	"github.com/jetway-io/jetway/internal/tool/upjet"
 )
 
 // Project is a jetway.yaml with its schema.
@@ -24,8 +26,8 @@ type Project struct {
 	dir    string
 	config *config.Config
 	schema *schema.Provider
-	// firstSnapshot is set for a new project, whose snapshot is yet to be written.
-	firstSnapshot []byte
+	// newFiles is set for a new project. It holds, by path, the inputs that are yet to be written.
+	newFiles map[string][]byte
 	// fetched holds the checksum of the plugin that this run took the schema from, if any.
 	fetched lock.Checksums
 }
@@ -54,6 +56,9 @@ type Report struct {
 	Refused bool
 	// From is the release of the Terraform provider that the lock was written for.
 	From string
+
+	// Upjet is set for a project that was just made from an Upjet provider.
+	Upjet *upjet.Report
 
 	// Notes are for the author to read.
 	Notes []string
@@ -142,11 +147,9 @@ func (p *Project) write(ctx context.Context, mod *module, opts Options) (*Report
 	if report.Refused {
 		return report, nil
 	}
-	if p.config.Lock == nil {
+	if p.config.Lock == nil || p.newFiles != nil {
 		others := map[string][]byte{filepath.Join(p.dir, config.LockName): planned.out.Lock}
-		if p.firstSnapshot != nil {
-			others[filepath.Join(p.dir, snapshotName)] = p.firstSnapshot
-		}
+		maps.Copy(others, p.newFiles)
 		if err := p.refuseForeign(planned, others); err != nil {
 			return nil, err
 		}

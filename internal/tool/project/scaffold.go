@@ -2,6 +2,7 @@ package project
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"go/build"
 	"io/fs"
@@ -48,9 +49,11 @@ func render(name string, data scaffoldData) ([]byte, error) {
 }
 
 // config returns the existing configuration, or a new one with its text.
-func (in *initializer) config() (*config.Config, []byte, error) {
+func (in *initializer) config(ctx context.Context) (*config.Config, []byte, error) {
 	if in.existing != nil {
 		return in.existing, nil, nil
+	} else if in.checkout != nil {
+		return in.upjetConfig(ctx)
 	}
 	types := slices.Concat(slices.Sorted(maps.Keys(in.schema.Resources)), slices.Sorted(maps.Keys(in.schema.DataSources)))
 	data := scaffoldData{

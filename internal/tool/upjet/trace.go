@@ -1,0 +1,113 @@
+package upjet
+
+import (
+	"go/ast"
+	"slices"
+)
+
+// A trace is what a function may do, whichever branches it takes.
+type trace struct {
+	// results are the distinct first results, without those that go with an error or are empty.
+	results []symbol
+	// stores are the assignments to items of maps.
+	stores []store
+	scope  *scope
+}
+
+type store struct{ key, value symbol }
+
+// trace reads a function from top to bottom. It skips a branch whose condition is
+// known to be false, and takes every other once.
+func (e *evaluator) trace(f closure, args ...symbol) trace {
+	t := trace{scope: bind(f, args)}
+	e.follow(f.Body, &t)
+	return t
+}
+
+// bind returns the scope of a function's body.
+func bind(f closure, args []symbol) *scope {
+	s, i := f.scope.inner(), 0
+	for _, parameter := range f.Type.Params.List {
+		_, variadic := parameter.Type.(*ast.Ellipsis)
+		for _, name := range parameter.Names {
+			if s.names[name.Name] = unknown; i < len(args) && !variadic {
+				s.names[name.Name] = args[i]
+			}
+			i++
+		}
+	}
+	return s
+}
+
+func (e *evaluator) follow(body ast.Node, t *trace) {
+	ast.Inspect(body, func(node ast.Node) bool {
+		switch n := node.(type) {
+		case *ast.IfStmt:
+			return e.branch(n, t)
+		case *ast.RangeStmt:
+			for _, variable := range []ast.Expr{n.Key, n.Value} {
+				e.assign(variable, unknown, t)
+			}
+		case *ast.AssignStmt:
+			for i, target := range n.Lhs {
+				var value symbol = unknown
+				if i < len(n.Rhs) {
+					value = e.eval(n.Rhs[i], t.scope)
+				}
+				e.assign(target, value, t)
+			}
+			return false
+		case *ast.ReturnStmt:
+			e.result(n, t)
+			return false
+		case ast.Expr:
+			return false
+		}
+		return true
+	})
+}
+
+// branch follows an if statement whose condition is known, and reports whether it is not.
+func (e *evaluator) branch(n *ast.IfStmt, t *trace) (undecided bool) {
+	holds, known := e.eval(n.Cond, t.scope).(flag)
+	switch {
+	case !known || n.Init != nil:
+		return true
+	case bool(holds):
+		e.follow(n.Body, t)
+	case n.Else != nil:
+		e.follow(n.Else, t)
+	}
+	return false
+}
+
+func (e *evaluator) assign(target ast.Expr, value symbol, t *trace) {
+	switch x := target.(type) {
+	case *ast.Ident:
+		// A default for an argument that is not set says less than the argument does.
+		_, wasArgument := pathOf(t.scope.names[x.Name])
+		if _, isConstant := constant(value); !wasArgument || !isConstant {
+			t.scope.names[x.Name] = value
+		}
+	case *ast.IndexExpr:
+		t.stores = append(t.stores, store{e.eval(x.Index, t.scope), value})
+	case *ast.SelectorExpr:
+		if name, ok := x.X.(*ast.Ident); ok {
+			if n, isNaming := t.scope.local(name.Name).(naming); isNaming {
+				t.scope.names[name.Name] = e.setNaming(n, x.Sel.Name, value)
+			}
+		}
+	}
+}
+
+func (e *evaluator) result(n *ast.ReturnStmt, t *trace) {
+	if len(n.Results) == 0 {
+		return
+	}
+	if last, ok := n.Results[len(n.Results)-1].(*ast.Ident); len(n.Results) > 1 && (!ok || last.Name != "nil") {
+		return
+	}
+	if value := e.eval(n.Results[0], t.scope); value != text("") && !slices.Contains(t.results, value) {
+		t.results = append(t.results, value)
+	}
+}
