@@ -52,6 +52,8 @@ type Record struct {
 	Unmatched bool `json:"unmatched,omitempty"`
 	// Detached is set if the object went with its CRD, and the next of its name may take over.
 	Detached bool `json:"detached,omitempty"`
+	// Upjet is nil unless the object has come from an Upjet provider, or has been marked for one.
+	Upjet *Handover `json:"upjet,omitempty"`
 
 	// Via holds the digests of the last few configurations through which the
 	// resource was reached, newest last. Place stands for where the newest leads.
@@ -188,7 +190,9 @@ type WriteOnly struct {
 }
 
 // Empty reports whether the record stands for no external resource, not even a possible one.
-func (r Record) Empty() bool { return r.Instance == nil && r.Creating == nil && r.Claim == "" }
+func (r Record) Empty() bool {
+	return r.Instance == nil && r.Creating == nil && r.Claim == "" && !r.Handover().Unread
+}
 
 // SameResource reports whether nothing tells two instances apart as resources.
 func SameResource(a, b *tf.Instance) bool {

@@ -10,7 +10,7 @@ import (
 )
 
 // A Transition is one named change of a [Record]. Those of a resource's life are in
-// this file, and those that weigh what is known of it in evidence.go.
+// this file, those that weigh what is known of it in evidence.go, and those that take it from Upjet in handover.go.
 //
 // Records share what they point to, so a transition replaces such a value and
 // never changes it in place.
@@ -177,6 +177,7 @@ func Settled(s Settlement) Transition {
 		}
 		r.Instance = new(*r.Instance)
 		r.Instance.Tainted = false
+		reviewed(r)
 		r.Settled, r.Attempt, r.Replacing, r.Replaced, r.Unmatched = &s.Baseline, nil, "", "", false
 		r.WriteOnly, r.SecretPatterns, r.References = s.WriteOnly, s.SecretPatterns, s.References
 		if s.AnnotatedName == r.ExternalName {
@@ -205,8 +206,8 @@ type Change struct {
 	Config ConfigRef
 	// Via is the digest of that config.
 	Via string
-	// Creates is set for a plain create, and Replaces for a replacement.
-	Creates, Replaces bool
+	// Creates is set for a plain create, Replaces for a replacement, and Deletes for a deletion.
+	Creates, Replaces, Deletes bool
 	// Difference stands for what forces the replacement.
 	Difference string
 }
@@ -224,7 +225,9 @@ func setInstance(r *Record, c Change, current *tf.Instance) {
 func Calling(c Change, current *tf.Instance, intent *Intent) Transition {
 	return Transition{func(r *Record) {
 		setInstance(r, c, current)
-		reach(r, c.Via)
+		if reach(r, c.Via); !c.Deletes {
+			reviewed(r)
+		}
 		if r.Creating, r.Config = intent, c.Config; c.Replaces {
 			r.Replacing = c.Inputs
 		}

@@ -118,7 +118,7 @@ func (b *Binding) Annotate(ctx context.Context) error {
 			return // It came during this reconcile, perhaps with another resource's spec. The next one judges it.
 		}
 		m.Annotations[apis.AnnotationStateID] = r.ID
-		if name := m.Annotations[meta.AnnotationKeyExternalName]; r.Instance == nil || name != "" && name != r.FormerExternalName {
+		if name := m.Annotations[meta.AnnotationKeyExternalName]; r.Instance == nil || r.Handover().Unread || name != "" && name != r.FormerExternalName {
 			return
 		}
 		if m.Annotations[meta.AnnotationKeyExternalName] = r.ExternalName; r.ExternalName == "" || r.NameHidden {

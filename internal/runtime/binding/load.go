@@ -35,8 +35,8 @@ func (w ClaimWatch) see(stored *state.Stored, now time.Time) ClaimWatch {
 func (w ClaimWatch) Live() bool { return w.version != "" && time.Since(w.since) <= state.ClaimTimeout }
 
 // Load finds the object's state, and fails unless that is the object's own. It
-// takes the watch that its last call returned.
-func (b *Binding) Load(ctx context.Context, watch ClaimWatch) (Ownership, ClaimWatch, error) {
+// takes the watch that its last call returned. fromUpjet is set if an Upjet provider has had the object.
+func (b *Binding) Load(ctx context.Context, watch ClaimWatch, fromUpjet bool) (Ownership, ClaimWatch, error) {
 	load := b.store.Load
 	if watch.version != "" {
 		load = b.store.Reload
@@ -50,6 +50,11 @@ func (b *Binding) Load(ctx context.Context, watch ClaimWatch) (Ownership, ClaimW
 	}
 	id, uid := b.found.Annotations[apis.AnnotationStateID], string(b.found.UID)
 	owner := ownership(stored, id, uid)
+	if owner == Foreign && fromUpjet && id == "" {
+		// Upjet has deleted the earlier object, and knows nothing of state Secrets.
+		b.stored = *stored
+		return Abandoned, ClaimWatch{}, b.write(ctx, state.Succeeded(state.NewID(), uid))
+	}
 	switch owner {
 	case Unbound, Lost:
 		b.lost = owner == Lost

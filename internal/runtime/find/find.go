@@ -25,7 +25,7 @@ type Importer interface {
 	IdentityAttributes() (required, optional []string)
 	Import(context.Context, tf.Query) (*engine.Observation, error)
 	CheckImport(context.Context, tf.Query) error
-	Read(ctx context.Context, values tf.Object, private []byte) (*engine.Observation, error)
+	Read(context.Context, tf.Object) (*engine.Observation, error)
 	List(ctx context.Context, arguments map[string]string, withValues bool, visit func(engine.Listed) bool) error
 }
 

@@ -38,6 +38,11 @@ func (i *importer) CheckImport(ctx context.Context, q tf.Query) error {
 	return err
 }
 
+func (i *importer) Read(ctx context.Context, values tf.Object) (*engine.Observation, error) {
+	id, _ := values["id"].(string)
+	return i.Import(ctx, tf.Query{Name: "read " + id})
+}
+
 func (*importer) List(context.Context, map[string]string, bool, func(engine.Listed) bool) error {
 	return engine.ErrNotListable
 }

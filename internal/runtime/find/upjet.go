@@ -41,7 +41,7 @@ func (f Finder) direct(name string, arguments tf.Object) tf.Query {
 func (f Finder) read(ctx context.Context, q tf.Query) (*engine.Observation, error) {
 	attributes := map[string]string{"id": q.ImportID, q.NameField: q.Name}
 	maps.Copy(attributes, q.Scope)
-	return f.Importer.Read(ctx, convert.AsState(f.Resource.Root, f.Arguments, attributes), nil)
+	return f.Importer.Read(ctx, convert.AsState(f.Resource.Root, f.Arguments, attributes))
 }
 
 // forUpjet is [Finder.For] for a type whose identity does not follow from the arguments, and that

@@ -32,7 +32,7 @@ type Publisher struct {
 	Object *cluster.Managed
 	// Store is nil if the details go to a Secret.
 	Store *connection.Destination
-	// Recovered is set if the resource was imported in place of lost state. Its
+	// Recovered is set if the resource was imported in place of lost state, or may come from Upjet. Its
 	// connection Secret may then hold the last copy of a secret.
 	Recovered bool
 }
@@ -47,10 +47,25 @@ func (p Publisher) Check(ctx context.Context) (err error) {
 	return err
 }
 
+// Published returns what the object's connection Secret holds now.
+func (p Publisher) Published(ctx context.Context) (map[string][]byte, error) {
+	_, secret, err := p.secret(ctx)
+	if _, notOurs := problem.As(err); notOurs {
+		return nil, nil // The write reports that.
+	} else if secret == nil {
+		return nil, err
+	}
+	return secret.Data, nil
+}
+
 // Details returns the connection details of a resource with the given values.
 // Only the author's hook can make it fail.
 func (p Publisher) Details(ctx context.Context, r *descriptor.Resource, values tf.Object) (map[string][]byte, error) {
-	details := convert.ConnectionDetails(r.Root, values)
+	attributes := convert.ConnectionDetails
+	if r.Upjet != nil {
+		attributes = convert.UpjetDetails
+	}
+	details := attributes(r.Root, values)
 	maps.Copy(details, convert.AliasedDetails(r, values))
 	if p.Object.Spec.ConnectionSecret == nil || p.lacksSecrets(ctx, details) {
 		return details, nil

@@ -39,7 +39,7 @@ func (o observer) confirmAbsence(ctx context.Context, have observed) *status.Out
 	a := absence{
 		lasted: o.memory.missing.lasted(), delay: o.reconciler.AbsenceDelay,
 		configChanged: len(via) > 0 && !slices.Contains(via, o.want.config.Digest), approved: o.approved(),
-		namesake: have.current != nil && o.namesake(have),
+		namesake: have.current != nil && o.namesake(have), unseen: o.binding.Record().Upjet != nil && len(via) == 0,
 	}
 	// What we have destroyed is expected to go, however many there are.
 	if !a.approved && weigh(a) != tooSoon && !destroyedOnce(o.binding.Record()) {
@@ -56,6 +56,8 @@ func (o observer) confirmAbsence(ctx context.Context, have observed) *status.Out
 			o.client.RenewIfStale(ctx, record.Instance)
 		}
 		return status.Skip().After(rereadAfter - a.lasted)
+	case awaitWitnesses:
+		return status.Progress(o.subject() + " is not found. Waiting for other resources of its config, to tell a deletion from a fault").After(2 * time.Second)
 	case heldForConfig:
 		return o.hold(apis.ReasonConfigChanged, o.subject()+" is not found as it was, and its config has changed, so that may now lead to another place", "it is found again").After(retry)
 	case heldForMass:

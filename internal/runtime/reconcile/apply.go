@@ -53,7 +53,7 @@ func (r *Reconciler) newApplyRequest(now snapshot, p *proposal, plan *engine.Pla
 		annotatedName: b.AnnotatedName(), requestedName: b.RequestedName(),
 		change: state.Change{
 			Inputs: now.digests.Inputs, Config: now.want.config.ref(), Via: now.want.config.Digest,
-			Creates: plan.Action == engine.Create, Replaces: plan.Action == engine.Replace, Difference: p.forcing,
+			Creates: plan.Action == engine.Create, Replaces: plan.Action == engine.Replace, Deletes: plan.Action == engine.Delete, Difference: p.forcing,
 		},
 		paths: p.paths(), plan: plan, client: client, finder: r.finder(now.target, now.want, client), claim: b.NewClaim(now.log()),
 	}

@@ -77,7 +77,7 @@ func (r *Reconciler) converge(ctx context.Context, now snapshot, client *engine.
 			return result{outcome: now.stopOn(err)}
 		}
 		if published {
-			s.Set(xpv2.Available())
+			s.Set(now.available())
 		}
 		reportInSync(m, s)
 		return result{outcome: now.unsent()}

@@ -23,6 +23,8 @@ type facts struct {
 	tainted  bool
 	// unmatched is set for an adopted resource that has never fitted the spec.
 	unmatched bool
+	// unreviewed is set for a resource from Upjet that has not yet fitted the spec.
+	unreviewed bool
 	// futile is set if the last replacement was to close the same difference.
 	futile bool
 	// drift is nil unless a change from outside keeps coming back.
@@ -50,6 +52,8 @@ const (
 	// holdReplacement and holdApproval: a person has to permit the plan.
 	holdReplacement
 	holdApproval
+	// holdTakeover: a person has to see what the first change after Upjet would do.
+	holdTakeover
 	// holdFutile: the same replacement has not helped before.
 	holdFutile
 	// backOff: the same change failed, or did not last, too recently.
@@ -74,6 +78,8 @@ func decide(f facts) (verdict, time.Duration) {
 		return reportOnly, 0
 	case f.action == engine.Replace && (!f.mayCreate || !f.mayDelete):
 		return cannotReplace, 0
+	case f.unreviewed && f.action != engine.Delete && !f.approved:
+		return holdTakeover, 0
 	case f.action == engine.Replace && f.futile && !f.approved:
 		return holdFutile, 0
 	case f.action == engine.Replace && (f.lifecycle.Replace != apis.ReplaceAllow || f.unmatched) && !f.approved:
@@ -106,6 +112,10 @@ func outcomeOf(v verdict, wait time.Duration, p *proposal, f facts) *status.Outc
 	case v == cannotReplace:
 		return status.Failure(apis.ReasonReplacementRequired,
 			"Changing %s takes a replacement, for which the management policies must allow Create and Delete. Nothing was changed.", p.paths())
+	case v == holdTakeover:
+		return status.Failure(apis.ReasonApprovalRequired,
+			"The object comes from an Upjet provider, and its first plan is to %s %s. Nothing was changed. Correct the spec or, to apply status.plan, set the annotation %s=%s",
+			p.action, takeoverSubject(p), apis.AnnotationApprove, p.summary.ID)
 	case v == holdFutile:
 		return status.Failure(apis.ReasonNotConverging,
 			"The external resource still differs in %s after being replaced, so it is not replaced again. Write the value as the outside system "+
@@ -132,6 +142,13 @@ func outcomeOf(v verdict, wait time.Duration, p *proposal, f facts) *status.Outc
 		return recurringDrift(f.drift).After(wait)
 	}
 	return status.Progress(progressWords[p.action] + " the external resource").After(wait)
+}
+
+func takeoverSubject(p *proposal) string {
+	if p.action == engine.Create {
+		return "the external resource"
+	}
+	return "the external resource, which differs in " + p.paths()
 }
 
 var progressWords = map[engine.Action]string{engine.Create: "Creating", engine.Update: "Updating", engine.Replace: "Replacing", engine.Delete: "Deleting"}

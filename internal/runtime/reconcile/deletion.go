@@ -45,7 +45,7 @@ func (r *Reconciler) finalize(ctx context.Context, t target, b *binding.Binding,
 
 	// A resource is destroyed through the config that it was made with.
 	ref := t.object.Spec.ProviderConfigRef
-	if record := b.Record(); !record.Empty() {
+	if record := b.Record(); !record.Empty() && !record.Handover().Unread {
 		ref = xpv2.ProviderConfigReference{Kind: record.Config.Kind, Name: record.Config.Name}
 	}
 	config, stop := r.resolveConfig(ctx, t, ref)
@@ -175,6 +175,10 @@ func (r *Reconciler) releaseIfUnmanaged(ctx context.Context, t target, b *bindin
 			if !stop.Is(apis.ReasonStateConflict) && (!orphan || !stop.Is(apis.ReasonStateUnreadable)) {
 				return stop
 			}
+		} else if !orphan {
+			if stop := noteHandover(ctx, t, b, s); stop != nil {
+				return stop
+			}
 		}
 	}
 	record := b.Record()
@@ -202,6 +206,8 @@ func (r *Reconciler) orphan(ctx context.Context, t target, b *binding.Binding, c
 	case released.Kind != status.Skipped:
 	case record.Instance != nil:
 		s.Event(status.EventOrphaned, "Left the external resource %q in place", record.ExternalName)
+	case id != "" && t.kind.Mode == tf.Managed && (record.Handover().Unread || t.fromUpjet()):
+		s.Event(status.EventOrphaned, "Left the external resource %q in place", cmp.Or(b.AnnotatedName(), id))
 	case !b.Saved() && id != "" && t.kind.Mode == tf.Managed:
 		s.Warn(status.EventOrphaned, fmt.Sprintf("Left the external resource %q in place, since the object has no state of it", id))
 	}
@@ -252,7 +258,7 @@ func (r *Reconciler) destroy(ctx context.Context, now snapshot, client *engine.C
 // updateFirst prepares an update, if one is due, of a resource whose deletion has
 // failed. That is how a user turns off its deletion protection.
 func (r *Reconciler) updateFirst(ctx context.Context, now snapshot, client *engine.Client, b *binding.Binding, m *memory) result {
-	if a := now.record.Attempt; a == nil || a.Error == "" || !strings.HasPrefix(a.Inputs, deletionPrefix) ||
+	if a := now.record.Attempt; a == nil || a.Error == "" || !strings.HasPrefix(a.Inputs, deletionPrefix) || now.record.Handover().Unreviewed ||
 		!now.policies.ShouldUpdate() || now.object.Spec.Lifecycle.Approval == apis.ApprovalManual || checkRequired(now.resource, now.want.Values) != nil {
 		return result{}
 	}

@@ -25,9 +25,9 @@ type observed struct {
 	// stored is the external resource as the state had it, and current as it is
 	// now. Each is nil where there is none.
 	stored, current *engine.Observation
-	// imported is set if this reconcile has adopted it, under the given name.
-	imported bool
-	name     string
+	// imported is set if this reconcile has adopted it, and inherited if it has taken it over from Upjet, under the given name.
+	imported, inherited bool
+	name                string
 	// staleStatus is set if the values in the status are those of no resource.
 	staleStatus bool
 	// warning is set if this reconcile has given the resource up as gone.
@@ -46,6 +46,9 @@ func (have observed) tainted() bool { return have.current != nil && have.current
 func (have observed) report(s *status.Draft) {
 	if have.imported {
 		s.Event(status.EventImported, "Imported the external resource %q", have.name)
+	}
+	if have.inherited {
+		s.Event(status.EventTakenOver, "Took over the external resource %q from the Upjet provider", have.name)
 	}
 	if have.warning != "" {
 		s.Warn(status.EventGone, have.warning)
@@ -73,6 +76,9 @@ func (r *Reconciler) observer(t target, want desired, client *engine.Client, b *
 }
 
 func (o observer) observe(ctx context.Context) (observed, *status.Outcome) {
+	if o.resource.Upjet != nil && o.binding.Record().Handover().Unread {
+		return o.takeOver(ctx)
+	}
 	have, stop := o.look(ctx)
 	if stop == nil && o.doubtful(have) {
 		if stop = o.confirmAbsence(ctx, have); stop != nil {
@@ -100,7 +106,8 @@ func (o observer) observe(ctx context.Context) (observed, *status.Outcome) {
 			"The annotation %s cannot change while the resource exists. Set it back to %q. To manage another resource, make another object.",
 			meta.AnnotationKeyExternalName, o.binding.Record().ExternalName)
 	}
-	if stop = o.reconciler.checkRivals(ctx, o.target, o.finder, o.binding.Record(), have.current.Values); stop != nil {
+	// Upjet lets two objects have one resource, and others may depend on either.
+	if stop = o.reconciler.checkRivals(ctx, o.target, o.finder, o.binding.Record(), have.current.Values); stop != nil && o.binding.Record().Upjet == nil {
 		stop = stop.WithReady(xpv2.Unavailable())
 	}
 	return have, stop

@@ -56,7 +56,7 @@ func (r *Reconciler) propose(ctx context.Context, now snapshot, client *engine.C
 	p := &proposal{basis: basis, at: time.Now()}
 	plan, err := client.Plan(ctx, engine.Request{
 		Body: convert.Body(now.resource.Root, now.want.Values), Secrets: now.resource.SecretArguments(),
-		Ignore: now.ignore, Prior: now.have.instance(), Repair: repair,
+		Ignore: now.ignore, Standing: now.standing(), Prior: now.have.instance(), Repair: repair,
 		// Any other plan is only a routine check.
 		Urgent:  now.record.Settled == nil || now.edited() || now.requested(),
 		Fragile: now.have.current == nil && r.finder(now.target, now.want, client).For(now.want.Values).Empty(),

@@ -21,7 +21,7 @@ func (r *Reconciler) publisher(t target, config providerConfig, recovered bool) 
 // publishObserved shows what was observed. A resource is Ready only once its
 // connection details are out, which a hook's failure prevents.
 func (r *Reconciler) publishObserved(ctx context.Context, now snapshot, s *status.Draft) (hookErr, err error) {
-	p := r.publisher(now.target, now.want.config, now.record.Recovered)
+	p := r.publisher(now.target, now.want.config, now.record.Recovered || now.resource.Upjet != nil && now.record.CreatedAt.IsZero())
 	if now.have.current == nil {
 		s.AtProvider = nil
 		if s.GetCondition(xpv2.TypeReady).Reason != xpv2.ReasonCreating || !now.policies.ShouldCreate() {
@@ -29,12 +29,16 @@ func (r *Reconciler) publishObserved(ctx context.Context, now snapshot, s *statu
 		}
 		return nil, p.Check(ctx) // Nothing is created whose secrets would have nowhere to go.
 	}
-	switch hookErr, err = publishValues(ctx, p, now.resource, now.have.current.Values, s); {
+	values := now.have.current.Values
+	if now.resource.Upjet != nil {
+		values = now.want.withoutOwnCompanions(values) // Upjet would update the resource to remove what the spec lacks.
+	}
+	switch hookErr, err = publishValues(ctx, p, now.resource, values, s); {
 	case err != nil:
 	case now.have.tainted():
 		s.Set(xpv2.Creating())
 	case hookErr == nil:
-		s.Set(xpv2.Available())
+		s.Set(now.available())
 	}
 	return hookErr, err
 }

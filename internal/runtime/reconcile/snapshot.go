@@ -35,10 +35,14 @@ func newSnapshot(t target, want desired, have observed, record state.Record, pro
 	if have.current != nil && !have.tainted() {
 		want = want.withholding(t.resource.Root, have.current.Values)
 	}
-	now = snapshot{target: t, want: want, have: have, record: record}
 	var values tf.Object
 	if have.current != nil {
-		if values = have.current.Values; len(t.resource.Volatile) > 0 {
+		values = have.current.Values
+	}
+	want = t.tagged(want, values, record)
+	now = snapshot{target: t, want: want, have: have, record: record}
+	if have.current != nil {
+		if len(t.resource.Volatile) > 0 {
 			now.digests.Observed = resolve.Digest(convert.Clone(values, t.resource.Volatile...))
 		} else {
 			now.digests.Observed = resolve.Digest(values)
@@ -103,17 +107,30 @@ func (now snapshot) facts(p *proposal) facts {
 	return facts{
 		action:    p.action,
 		mayCreate: now.policies.ShouldCreate(), mayUpdate: now.policies.ShouldUpdate(), mayDelete: now.policies.ShouldDelete(),
-		lifecycle: now.object.Spec.Lifecycle,
-		approved:  p.summary != nil && now.object.Annotations[apis.AnnotationApprove] == p.summary.ID,
-		resuming:  now.record.Replacing == now.digests.Inputs,
-		tainted:   now.have.tainted(),
-		unmatched: now.record.Unmatched,
-		futile:    p.forcing != "" && p.forcing == now.record.Replaced,
-		drift:     now.drift(),
-		attempt:   now.record.AttemptWith(now.digests.Inputs),
-		requested: now.requested(),
-		now:       now.began,
+		lifecycle:  now.object.Spec.Lifecycle,
+		approved:   p.summary != nil && now.object.Annotations[apis.AnnotationApprove] == p.summary.ID,
+		resuming:   now.record.Replacing == now.digests.Inputs,
+		tainted:    now.have.tainted(),
+		unmatched:  now.record.Unmatched,
+		unreviewed: now.record.Handover().Unreviewed,
+		futile:     p.forcing != "" && p.forcing == now.record.Replaced,
+		drift:      now.drift(),
+		attempt:    now.record.AttemptWith(now.digests.Inputs),
+		requested:  now.requested(),
+		now:        now.began,
 	}
+}
+
+// standing returns the arguments that are in effect, valid or not, or nil. Upjet validates nothing, and
+// copies what it reads into the spec, where two values may conflict or one may be out of range.
+func (now snapshot) standing() tf.Object {
+	switch {
+	case now.resource.Upjet == nil || now.record.Instance == nil:
+		return nil
+	case now.have.current == nil:
+		return convert.Standing(now.resource.Root, now.want.Values, decodeObject(now.record.Instance.Attributes))
+	}
+	return convert.Standing(now.resource.Root, now.want.Values, now.have.current.Values)
 }
 
 // drift returns the last change from outside if that keeps coming back, and else nil.

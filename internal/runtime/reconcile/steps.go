@@ -97,6 +97,9 @@ func (r *Reconciler) manage(ctx context.Context, t target, b *binding.Binding, m
 	if stop := load(ctx, t, b, m, s); stop != nil {
 		return result{outcome: stop}
 	}
+	if stop := noteHandover(ctx, t, b, s); stop != nil {
+		return result{outcome: stop}
+	}
 	if stop := t.stopOn(b.Annotate(ctx)); stop != nil {
 		return result{outcome: stop}
 	}
@@ -113,7 +116,8 @@ func (r *Reconciler) manage(ctx context.Context, t target, b *binding.Binding, m
 
 	o := r.observer(t, want, client, b, m)
 	have, stop := o.observe(ctx)
-	if have.report(s); stop != nil {
+	have.report(s)
+	if stop = cmp.Or(stop, t.stopOn(o.markCreate(ctx))); stop != nil {
 		return result{outcome: stop}
 	}
 	if stop := t.stopOn(o.revisit(ctx, have, s)); stop != nil {
@@ -196,7 +200,7 @@ func (r *Reconciler) lookUp(ctx context.Context, t target, b *binding.Binding, m
 
 // load finds the object's state, and makes sure that no other process is acting on it.
 func load(ctx context.Context, t target, b *binding.Binding, m *memory, s *status.Draft) *status.Outcome {
-	owner, watch, err := b.Load(ctx, m.claim)
+	owner, watch, err := b.Load(ctx, m.claim, t.fromUpjet())
 	m.claim = watch
 	t.secrets.AddPatterns(b.Record().SecretPatterns)
 	if b.Record().NameSecret {

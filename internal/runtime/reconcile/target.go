@@ -31,6 +31,8 @@ type target struct {
 	policies managed.ManagementPoliciesChecker
 	poll     time.Duration
 	began    time.Time
+	// skipOwnerTags is as in [Options].
+	skipOwnerTags bool
 
 	reader  *cluster.Reader
 	secrets *redact.Secrets
@@ -41,6 +43,7 @@ type target struct {
 // newTarget returns a target that can be reported on even when it fails.
 func (r *Reconciler) newTarget(kind *cluster.ManagedKind, object *cluster.Managed, reader *cluster.Reader) (t target, err error) {
 	t = target{kind: kind, key: kind.KeyOf(object), object: object, policies: policiesOf(kind, object), poll: r.Poll, began: time.Now(), reader: reader, contact: &contact{}, logger: r.Log}
+	t.skipOwnerTags = r.SkipOwnerTags
 	if own, ok := meta.GetPollInterval(object); ok {
 		t.poll = max(own, time.Second)
 	}

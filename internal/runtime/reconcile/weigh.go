@@ -17,6 +17,8 @@ import (
 const (
 	// rereadAfter is how long an absence must last before it is weighed at all.
 	rereadAfter = time.Second
+	// takeoverGrace is how long a resource from Upjet waits for another to be compared with.
+	takeoverGrace = 30 * time.Second
 	// maxWitnesses is how many other resources are read.
 	maxWitnesses = 12
 	// manyOthers is how many of them make an absence a mass absence, whatever else is found.
@@ -53,6 +55,8 @@ type absence struct {
 	configChanged bool
 	// namesake is set if something with its ID and other arguments was found.
 	namesake bool
+	// unseen is set if only Upjet has ever found it.
+	unseen bool
 	// approved is set if a person has released the config's hold.
 	approved  bool
 	witnesses []witness
@@ -86,6 +90,8 @@ const (
 	confirmed finding = iota
 	// tooSoon: read it again in a moment.
 	tooSoon
+	// awaitWitnesses: the others of its config may not have been taken over yet.
+	awaitWitnesses
 	// heldForConfig and heldForMass: neither create it nor forget it.
 	heldForConfig
 	heldForMass
@@ -99,6 +105,8 @@ func weigh(a absence) finding {
 		return confirmed
 	case a.lasted < rereadAfter:
 		return tooSoon
+	case a.unseen && len(a.witnesses) == 0 && a.lasted < min(a.delay, takeoverGrace):
+		return awaitWitnesses
 	case a.configChanged && (many || !vouched):
 		return heldForConfig
 	case many && a.lasted < a.delay:

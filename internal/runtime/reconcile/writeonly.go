@@ -159,6 +159,17 @@ func (want desired) delivering(root *descriptor.Type, deliveries []delivery) des
 	return want
 }
 
+// withoutOwnCompanions returns a resource's values without the companions that the runtime sets.
+func (want desired) withoutOwnCompanions(values tf.Object) tf.Object {
+	for _, d := range want.deliveries {
+		if d.companion != nil && !d.given && tf.Get(values, d.companion) != nil {
+			values, _ = convert.Clone(values).(tf.Object)
+			tf.Set(values, d.companion, nil)
+		}
+	}
+	return values
+}
+
 // reportUnsent names the values that are left behind if a plan finds nothing to do. It
 // returns nil if there are none but those that the user holds back.
 func reportUnsent(root *descriptor.Type, deliveries []delivery) *status.Outcome {

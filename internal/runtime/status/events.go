@@ -8,12 +8,13 @@ import (
 
 // Reasons of events. Where Crossplane has one for the same thing, it is used.
 const (
-	EventCreated  = "CreatedExternalResource"
-	EventUpdated  = "UpdatedExternalResource"
-	EventReplaced = "ReplacedExternalResource"
-	EventDeleted  = "DeletedExternalResource"
-	EventImported = "ImportedExternalResource"
-	EventOrphaned = "OrphanedExternalResource"
+	EventCreated   = "CreatedExternalResource"
+	EventUpdated   = "UpdatedExternalResource"
+	EventReplaced  = "ReplacedExternalResource"
+	EventDeleted   = "DeletedExternalResource"
+	EventImported  = "ImportedExternalResource"
+	EventTakenOver = "TookOverExternalResource"
+	EventOrphaned  = "OrphanedExternalResource"
 
 	EventCannotCreate  = "CannotCreateExternalResource"
 	EventCannotUpdate  = "CannotUpdateExternalResource"

@@ -18,8 +18,8 @@ func (c *Client) Assume(values tf.Object, private []byte) (*Observation, error) 
 }
 
 // Read reads the resource that such a state stands for. It returns nil if there is none.
-func (c *Client) Read(ctx context.Context, values tf.Object, private []byte) (*Observation, error) {
-	assumed, err := c.Assume(values, private)
+func (c *Client) Read(ctx context.Context, values tf.Object) (*Observation, error) {
+	assumed, err := c.Assume(values, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -38,6 +38,9 @@ type Request struct {
 	Secrets []string
 	// Ignore holds the entries of ignore_changes.
 	Ignore []string
+	// Standing, if set, holds arguments that are in effect whether they are valid or not.
+	// What the plugin's validation has against those too does not stop the plan.
+	Standing tf.Object
 	// Prior is the resource as just read, or nil if there is none.
 	Prior *tf.Instance
 	// Repair asks to mend a tainted resource in place, not to replace it.
@@ -77,7 +80,7 @@ func (c *Client) Plan(ctx context.Context, r Request) (_ *Plan, err error) {
 	if r.Urgent {
 		c.plugin = c.plugin.For(ctx, plugin.Work{Shape: c.shapeOf(r), Fragile: r.Fragile})
 	}
-	w, err := c.newWorkspace(ctx, body, prior, r.Urgent)
+	w, err := c.newWorkspace(ctx, body, r.Standing, prior, r.Urgent)
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +117,7 @@ func (c *Client) shapeOf(r Request) string {
 // PlanDelete prepares to destroy a resource, for which its state is enough.
 // The CLI runs only when the plan is applied.
 func (c *Client) PlanDelete(ctx context.Context, prior *tf.Instance) (*Plan, error) {
-	w, err := c.newWorkspace(ctx, nil, prior, true)
+	w, err := c.newWorkspace(ctx, nil, nil, prior, true)
 	if err != nil {
 		return nil, err
 	}

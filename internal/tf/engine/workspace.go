@@ -37,16 +37,18 @@ type workspace struct {
 	slot     *grant
 	proxy    *proxy.Proxy
 	reattach *tfexec.ReattachOption
+	// standing is as in [Request].
+	standing tf.Object
 }
 
 // newWorkspace waits for a slot and fills its folder. Without a body, the
 // configuration has no resource, so that applying it destroys prior.
-func (c *Client) newWorkspace(ctx context.Context, body tf.Object, prior *tf.Instance, urgent bool) (*workspace, error) {
+func (c *Client) newWorkspace(ctx context.Context, body, standing tf.Object, prior *tf.Instance, urgent bool) (*workspace, error) {
 	s, err := c.engine.slots.acquire(ctx, c.plugin.Owner(), urgent)
 	if err != nil {
 		return nil, err
 	}
-	w := &workspace{client: c, slot: s}
+	w := &workspace{client: c, slot: s, standing: standing}
 	if err := w.prepare(ctx, body, prior); err != nil {
 		w.close()
 		return nil, fmt.Errorf("cannot prepare a folder for the CLI: %w", err)
@@ -74,7 +76,7 @@ func (w *workspace) prepare(ctx context.Context, body tf.Object, prior *tf.Insta
 		}
 	}
 	socket := filepath.Join(dir, "socket")
-	if w.proxy, err = proxy.Serve(ctx, socket, forwarder{c, w.slot}, c.typ); err != nil {
+	if w.proxy, err = proxy.Serve(ctx, socket, forwarder{c, w.slot, w.standing}, c.typ); err != nil {
 		return err
 	}
 	// Without Test, the CLI would assume protocol 5 and kill the process afterwards.
@@ -90,15 +92,22 @@ func (w *workspace) prepare(ctx context.Context, body tf.Object, prior *tf.Insta
 
 // A forwarder makes the calls that a proxy passes on.
 type forwarder struct {
-	client *Client
-	slot   *grant
+	client   *Client
+	slot     *grant
+	standing tf.Object
 }
 
 func (f forwarder) Protocol() int { return f.client.plugin.Protocol() }
 
 func (f forwarder) Call(ctx context.Context, m protocol.Method, request, response any) error {
 	defer f.slot.awaitPlugin()()
-	return f.client.send(ctx, m, request, response)
+	err := f.client.send(ctx, m, request, response)
+	question, _ := request.(*protocol.Raw)
+	answer, _ := response.(*protocol.Raw)
+	if err != nil || m != protocol.ValidateResource || f.standing == nil || question == nil || answer == nil {
+		return err
+	}
+	return f.client.tolerate(ctx, f.standing, *question, answer)
 }
 
 func newCLI(ctx context.Context, executable, dir string) (*tfexec.Terraform, error) {
