@@ -19,6 +19,9 @@ const (
 	random     = "random"
 	postgresql = "postgresql"
 	hashiVault = "vault"
+	// These two inject faults too, and follow Upjet's conventions.
+	peer    = "peer"
+	fwUpjet = "fwupjet"
 )
 
 // ambient is a credential in the environment of every provider.
@@ -38,6 +41,8 @@ var (
 			testbed.PluginDir(&suite, "cyrilgdn/postgresql")
 		case hashiVault:
 			return testbed.Generate(&suite, name, testbed.PluginDir(&suite, "hashicorp/vault"), vaultProject)
+		case fwUpjet:
+			return testbed.Generate(&suite, name, faults.Mirror(&suite, fw), fwUpjetProject)
 		default:
 			return faults.Generate(&suite, name)
 		}

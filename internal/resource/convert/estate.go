@@ -136,8 +136,12 @@ func standing(t *descriptor.Type, v, current any) any {
 		out := tf.Object{}
 		for _, f := range t.Fields {
 			at := tf.Path{}.Member(f.Name)
-			if out[f.Name] = tf.Get(v, at); !f.WriteOnly {
-				out[f.Name] = standing(f.Type, out[f.Name], tf.Get(current, at))
+			member := tf.Get(v, at)
+			if !f.WriteOnly {
+				member = standing(f.Type, member, tf.Get(current, at))
+			}
+			if member != nil {
+				out[f.Name] = member
 			}
 		}
 		return out

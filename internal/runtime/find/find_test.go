@@ -190,3 +190,27 @@ func TestFingerprints(t *testing.T) {
 	f.Provider = resource("random")
 	same("a provider with no outside system", f.Fingerprint(Place{}, nil, rule), f.Fingerprint(Place{}, nil, rule), false)
 }
+
+func TestUpjetsNamesAreReadBeforeTheyAreImported(t *testing.T) {
+	for why, c := range map[string]struct {
+		id, answers string
+		want        bool
+	}{
+		"the id is made of the arguments":                 {"{{parent}}/{{external_name}}", "read p/n", true},
+		"a namesake under another parent is not imported": {"{{parent}}/{{external_name}}", "n", false},
+		"an id with an unknown part leaves the importer":  {"{{?}}/{{external_name}}", "n", true},
+	} {
+		r := resource("x", "id", "name", "parent")
+		r.NameField, r.Upjet = "name", &descriptor.Upjet{ID: c.id}
+		arguments := tf.Object{"name": "n", "parent": "p"}
+		f := Finder{Resource: r, Provider: resource("provider", "address"), Arguments: arguments, Importer: &importer{answer: func(name string, _ int) (tf.Object, error) {
+			if name == c.answers {
+				return arguments, nil
+			}
+			return nil, nil
+		}}}
+		found, err := f.Named(t.Context(), "n", arguments)
+		check.Must(t, err)
+		check.Equal(t, why, found != nil, c.want)
+	}
+}

@@ -14,6 +14,7 @@ func TestDecide(t *testing.T) {
 	manual := func(f *facts) { f.lifecycle.Approval = apis.ApprovalManual }
 	allow := func(f *facts) { f.lifecycle.Replace = apis.ReplaceAllow }
 	approved := func(f *facts) { f.approved = true }
+	unreviewed := func(f *facts) { f.unreviewed = true }
 	tried := func(count int, failure string) func(*facts) {
 		return func(f *facts) { f.attempt = &state.Attempt{Count: count, Error: failure, At: now} }
 	}
@@ -42,6 +43,12 @@ func TestDecide(t *testing.T) {
 		{"but not the second half of a replacement", engine.Create, with{manual, func(f *facts) { f.resuming = true }}, apply, 0},
 		{"which permits nothing else", engine.Update, with{manual, func(f *facts) { f.resuming = true }}, holdApproval, 0},
 		{"deleting the object is approval enough", engine.Delete, with{manual}, apply, 0},
+		{"the first change after Upjet waits", engine.Update, with{unreviewed}, holdTakeover, 0},
+		{"so does a create", engine.Create, with{unreviewed}, holdTakeover, 0},
+		{"and a replacement that is allowed", engine.Replace, with{unreviewed, allow}, holdTakeover, 0},
+		{"until it is approved", engine.Replace, with{unreviewed, approved}, apply, 0},
+		{"an observer from Upjet has nothing to approve", engine.Update, with{unreviewed, func(f *facts) { f.mayUpdate = false }}, reportOnly, 0},
+		{"nor has a resource that fits", engine.None, with{unreviewed}, inSync, 0},
 		{"a second apply follows at once", engine.Update, with{tried(1, "")}, apply, 0},
 		{"a third waits", engine.Update, with{tried(2, "")}, backOff, 30 * time.Second},
 		{"and never more than an hour", engine.Update, with{tried(1000, "")}, backOff, time.Hour},

@@ -34,6 +34,9 @@ func TestWeigh(t *testing.T) {
 		{"but one that fails holds nothing up", absence{lasted: minute, witnesses: ws{failed, otherKind}}, confirmed},
 		{"time settles a mass absence", absence{lasted: hour, witnesses: ws{lost, lost}}, confirmed},
 		{"so does a person", absence{approved: true, witnesses: ws{lost, lost}}, confirmed},
+		{"what only Upjet has seen waits for others to be taken over", absence{lasted: 29 * time.Second, unseen: true}, awaitWitnesses},
+		{"and is gone if they are found", absence{lasted: 2 * time.Second, unseen: true, witnesses: ws{found}}, confirmed},
+		{"or if there are none", absence{lasted: 31 * time.Second, unseen: true}, confirmed},
 
 		{"a changed config proves nothing", absence{lasted: hour, configChanged: true}, heldForConfig},
 		{"until it finds what the earlier one found", absence{lasted: minute, configChanged: true, witnesses: ws{found}}, confirmed},

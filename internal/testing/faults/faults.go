@@ -1,5 +1,5 @@
 // Package faults turns the fault-injecting Terraform providers in its subfolders,
-// sdk and fw, into Crossplane providers for tests to run.
+// sdk, fw and peer, into Crossplane providers for tests to run.
 package faults
 
 import (
