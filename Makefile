@@ -3,7 +3,7 @@
 TOOLS := $(CURDIR)/.tools
 
 # The build tags of the heavy suites. The linter and vet see all of them.
-TAGS := aws,chaos,corpus,dev,crossplane,scale,upgrade
+TAGS := aws,chaos,corpus,dev,crossplane,scale,upgrade,upjet
 
 # Extra flags for go test, such as TESTFLAGS='-v -run TestDrift'.
 TESTFLAGS ?=
@@ -18,7 +18,7 @@ export CHECKPOINT_DISABLE := 1
 # The linter's cache holds file paths. Shared by two checkouts, it reports one's files in the other.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/_build/lint-cache
 
-.PHONY: help demo generate test-unit test test-dev test-chaos test-corpus test-aws test-upgrade test-crossplane test-all bench check lint vet check-modules check-generated
+.PHONY: help demo generate test-unit test test-dev test-chaos test-corpus test-aws test-upgrade test-crossplane test-upjet test-all bench check lint vet check-modules check-generated
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -60,7 +60,12 @@ test-upgrade: tools-upgrade ## Upgrade across real releases of aws, helm and ran
 test-crossplane: tools-crossplane ## Install packages in real Crossplane, and compose on them
 	$(GOTEST) -timeout 60m -tags crossplane -v ./test/crossplane/... $(TESTFLAGS)
 
-test-all: test test-dev test-chaos test-corpus test-aws test-upgrade test-crossplane ## Run every suite
+# The suite has no network, so the Upjet provider's modules are fetched first.
+test-upjet: tools-crossplane ## Replace a real Upjet provider under real Crossplane, and go back
+	cd test/upjet && go mod download
+	$(GOTEST) -timeout 60m -tags crossplane,upjet -v -run TestUpjet ./test/crossplane/ $(TESTFLAGS)
+
+test-all: test test-dev test-chaos test-corpus test-aws test-upgrade test-crossplane test-upjet ## Run every suite
 
 bench: tools-test tools-aws tools-corpus ## Measure the generator and the runtime
 	cd test/bench && go run .

@@ -133,8 +133,14 @@ func (c *controlPlane) revision(t *testing.T, kind, name string) *testbed.Object
 // runProvider runs the Pod of a Provider's current revision, and waits until Crossplane calls it healthy.
 func (c *controlPlane) runProvider(t *testing.T, name string) *pod {
 	t.Helper()
+	return c.runProviderOf(t, name, strings.TrimPrefix(name, "provider-")+".m.jetway.io")
+}
+
+// runProviderOf is runProvider for a provider whose configs are in the given group.
+func (c *controlPlane) runProviderOf(t *testing.T, name, group string) *pod {
+	t.Helper()
 	labels := c.podLabels(t, name)
-	c.awaitRBAC(t, name, c.awaitPending(t, labels))
+	c.awaitRBAC(t, group, c.awaitPending(t, labels))
 	p := c.run(t, labels)
 	c.Object(t, pkgAPI, "Provider", "", name).Await("Healthy=True")
 	return p
@@ -142,13 +148,13 @@ func (c *controlPlane) runProvider(t *testing.T, name string) *pod {
 
 // awaitRBAC waits for Crossplane's grant, which can come after the Pod. A provider
 // would wait too, but then a refusal in its log would prove nothing.
-func (c *controlPlane) awaitRBAC(t *testing.T, provider string, p *corev1.Pod) {
+func (c *controlPlane) awaitRBAC(t *testing.T, group string, p *corev1.Pod) {
 	t.Helper()
-	testbed.Eventually(t, "the RBAC of "+provider, func() error {
+	testbed.Eventually(t, "the RBAC for "+group, func() error {
 		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
 			User: userOf(p.Namespace, p.Spec.ServiceAccountName),
 			ResourceAttributes: &authorizationv1.ResourceAttributes{
-				Verb: "list", Group: strings.TrimPrefix(provider, "provider-") + ".m.jetway.io", Resource: "providerconfigs",
+				Verb: "list", Group: group, Resource: "providerconfigs",
 			},
 		}}
 		check.Must(t, c.Client.Create(t.Context(), review))

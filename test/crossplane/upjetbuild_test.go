@@ -1,0 +1,116 @@
+//go:build crossplane && upjet
+
+package crossplane
+
+import (
+	"archive/tar"
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/google/go-containerregistry/pkg/crane"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
+
+	"github.com/jetway-io/jetway/internal/testing/check"
+	"github.com/jetway-io/jetway/internal/testing/testbed"
+)
+
+// generateUpjet makes a whole checkout of the provider in test/upjet, as its author's `make generate` would.
+func generateUpjet(t *testing.T, mirror string) (checkout string) {
+	checkout = testbed.Root("_build", "crossplane", "peer-upjet")
+	check.Must(t, os.RemoveAll(checkout))
+	check.Must(t, os.CopyFS(checkout, os.DirFS(testbed.Root("test", "upjet"))))
+	const faults = "internal/testing/faults/"
+	writeFiles(t, filepath.Join(checkout, "internal", "outside"), map[string]string{"client.go": read(t, faults+"outside/client.go")})
+	writeFiles(t, filepath.Join(checkout, "internal", "provider"), map[string]string{
+		"provider.go": strings.Replace(read(t, faults+"peer/provider/provider.go"), "github.com/jetway-io/jetway/"+faults, "example.org/provider-peer/internal/", 1),
+	})
+
+	tofu := testbed.Program(t, "tofu")
+	workspace := writeFiles(t, testbed.TempDir(t), map[string]string{
+		"main.tf.json": `{"terraform": {"required_providers": {"peer": {"source": "registry.terraform.io/jetway-io/peer"}}}}`,
+	})
+	testbed.Run(t, workspace, tofu, "init", "-plugin-dir="+mirror)
+	schema, err := exec.Command(tofu, "-chdir="+workspace, "providers", "schema", "-json").Output()
+	check.Must(t, err)
+	writeFiles(t, filepath.Join(checkout, "config"), map[string]string{"schema.json": string(schema)})
+
+	tools := testbed.Root("_build", "crossplane", "upjet-tools")
+	testbed.Compile(t, checkout, filepath.Join(tools, "goimports"), "golang.org/x/tools/cmd/goimports")
+	testbed.Compile(t, checkout, filepath.Join(tools, "controller-gen"), "sigs.k8s.io/controller-tools/cmd/controller-gen")
+	testbed.Compile(t, checkout, filepath.Join(tools, "generator"), "./cmd/generator")
+	runWith(t, checkout, "PATH="+tools+string(os.PathListSeparator)+os.Getenv("PATH"), filepath.Join(tools, "generator"))
+	testbed.Run(t, checkout, filepath.Join(tools, "controller-gen"), "object", "crd:allowDangerousTypes=true", "paths=./apis/...", "output:crd:artifacts:config=package/crds")
+	return checkout
+}
+
+// runWith is [testbed.Run] with one more variable.
+func runWith(t *testing.T, dir, variable, program string, args ...string) {
+	t.Helper()
+	cmd := exec.Command(program, args...)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), variable)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", cmd, err, out)
+	}
+}
+
+// publishUpjet builds a checkout, and pushes it as a package.
+func publishUpjet(t *testing.T, checkout string) release {
+	r := release{project: checkout, repository: registryAddress() + "/platform/provider-peer", tag: "v1.0.0"}
+	binary := filepath.Join(testbed.TempDir(t), "provider")
+	// These are the settings of `jetway package`, so the two share what they compile.
+	runWith(t, checkout, "CGO_ENABLED=0", "go", "build", "-buildvcs=false", "-trimpath", "-ldflags=-s -w", "-o", binary, "./cmd/provider")
+	program, err := os.ReadFile(binary)
+	check.Must(t, err)
+
+	crds, err := filepath.Glob(filepath.Join(checkout, "package", "crds", "*.yaml"))
+	check.Must(t, err)
+	var manifests []byte
+	for _, path := range append([]string{filepath.Join(checkout, "package", "crossplane.yaml")}, crds...) {
+		content, err := os.ReadFile(path) // Each CRD starts a document.
+		check.Must(t, err)
+		manifests = append(manifests, content...)
+	}
+
+	image, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{
+		OS: "linux", Architecture: runtime.GOARCH, Config: v1.Config{Entrypoint: []string{"/provider"}, User: "65532:65532"},
+	})
+	check.Must(t, err)
+	image, err = mutate.Append(image, mutate.Addendum{Layer: layerOf(t, "provider", program)},
+		mutate.Addendum{Layer: layerOf(t, "package.yaml", manifests), Annotations: map[string]string{"io.crossplane.xpkg": "base"}})
+	check.Must(t, err)
+	check.Must(t, crane.Push(image, r.String()))
+	return r
+}
+
+func layerOf(t *testing.T, name string, content []byte) v1.Layer {
+	var archive bytes.Buffer
+	w := tar.NewWriter(&archive)
+	check.Must(t, w.WriteHeader(&tar.Header{Name: name, Mode: 0o755, Size: int64(len(content))}))
+	_, err := w.Write(content)
+	check.Must(t, errors.Join(err, w.Close()))
+	layer, err := tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(archive.Bytes())), nil })
+	check.Must(t, err)
+	return layer
+}
+
+// publishSuccessor takes an Upjet checkout to the next release of its package, with nothing edited by hand.
+func publishSuccessor(t *testing.T, upjet release, mirror string) release {
+	r := release{project: testbed.Root("_build", "crossplane", "peer-jetway"), repository: upjet.repository, tag: "v2.0.0"}
+	check.Must(t, os.RemoveAll(r.project))
+	file := filepath.Join(testbed.TempDir(t), "provider.xpkg")
+	cli, plugins := "--terraform-binary="+testbed.Program(t, "tofu"), "--plugin-dir="+mirror
+	t.Log(testbed.Run(t, testbed.Root(), jetway(), "init", r.project, "--from-upjet="+upjet.project, cli, plugins))
+	testbed.Run(t, r.project, jetway(), "package", "--file="+file, "--base="+testbed.BaseImage(t), cli, plugins)
+	testbed.Run(t, r.project, jetway(), "push", file, r.String())
+	return r
+}
