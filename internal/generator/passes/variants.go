@@ -37,7 +37,7 @@ func vary(v *model.Variant, t *model.Type, parent *model.Field) *model.Type {
 	for _, members := range []*[]*model.Field{&out.Fields, &out.Removed} {
 		*members = slices.Clone(*members)
 		for i, f := range *members {
-			copies[f] = varyField(v, f, parent)
+			copies[f] = varyField(v, t, f, parent)
 			(*members)[i] = copies[f]
 		}
 	}
@@ -50,7 +50,7 @@ func vary(v *model.Variant, t *model.Type, parent *model.Field) *model.Type {
 	return out
 }
 
-func varyField(v *model.Variant, stored, parent *model.Field) *model.Field {
+func varyField(v *model.Variant, object *model.Type, stored, parent *model.Field) *model.Field {
 	f := new(*stored)
 	f.Parent = parent
 	// The field's own differences go before those of its members.
@@ -64,12 +64,13 @@ func varyField(v *model.Variant, stored, parent *model.Field) *model.Field {
 			continue
 		}
 		d := reshape(f, published.Type)
-		if published.JSON != f.JSON {
+		// A field that has since been given that name is in every version.
+		if !slices.ContainsFunc(object.Members(), func(other *model.Field) bool { return other.JSON == published.JSON }) {
 			d.Name = published.JSON
 		}
 		if d != (descriptor.Difference{}) {
 			d.Path = stored.APIPath()
-			v.Differences = slices.Insert(v.Differences, at, append([]descriptor.Difference{d}, rename(f, stored, published.JSON)...)...)
+			v.Differences = slices.Insert(v.Differences, at, append([]descriptor.Difference{d}, rename(f, stored, d.Name)...)...)
 		}
 	}
 	return f
@@ -102,7 +103,7 @@ func scalarKind(t lock.Type) descriptor.Kind {
 
 // rename renames f and the siblings that are named after it, and returns the differences of those.
 func rename(f, stored *model.Field, name string) (differences []descriptor.Difference) {
-	if name == f.JSON {
+	if name == "" {
 		return nil
 	}
 	siblings := []*string{&f.SecretRef}

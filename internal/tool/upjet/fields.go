@@ -85,13 +85,20 @@ func readFields(input, output props, goMembers members, terraform schema.Fields)
 	maps.Copy(both, output.Properties)
 	maps.Copy(both, input.Properties)
 	for _, name := range slices.Sorted(maps.Keys(both)) {
-		if siblings[name] {
-			continue
-		}
 		property, m := both[name], cmp.Or(goMembers[name], &goMember{})
 		stem, isSecret := strings.CutSuffix(name, "SecretRef")
 		if isSecret = isSecret && m.terraformName == ""; !isSecret {
 			stem = name
+		}
+		// Where an object has nothing to observe, Upjet repeats its siblings in the status.
+		if shown, ok := output.Properties[name]; ok && (isSecret || siblings[name]) {
+			all = append(all, &field{
+				name: strcase.ToSnake(name), json: name, shape: shapeOf(shown), inPlain: true,
+				fields: readFields(props{}, innermost(shown), nil, nil),
+			})
+		}
+		if siblings[name] {
+			continue
 		}
 		f := all.byJSON(stem)
 		if f == nil {
@@ -175,12 +182,14 @@ func (m merger) counterpart(f *field, first fields, prefix string) *field {
 	})
 }
 
-func (m merger) merge(first, others fields, prefix string) fields {
+func (m merger) merge(first, others fields, terraform schema.Fields, prefix string) fields {
 	paired := map[*field]bool{}
 	for _, other := range others {
 		f := cmp.Or(first.byJSON(other.json), first.byName(other.name))
 		if renamed := m.counterpart(other, first, prefix); f == nil && renamed != nil && others.byJSON(renamed.json) == nil {
-			f = renamed
+			if f = renamed; terraform.Get(f.name) == nil && terraform.Get(other.name) != nil {
+				f.name = other.name // Terraform has renamed it, and the first version keeps the old name.
+			}
 		} else if f == nil {
 			// A version that has both names can only be converted if every version has them.
 			if other.onlyEarlier, other.required = true, false; renamed != nil {
@@ -189,7 +198,7 @@ func (m merger) merge(first, others fields, prefix string) fields {
 			first, f = append(first, other), other
 		}
 		if paired[f] = true; f != other {
-			m.mergeField(f, other, prefix)
+			m.mergeField(f, other, terraform.Get(f.name), prefix)
 		}
 	}
 	for _, f := range first {
@@ -198,7 +207,7 @@ func (m merger) merge(first, others fields, prefix string) fields {
 	return first
 }
 
-func (m merger) mergeField(f, other *field, prefix string) {
+func (m merger) mergeField(f, other *field, terraform *schema.Field, prefix string) {
 	if other.json != f.json || other.shape != f.shape && f.inPlain && other.inPlain {
 		f.variants = append(f.variants, lock.Variant{Scope: string(m.version.scope), Version: m.version.name, JSON: other.json, Type: other.shape})
 	}
@@ -208,12 +217,12 @@ func (m merger) mergeField(f, other *field, prefix string) {
 	if f.secretRef == "" && other.json == f.json {
 		f.secretRef, f.secretList = other.secretRef, other.secretList
 	}
-	if other.json == f.json {
-		f.reference = cmp.Or(f.reference, other.reference)
+	if other.json == f.json && f.reference.target == "" {
+		f.reference = cmp.Or(other.reference, f.reference)
 	}
 	f.set = f.set && (other.set || !other.inSpec)
 	f.inSpec, f.inPlain, f.required = f.inSpec || other.inSpec, f.inPlain || other.inPlain, f.required && other.required
 	if f.shape.Leaf() == lock.Object {
-		f.fields = m.merge(f.fields, other.fields, prefix+f.json+".")
+		f.fields = m.merge(f.fields, other.fields, membersOf(terraform), prefix+f.json+".")
 	}
 }

@@ -57,9 +57,10 @@ func (m members) with(pkg *goPackage, s *ast.StructType, depth int) members {
 	if m == nil {
 		m = members{}
 	}
+	// apiNames holds those of the fields that are not passed to Terraform, by their name in Go.
 	apiNames := map[string]string{}
 	for _, field := range s.Fields.List {
-		if len(field.Names) == 1 {
+		if len(field.Names) == 1 && tagOf(field, "tf") == "-" {
 			apiNames[field.Names[0].Name] = tagOf(field, "json")
 		}
 	}
@@ -94,7 +95,8 @@ func referenceOf(field *ast.Field, apiNames map[string]string, dir string) goRef
 	} else {
 		r.ref = apiNames[cmp.Or(markers["refFieldName"], name+"Ref")]
 	}
-	if r.target == "" || r.ref == "" || r.selector == "" {
+	// Siblings without a target have a resolver that was written by hand.
+	if r.ref == "" || r.selector == "" {
 		return goReference{}
 	}
 	return r

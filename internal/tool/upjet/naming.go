@@ -3,6 +3,7 @@ package upjet
 import (
 	"go/ast"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -101,7 +102,7 @@ func (e *evaluator) setNaming(n naming, field string, value symbol, leading ...s
 		if f, ok := value.(closure); ok {
 			return e.trace(f, append(leading, args...)...)
 		}
-		return trace{results: []symbol{unknown}, stores: []store{{unknown, unknown}}}
+		return trace{results: []symbol{unknown}, stores: []store{{key: unknown, value: unknown}}}
 	}
 	switch {
 	case field == "DisableNameInitializer":
@@ -121,7 +122,7 @@ func (e *evaluator) setNaming(n naming, field string, value symbol, leading ...s
 			n.name = unknown
 		}
 	case field == "GetIDFn":
-		n.id = richest(traced(unknown, externalName, attributes, unknown).results, n.id)
+		n.id = oneForm(traced(unknown, externalName, attributes, unknown).results, n.id)
 	}
 	return n
 }
@@ -139,19 +140,23 @@ func nameArgument(stores []store) (field, prefix string, setsMore bool) {
 	return field, prefix, false
 }
 
-// richest returns the form that says most about an id. A function that only guards
-// another, which it returns the result of, leaves the form as it was.
-func richest(forms []symbol, earlier text) text {
-	best := unknown
-	for _, form := range forms {
-		if _, isStub := constant(form); !isStub && (best == unknown || len(textOf(form)) > len(best)) {
-			best = textOf(form)
-		}
+// oneForm returns the form of an id, if a function has only one besides stubs and the name alone.
+// A function that only guards another, which it returns the result of, leaves the form as it was.
+func oneForm(results []symbol, earlier text) text {
+	forms := slices.DeleteFunc(slices.Clone(results), func(form symbol) bool {
+		_, isStub := constant(form)
+		return isStub
+	})
+	if len(forms) > 1 {
+		forms = slices.DeleteFunc(forms, func(form symbol) bool { return form == externalName })
 	}
-	if best == unknown && earlier != externalName {
+	switch {
+	case len(forms) != 1:
+		return unknown
+	case textOf(forms[0]) == unknown && earlier != externalName:
 		return earlier
 	}
-	return best
+	return textOf(forms[0])
 }
 
 var (

@@ -30,7 +30,7 @@ func (r *reader) readResource(k *kind) (*lock.Resource, rule, descriptions.Resou
 	}
 	published := fieldsOf(k.versions[0], rr.terraform.Fields)
 	for _, v := range k.versions[1:] {
-		published = merger{v, r.settings.renames[k.terraformType]}.merge(published, fieldsOf(v, rr.terraform.Fields), "")
+		published = merger{v, r.settings.renames[k.terraformType]}.merge(published, fieldsOf(v, rr.terraform.Fields), rr.terraform.Fields, "")
 	}
 	rr.findAliases(published)
 	rr.rule.ExternalName = rr.externalName(published)
@@ -61,7 +61,8 @@ func (r *resourceReader) lose(what Gap, path string) {
 }
 
 // findAliases finds the fields that a provider has made up so that one argument can refer to several
-// kinds. They are declared in a call that is given the argument's path.
+// kinds. They are declared in a call that is given the argument's path, and
+// that either spells their names or takes a list of those that end in the argument's.
 func (r *resourceReader) findAliases(published fields) {
 	r.eachCall(r.configurators, func(call *ast.CallExpr, args []string) {
 		if len(args) == 0 {
@@ -75,8 +76,9 @@ func (r *resourceReader) findAliases(published fields) {
 			}
 		}
 		target := terraform.Get(names[len(names)-1])
-		for _, name := range stringsIn(call) {
-			if f := siblings.byName(name); f != nil && target != nil && f.reference.ref != "" && terraform.Get(name) == nil {
+		for _, f := range siblings {
+			if target != nil && f.reference.ref != "" && terraform.Get(f.name) == nil &&
+				(slices.Contains(stringsIn(call), f.name) || call.Ellipsis.IsValid() && strings.HasSuffix(f.name, "_"+target.Name)) {
 				f.aliasOf = target.Name
 			}
 		}
@@ -87,11 +89,12 @@ func (r *resourceReader) lockFields(published fields, terraform schema.Fields, p
 	for _, f := range published {
 		all = append(all, r.lockField(f, terraform.Get(f.name), prefix+f.name))
 	}
+	inSpec := prefix == "" || slices.ContainsFunc(published, func(f *field) bool { return f.inSpec })
 	for _, f := range terraform {
 		path, name := prefix+f.Name, fieldnaming.JSONField(f.Name)
 		sensitive := slices.Contains(r.kind.versions[0].sensitive, path)
 		supplied := prefix == "" && r.rule.ExternalName.Field == f.Name || published.find(func(alias *field) bool { return alias.aliasOf == f.Name }) != nil
-		if had := published.byName(f.Name); f.Required && !supplied && (had == nil || !had.inSpec) {
+		if had := published.byName(f.Name); f.Required && inSpec && !supplied && (had == nil || !had.inSpec) {
 			r.lose(NowRequired, path)
 		}
 		if (f.Required || sensitive) && all.ByName(f.Name) == nil && all.ByJSON(name) == nil {
@@ -177,11 +180,15 @@ func (r *resourceReader) readConfigurators() {
 }
 
 func (r *resourceReader) readConnectionKeys(function symbol) {
-	stores := []store{{unknown, unknown}}
+	stores := []store{{key: unknown, value: unknown}}
 	if f, ok := function.(closure); ok {
 		stores = r.trace(f, attributes).stores
 	}
 	for _, s := range stores {
+		// A function that serves several types tests for attributes that this one lacks.
+		if slices.ContainsFunc(s.guards, func(path string) bool { return !strings.Contains(path, ".") && r.terraform.Fields.Get(path) == nil }) {
+			continue
+		}
 		key, named := constant(s.key)
 		path, _ := pathOf(s.value)
 		if attribute, ok := attributePath(path, r.terraform.Fields); named && ok && r.rule.addKey(key, attribute) {

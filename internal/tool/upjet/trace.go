@@ -11,10 +11,16 @@ type trace struct {
 	results []symbol
 	// stores are the assignments to items of maps.
 	stores []store
+
 	scope  *scope
+	guards []string
 }
 
-type store struct{ key, value symbol }
+type store struct {
+	key, value symbol
+	// guards are the attributes that the if statements around the assignment test for.
+	guards []string
+}
 
 // trace reads a function from top to bottom. It skips a branch whose condition is
 // known to be false, and takes every other once.
@@ -43,7 +49,8 @@ func (e *evaluator) follow(body ast.Node, t *trace) {
 	ast.Inspect(body, func(node ast.Node) bool {
 		switch n := node.(type) {
 		case *ast.IfStmt:
-			return e.branch(n, t)
+			e.branch(n, t)
+			return false
 		case *ast.RangeStmt:
 			for _, variable := range []ast.Expr{n.Key, n.Value} {
 				e.assign(variable, unknown, t)
@@ -67,18 +74,23 @@ func (e *evaluator) follow(body ast.Node, t *trace) {
 	})
 }
 
-// branch follows an if statement whose condition is known, and reports whether it is not.
-func (e *evaluator) branch(n *ast.IfStmt, t *trace) (undecided bool) {
+func (e *evaluator) branch(n *ast.IfStmt, t *trace) {
+	outside := t.guards
+	if n.Init != nil {
+		if test, ok := n.Init.(*ast.AssignStmt); ok && typeName(n.Cond) != "" {
+			if path, ok := pathOf(e.eval(test.Rhs[0], t.scope)); ok {
+				t.guards = append(slices.Clip(outside), path)
+			}
+		}
+		e.follow(n.Init, t)
+	}
 	holds, known := e.eval(n.Cond, t.scope).(flag)
-	switch {
-	case !known || n.Init != nil:
-		return true
-	case bool(holds):
+	if !known || bool(holds) {
 		e.follow(n.Body, t)
-	case n.Else != nil:
+	}
+	if t.guards = outside; n.Else != nil && (!known || !bool(holds)) {
 		e.follow(n.Else, t)
 	}
-	return false
 }
 
 func (e *evaluator) assign(target ast.Expr, value symbol, t *trace) {
@@ -90,7 +102,7 @@ func (e *evaluator) assign(target ast.Expr, value symbol, t *trace) {
 			t.scope.names[x.Name] = value
 		}
 	case *ast.IndexExpr:
-		t.stores = append(t.stores, store{e.eval(x.Index, t.scope), value})
+		t.stores = append(t.stores, store{e.eval(x.Index, t.scope), value, t.guards})
 	case *ast.SelectorExpr:
 		if name, ok := x.X.(*ast.Ident); ok {
 			if n, isNaming := t.scope.local(name.Name).(naming); isNaming {
