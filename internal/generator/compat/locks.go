@@ -34,6 +34,8 @@ func Locks(before, after *lock.Lock) Changes {
 		whole.add(Breaking, ScopeChanged, "had the scope %s, and now has only %s kinds", before.Scope, after.Scope).fix("set api.scope to Both")
 	}
 
+	compareSpecs(&all, before, after)
+
 	type key struct{ first, second string }
 	byKind, byType := map[key]*lock.Resource{}, map[key]*lock.Resource{}
 	for _, r := range after.Resources {

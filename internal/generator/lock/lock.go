@@ -24,6 +24,8 @@ type Lock struct {
 	Header
 	Checksums Checksums
 	Resources []*Resource
+	// Spec holds the own fields of the provider configs, parents first.
+	Spec []SpecField
 }
 
 // A Header holds what jetway.yaml said about the API as a whole.

@@ -83,6 +83,8 @@ func (p *parser) line(indent int, words []string) {
 		p.lock.Source, p.lock.Version = words[1], words[2]
 	case first == checksumWord:
 		p.checksum(words)
+	case first == specWord:
+		p.specField(words)
 	case first == "api":
 		p.settings(words[1:], map[string]*string{
 			"group": &p.lock.Group, "namespacedGroup": &p.lock.NamespacedGroup, "conventions": &p.lock.Conventions,
