@@ -98,7 +98,7 @@ func (o observer) approved() bool {
 	if o.memory.found.After(since) {
 		since = o.memory.found
 	}
-	return o.reconciler.trust.approvedSince(o.kind.ConfigKey(o.key.Namespace, o.object.Spec.ProviderConfigRef), o.want.config.Digest, since)
+	return o.reconciler.trust.approvedSince(o.kind.ConfigKey(o.key.Namespace, o.object.Spec.ProviderConfigRef), o.want.config.HomeDigest(), since)
 }
 
 func (o observer) hold(reason xpv2.ConditionReason, what, until string) *status.Outcome {

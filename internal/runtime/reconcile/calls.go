@@ -31,7 +31,7 @@ type contact struct {
 func (r *Reconciler) connect(ctx context.Context, t target, config providerConfig, m *memory) (*engine.Client, *status.Outcome) {
 	synced := t.object.Status.GetCondition(xpv2.TypeSynced).Status
 	caller := health.Caller{
-		Key: t.key, Config: config.key, Digest: config.Digest, Poll: t.poll,
+		Key: t.key, Config: config.key, Digest: config.HomeDigest(), Poll: t.poll,
 		Healthy: synced == corev1.ConditionTrue && t.object.Is(xpv2.TypeReady) && !t.edited(),
 		// The last is a new resource that was waiting for another.
 		Urgent: t.edited() || t.requested() || synced == corev1.ConditionTrue && !t.object.Is(xpv2.TypeReady) && m.changes.since.IsZero() && m.reads.since.IsZero(),
@@ -64,7 +64,10 @@ func (r *Reconciler) connect(ctx context.Context, t target, config providerConfi
 		return nil, t.requeueSoon("Waiting for a process of the Terraform provider: all that --max-plugins allows, or this config's share of them, are busy")
 	case rejected:
 		message := problem.Describe(err, r.Resolver.Provider.Root, "spec.config")
-		r.health.Rejected(caller, err, t.secrets.Excerpt(message, status.MaxMessageLength))
+		// One resource's region is no reason to hold up the others of a config that works.
+		if terms.Variant == "" || !report.Configured {
+			r.health.Rejected(caller, err, t.secrets.Excerpt(message, status.MaxMessageLength))
+		}
 		return nil, status.Failure(apis.ReasonProviderConfigInvalid, "%s: %s", config.key, message)
 	case err != nil:
 		return nil, t.stopOn(err)

@@ -67,13 +67,21 @@ func (r *Reconciler) resolveConfig(ctx context.Context, t target, ref xpv2.Provi
 	if errors.Is(err, hook.ErrPending) {
 		return providerConfig{}, t.requeueSoon("Waiting for the provider's hook to complete " + key.String())
 	}
+	if err == nil {
+		config, err = r.Resolver.InRegion(config, t.kind, t.object)
+	}
+	return r.placed(key, config), t.stopOn(err)
+}
+
+func (r *Reconciler) placed(key cluster.Key, config resolve.Config) providerConfig {
 	place := find.PlaceOf(r.Resolver.Provider, config)
-	return providerConfig{key, config, place, resolve.Digest(place)}, t.stopOn(err)
+	return providerConfig{key, config, place, resolve.Digest(place)}
 }
 
 // resolveArguments returns as much as it could work out, even when it fails.
 func (r *Reconciler) resolveArguments(ctx context.Context, t target, config providerConfig, b *binding.Binding, s *status.Draft) (desired, error) {
 	inputs, err := r.Resolver.Inputs(ctx, t.reader, t.kind, t.object, config.Defaults)
+	inputs.Ignored = r.Resolver.WithoutRegion(inputs.Ignored)
 	want := desired{config: config, Inputs: inputs}
 	t.secrets.Add(inputs.Secrets...)
 	t.secrets.AddPatterns(inputs.SecretPatterns)

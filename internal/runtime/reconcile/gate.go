@@ -83,7 +83,7 @@ func (g *gate) stillWanted(ctx context.Context) bool {
 		return false
 	}
 	config, err := r.Resolver.ConfigFor(ctx, nil, g.want.config.key, t.key.Namespace)
-	return err == nil && config.Digest == g.want.config.Digest &&
+	return err == nil && config.Digest == g.want.config.HomeDigest() &&
 		(g.before == nil || r.checkRivals(ctx, t, g.finder, g.record, g.before.Values) == nil)
 }
 

@@ -131,7 +131,11 @@ func (o observer) readOther(ctx context.Context, n other) (_ presence, unique bo
 	if err != nil {
 		return unread, false
 	}
-	client, err := o.reconciler.Engine.Open(ctx, o.want.config.Plugin, tf.Managed, resource.Type)
+	config, err := o.reconciler.Resolver.InRegion(o.want.config.Config, n.kind, n.object)
+	if err != nil {
+		return unread, false
+	}
+	client, err := o.reconciler.Engine.Open(ctx, config.Plugin, tf.Managed, resource.Type)
 	if err != nil {
 		return unread, false
 	}
@@ -148,7 +152,7 @@ func (o observer) readOther(ctx context.Context, n other) (_ presence, unique bo
 	if err != nil {
 		return unread, false
 	}
-	read := readingOf(resource, n.record, o.want.config, stored, current)
+	read := readingOf(resource, n.record, o.reconciler.placed(o.want.config.key, config), stored, current)
 	return read.presence(), read.unique()
 }
 

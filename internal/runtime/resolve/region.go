@@ -40,7 +40,7 @@ func (r *Resolver) InRegion(config Config, kind *cluster.ManagedKind, m *cluster
 	}
 	regional, region := config, convert.Display(block[mapping.Region])
 	regional.home, regional.Digest = &config, Digest(config.Digest, region)
-	regional.Plugin.Values = block
+	regional.Plugin.Values, regional.Plugin.Variant = block, region
 	return regional, nil
 }
 

@@ -14,11 +14,13 @@ import (
 type Config struct {
 	// Owner names the object that the configuration comes from.
 	Owner string
-	// Digest is equal for configs whose Values, Env and Isolated are equal.
+	// Digest is equal for configs whose Values, Env and Isolated are equal, for each Variant.
 	Digest string
 
 	// Values is the provider block.
 	Values tf.Object
+	// Variant tells apart the blocks that one config gives to resources in different regions. They share its Digest.
+	Variant string
 	// Env holds further variables, as NAME=value.
 	Env []string
 	// Isolated keeps this process's environment and folders from the plugin.

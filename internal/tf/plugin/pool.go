@@ -67,7 +67,7 @@ type Pool struct {
 }
 
 // An entryKey has a resource or a shape if the process serves only that.
-type entryKey struct{ digest, resource, shape string }
+type entryKey struct{ digest, variant, resource, shape string }
 
 type entry struct {
 	entryKey
@@ -116,6 +116,7 @@ func (p *Pool) Acquire(ctx context.Context, c Config) (*Lease, error) {
 }
 
 func (p *Pool) acquire(ctx context.Context, c Config, key entryKey, work Work) (*Lease, error) {
+	key.variant = c.Variant
 	lease := &Lease{pool: p, config: c, work: work, acquired: time.Now()}
 	err := p.claim(lease, key)
 	if err != nil {
