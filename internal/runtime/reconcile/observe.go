@@ -25,9 +25,9 @@ type observed struct {
 	// stored is the external resource as the state had it, and current as it is
 	// now. Each is nil where there is none.
 	stored, current *engine.Observation
-	// imported is set if this reconcile has adopted it, under the given name.
-	imported bool
-	name     string
+	// imported is set if this reconcile has adopted it, and inherited if it has taken it over from Upjet, under the given name.
+	imported, inherited bool
+	name                string
 	// staleStatus is set if the values in the status are those of no resource.
 	staleStatus bool
 	// warning is set if this reconcile has given the resource up as gone.
@@ -46,6 +46,9 @@ func (have observed) tainted() bool { return have.current != nil && have.current
 func (have observed) report(s *status.Draft) {
 	if have.imported {
 		s.Event(status.EventImported, "Imported the external resource %q", have.name)
+	}
+	if have.inherited {
+		s.Event(status.EventTakenOver, "Took over the external resource %q from the Upjet provider", have.name)
 	}
 	if have.warning != "" {
 		s.Warn(status.EventGone, have.warning)
@@ -69,10 +72,13 @@ type observer struct {
 }
 
 func (r *Reconciler) observer(t target, want desired, client *engine.Client, b *binding.Binding, m *memory) observer {
-	return observer{t, r, want, client, r.finder(t, client), b, m}
+	return observer{t, r, want, client, r.finder(t, want, client), b, m}
 }
 
 func (o observer) observe(ctx context.Context) (observed, *status.Outcome) {
+	if o.resource.Upjet != nil && o.binding.Record().Handover().Unread {
+		return o.takeOver(ctx)
+	}
 	have, stop := o.look(ctx)
 	if stop == nil && o.doubtful(have) {
 		if stop = o.confirmAbsence(ctx, have); stop != nil {
@@ -100,7 +106,8 @@ func (o observer) observe(ctx context.Context) (observed, *status.Outcome) {
 			"The annotation %s cannot change while the resource exists. Set it back to %q. To manage another resource, make another object.",
 			meta.AnnotationKeyExternalName, o.binding.Record().ExternalName)
 	}
-	if stop = o.reconciler.checkRivals(ctx, o.target, o.finder, o.binding.Record(), have.current.Values); stop != nil {
+	// Upjet lets two objects have one resource, and others may depend on either.
+	if stop = o.reconciler.checkRivals(ctx, o.target, o.finder, o.binding.Record(), have.current.Values); stop != nil && o.binding.Record().Upjet == nil {
 		stop = stop.WithReady(xpv2.Unavailable())
 	}
 	return have, stop
@@ -162,6 +169,9 @@ func (o observer) keep(ctx context.Context, have observed) error {
 	if confirm := record.Unconfirmed && !o.policies.ShouldOnlyObserve(); confirm || record.Config != config || record.Creating != nil || record.Gone != nil {
 		changes = append(changes, state.Found(config, o.names(have.current.Values).External, confirm))
 	}
+	if name := o.binding.RequestedName(); o.resource.Upjet != nil && convert.GoesBy(o.resource, have.current.Values, name) {
+		changes = append(changes, state.Respelled(name))
+	}
 	if record.Via == nil && o.secretName(record.ExternalName, have.current.Values) {
 		changes = append(changes, state.NameHidden(true)) // It was adopted by a release that wrote such a name back.
 	}
@@ -172,22 +182,25 @@ func (o observer) save(ctx context.Context, transitions ...state.Transition) err
 	return o.binding.Save(ctx, o.want.config.ref(), transitions...)
 }
 
-// search takes the step that [locate] gives.
+// search gathers the evidence, and takes the step that [locate] gives.
 func (o observer) search(ctx context.Context) (observed, *status.Outcome) {
 	e := evidence{
 		record: o.binding.Record(), config: o.want.config.ref(), requestedName: o.binding.RequestedName(),
 		retryCreate: o.object.Annotations[apis.AnnotationRetryCreate], deleting: o.deleting(), now: time.Now(),
 	}
-	if query := o.finder.For(o.want.Values); o.policies.ShouldOnlyObserve() && !query.Empty() {
+	if o.policies.ShouldOnlyObserve() {
 		// Looking is all that this object can do, so a name in the spec is a request too.
-		e.specID = cmp.Or(convert.ImportID(o.resource, o.want.Values), find.Label(query))
+		e.specID = o.nameInSpec()
 	}
-	var stop *status.Outcome
 	if e.record.Creating == nil && (e.record.Instance == nil || e.record.Gone != nil) {
-		if stop = o.checkConfig(ctx); stop != nil {
+		if stop := o.checkConfig(ctx); stop != nil {
 			return observed{}, stop
 		}
 	}
+	return o.follow(ctx, e)
+}
+
+func (o observer) follow(ctx context.Context, e evidence) (have observed, stop *status.Outcome) {
 	switch locate(e) {
 	case absent:
 	case wrongConfig:
@@ -197,7 +210,11 @@ func (o observer) search(ctx context.Context) (observed, *status.Outcome) {
 	case notVisibleYet:
 		stop = status.Progress("Waiting for the new external resource to become visible").After(2 * time.Second)
 	case importByName:
-		return o.importRequested(ctx, e.requestedName)
+		if have, stop = o.importRequested(ctx, e.requestedName); have.current != nil || stop != nil || o.resource.Upjet == nil || e.record.Creating == nil {
+			return have, stop
+		}
+		e.requestedName = "" // It was there before the create, and says nothing of what that made.
+		return o.follow(ctx, e)
 	case importBySpec:
 		return o.importRequested(ctx, e.specID)
 	case staleSeed:

@@ -31,6 +31,8 @@ type target struct {
 	policies managed.ManagementPoliciesChecker
 	poll     time.Duration
 	began    time.Time
+	// skipOwnerTags is as in [Options].
+	skipOwnerTags bool
 
 	reader  *cluster.Reader
 	secrets *redact.Secrets
@@ -41,6 +43,7 @@ type target struct {
 // newTarget returns a target that can be reported on even when it fails.
 func (r *Reconciler) newTarget(kind *cluster.ManagedKind, object *cluster.Managed, reader *cluster.Reader) (t target, err error) {
 	t = target{kind: kind, key: kind.KeyOf(object), object: object, policies: policiesOf(kind, object), poll: r.Poll, began: time.Now(), reader: reader, contact: &contact{}, logger: r.Log}
+	t.skipOwnerTags = r.SkipOwnerTags
 	if own, ok := meta.GetPollInterval(object); ok {
 		t.poll = max(own, time.Second)
 	}
@@ -60,8 +63,8 @@ func policiesOf(kind *cluster.ManagedKind, object *cluster.Managed) managed.Mana
 	return managed.NewLegacyManagementPoliciesResolver(true, object.Spec.ManagementPolicies, object.Spec.DeletionPolicy)
 }
 
-func (r *Reconciler) finder(t target, client *engine.Client) find.Finder {
-	return find.Finder{Importer: client, Resource: t.resource, Provider: r.Resolver.Provider}
+func (r *Reconciler) finder(t target, want desired, client *engine.Client) find.Finder {
+	return find.Finder{Importer: client, Resource: t.resource, Provider: r.Resolver.Provider, Arguments: want.Values, Settings: want.config.Plugin.Values}
 }
 
 // consentID returns the ID by which a person answers one question about this object.
