@@ -1,5 +1,11 @@
 package descriptor
 
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+)
+
 // A Variant is a served version whose fields differ from those of the stored version.
 type Variant struct {
 	Version    string `json:"version"`
@@ -22,4 +28,14 @@ type Difference struct {
 	// Kind is the kind of scalar in the variant, if that is not Stored.
 	Kind   Kind `json:"kind,omitempty"`
 	Stored Kind `json:"stored,omitempty"`
+}
+
+// DecodeVariants reads only the variants of what [Encode] wrote. They are in its first line, so that is quick.
+func DecodeVariants(data string) ([]Variant, error) {
+	head, _, _ := strings.Cut(data, "\n")
+	var r Resource
+	if err := json.Unmarshal([]byte(strings.TrimSpace(head)+"]}"), &r); err != nil {
+		return nil, fmt.Errorf("cannot decode a descriptor: %w", err)
+	}
+	return r.Variants, nil
 }
