@@ -2,6 +2,14 @@ package apis
 
 import xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 
+// A namespace lets others refer to its resources through a ConfigMap.
+const (
+	// ReferenceGrantName is the ConfigMap's name.
+	ReferenceGrantName = "jetway-references"
+	// ReferenceGrantKey holds the names of those namespaces, with commas or white space between them, or * for all.
+	ReferenceGrantKey = "allowedNamespaces"
+)
+
 // A SecretReference takes a value from a Secret.
 type SecretReference struct {
 	// Name of the Secret.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/jetway-io/jetway/internal/resource/family"
 	"github.com/jetway-io/jetway/internal/runtime/queue"
 )
 
@@ -18,7 +19,9 @@ import (
 type settings struct {
 	kubeconfig, namespace, stateNamespace string
 	cli, pluginDir                        string
-	certsDir, webhookHost                 string
+	member                                string
+	webhookService                        service
+	certsDir, webhookHost, webhookURL     string
 	webhookPort                           uint16
 
 	poll, fullPlanInterval, drainTimeout, pluginIdleTimeout, absenceDelay time.Duration
@@ -27,7 +30,7 @@ type settings struct {
 	shard                                                                 queue.Shard
 
 	leaderElection, namespacedConfigs, debug   bool
-	podIdentity, skipOwnerTags                 bool
+	podIdentity, openReferences, skipOwnerTags bool
 	metricsAddress, probeAddress, pprofAddress string
 }
 
@@ -37,6 +40,7 @@ var variables = map[string][]string{
 	"namespace":                 {podNamespace},
 	"terraform-binary":          {"JETWAY_TERRAFORM_BINARY"},
 	"plugin-dir":                {"JETWAY_PLUGIN_DIR"},
+	"member":                    {family.Variable},
 	"leader-election":           {"LEADER_ELECTION"},
 	"debug":                     {"DEBUG", "PROVIDER_DEBUG"},
 	"max-reconcile-rate":        {"MAX_RECONCILE_RATE", "PROVIDER_MAX_RECONCILE_RATE"},
@@ -73,13 +77,17 @@ func (s *settings) flags(program string) *pflag.FlagSet {
 	f.DurationVar(&s.pluginMaxAge, "plugin-max-age", 10*time.Minute, "how long a process of the Terraform provider is used before a new one logs in again, or 0 for no limit")
 	s.shard = queue.Shard{Count: 1}
 	f.Var(&s.shard, "shard", "reconcile only part i of n, counted from 0")
+	f.StringVar(&s.member, "member", "", "reconcile only the API group that starts with this label, or the provider configs and their group for \""+family.Root+"\"")
 	f.BoolVarP(&s.leaderElection, "leader-election", "l", false, "let only one replica of each shard work at a time")
 	f.BoolVar(&s.namespacedConfigs, "namespaced-provider-configs", true, "let tenants use ProviderConfigs in their own namespaces")
 	f.BoolVar(&s.podIdentity, "namespaced-pod-identity", false, "let namespaced ProviderConfigs use the pod's identity, files and environment, so that whoever writes one can act as the provider")
+	f.BoolVar(&s.openReferences, "cross-namespace-references", false, "let references and selectors name any namespace, whether or not that allows it")
 	f.BoolVar(&s.skipOwnerTags, "skip-default-tags", false, "do not add the tags that name a resource's object; those that a resource already has stay")
 	f.StringVar(&s.certsDir, "certs-dir", "", "folder with tls.crt and tls.key for the conversion webhook, which is not served without one")
 	f.StringVar(&s.webhookHost, "webhook-host", "", "address that the conversion webhook listens on (default: all)")
 	f.Uint16Var(&s.webhookPort, "webhook-port", 9443, "port of the conversion webhook")
+	f.Var(&s.webhookService, "webhook-service", "keep the CRDs pointing at this Service for conversions, on the webhook's port; Crossplane does that by itself")
+	f.StringVar(&s.webhookURL, "webhook-url", "", "keep the CRDs pointing at this https://HOST:PORT for conversions, instead of at a Service")
 	f.DurationVar(&s.censusAge, "poll-state-metric", 0, "how long a count of resources is reused in the metrics, or 0 to count at each scrape")
 	f.StringVar(&s.metricsAddress, "metrics-bind-address", ":8080", "address for Prometheus metrics, or 0 for none")
 	f.StringVar(&s.probeAddress, "health-probe-bind-address", ":8081", "address for /healthz and /readyz, or 0 for none")
@@ -132,6 +140,10 @@ func parseSettings(program string, args []string, upjet bool) (*settings, error)
 	require(s.readTimeout >= time.Second && s.applyTimeout >= time.Second, "--read-timeout and --apply-timeout must be at least 1s")
 	require(s.censusAge >= 0, "--poll-state-metric cannot be negative")
 	require(s.webhookPort > 0, "--webhook-port must be from 1 to 65535")
+	byURL, byService := s.webhookURL != "", s.webhookService != service{}
+	require(!byURL || isOrigin(s.webhookURL), "--webhook-url must be https://HOST:PORT, with no path")
+	require(!byURL || !byService, "--webhook-url and --webhook-service cannot both be given")
+	require(!byURL && !byService || s.certsDir != "", "--webhook-url and --webhook-service need --certs-dir")
 	require(s.maxApplies > 0, "--max-applies must be at least 1")
 	require(s.maxConcurrency > 0 && s.maxReconcileRate > 0 && s.maxPlugins > 0,
 		"--max-concurrency, --max-reconcile-rate and --max-plugins must be at least 1")

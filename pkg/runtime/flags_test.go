@@ -23,18 +23,28 @@ func TestFlagsOfOtherCrossplaneProvidersAreAccepted(t *testing.T) {
 func TestBadFlagsAreNamed(t *testing.T) {
 	t.Setenv("POD_NAMESPACE", "")
 	for args, want := range map[string]string{
-		"":                                  "--namespace",
-		"--namespace n --poll 10ms":         "--poll",
-		"--namespace n --shard 3/3":         "i from 0 to n-1",
-		"--namespace n --shard 2":           "i from 0 to n-1",
-		"--namespace n --max-concurrency 0": "--max-concurrency",
-		"--namespace n --no-poll":           "--no-poll",
-		"--namespace n --poll 1x":           "--poll",
-		"--namespace n --webhook-port 0":    "--webhook-port",
-		"--namespace n start":               `"start"`,
+		"":                                                      "--namespace",
+		"--namespace n --poll 10ms":                             "--poll",
+		"--namespace n --shard 3/3":                             "i from 0 to n-1",
+		"--namespace n --shard 2":                               "i from 0 to n-1",
+		"--namespace n --max-concurrency 0":                     "--max-concurrency",
+		"--namespace n --no-poll":                               "--no-poll",
+		"--namespace n --poll 1x":                               "--poll",
+		"--namespace n --webhook-port 0":                        "--webhook-port",
+		"--namespace n --webhook-service name":                  "namespace and the name of a Service",
+		"--namespace n --webhook-service a/b":                   "need --certs-dir",
+		"--namespace n --webhook-url https://127.0.0.1/convert": "with no path",
+		"--namespace n start":                                   `"start"`,
 	} {
 		if _, err := parseSettings("p", strings.Fields(args), false); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want an error with %q", args, err, want)
 		}
+	}
+}
+
+func TestAnUnknownMemberIsNamed(t *testing.T) {
+	p := Provider{NamespacedGroup: "aws.m.example.org", Controllers: []Controller{{Group: "lambda.aws.m.example.org", Namespaced: true}}}
+	if _, err := p.kindsFor("lamda"); err == nil || !strings.Contains(err.Error(), `did you mean "lambda"`) {
+		t.Errorf("got %v, want a suggestion", err)
 	}
 }

@@ -28,6 +28,7 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/jetway-io/jetway/internal/resource/descriptor"
+	"github.com/jetway-io/jetway/internal/resource/family"
 	"github.com/jetway-io/jetway/internal/runtime/cluster"
 	"github.com/jetway-io/jetway/internal/runtime/metrics"
 	"github.com/jetway-io/jetway/internal/runtime/reconcile"
@@ -67,13 +68,34 @@ func run(ctx context.Context, p Provider, s *settings) (err error) {
 	if err != nil {
 		return err
 	}
+	kinds, err := p.kindsFor(s.member)
+	if err != nil {
+		return err
+	}
+	converted, err := convertedCRDs(kinds)
+	if err != nil {
+		return err
+	}
+	// The webhook starts before the plugin, which can be slow, and outlasts the drain.
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	stopWebhook, err := startWebhook(p, kinds, converted, s, log, fail)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if stopWebhook(); !errors.Is(context.Cause(ctx), context.Canceled) {
+			err = cmp.Or(context.Cause(ctx), err)
+		}
+	}()
 	mgr, err := newManager(p, s, log)
 	if err != nil {
 		return err
 	}
 	kube, err := cluster.New(cluster.Options{
 		Config: mgr.GetConfig(), HTTPClient: mgr.GetHTTPClient(), Mapper: mgr.GetRESTMapper(),
-		Managed: p.managedKinds(), Configs: p.configKinds(), Log: log,
+		Managed: kinds, Configs: p.configKinds(), Log: log,
+		OpenReferences: s.openReferences, GroupOnly: s.member != "" && s.member != family.Root,
 	})
 	if err != nil {
 		return err
@@ -110,11 +132,12 @@ func run(ctx context.Context, p Provider, s *settings) (err error) {
 	if err := metrics.Register(reused(kube.Census, s.censusAge)); err != nil {
 		return err
 	}
-	return serve(ctx, mgr, r, s.leaderElection)
+	return serve(ctx, mgr, r, s.leaderElection, func(ctx context.Context) { registerWebhook(ctx, kube, converted, s, log) })
 }
 
 // serve runs the reconciler whenever this replica leads, and returns once it has drained.
-func serve(ctx context.Context, mgr manager.Manager, r *reconcile.Reconciler, leaderElection bool) error {
+// It calls started when the caches are ready.
+func serve(ctx context.Context, mgr manager.Manager, r *reconcile.Reconciler, leaderElection bool, started func(context.Context)) error {
 	// A replica that stands by is ready, or no rollout could ever finish.
 	var ready atomic.Bool
 	ready.Store(leaderElection)
@@ -134,6 +157,7 @@ func serve(ctx context.Context, mgr manager.Manager, r *reconcile.Reconciler, le
 			defer running.Unlock()
 			if ctx.Err() == nil {
 				result = r.Run(ctx, func() {
+					started(ctx)
 					ready.Store(true)
 					r.Log.Info("Reconciling", "terraformProviderVersion", r.Version, "shard", r.Shard.String())
 				})
@@ -179,7 +203,7 @@ func newManager(p Provider, s *settings, log logr.Logger) (manager.Manager, erro
 		PprofBindAddress:              s.pprofAddress,
 		LeaderElection:                s.leaderElection,
 		LeaderElectionNamespace:       s.namespace,
-		LeaderElectionID:              fmt.Sprintf("jetway-%s-%d-of-%d", p.Name, s.shard.Index, s.shard.Count),
+		LeaderElectionID:              leaseName(p, s),
 		LeaderElectionReleaseOnCancel: true,
 		// The reconciler bounds its own drain.
 		GracefulShutdownTimeout: new(time.Duration(-1)),

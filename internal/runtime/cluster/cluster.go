@@ -40,6 +40,10 @@ type Options struct {
 	Managed    []Definition
 	Configs    []Kind
 	Log        logr.Logger
+	// OpenReferences lets a reference name any namespace, whatever that allows.
+	OpenReferences bool
+	// GroupOnly is set in a member of a family that leaves the configs to another.
+	GroupOnly bool
 }
 
 // A Cluster holds the caches of one provider.
@@ -59,6 +63,9 @@ type Cluster struct {
 	byType      map[typeKey]*ManagedKind
 	configs     []*Collection[*Config]
 	byCRD       map[string]installable
+	grants      cache.Store
+	// crds is nil if CRDs cannot be watched.
+	crds cache.Store
 }
 
 type installable interface {
@@ -95,14 +102,23 @@ func New(o Options) (*Cluster, error) {
 		c.configs = append(c.configs, k)
 		c.byCRD[kind.crdName()] = k
 	}
+	if !o.GroupOnly {
+		c.addUsages()
+	}
 	return c, nil
 }
+
+// GroupOnly reports whether another member of the family reconciles the configs.
+func (c *Cluster) GroupOnly() bool { return c.options.GroupOnly }
 
 // Start watches until ctx ends. When it returns, every kind that is installed
 // is known, though its objects may not all be listed yet.
 func (c *Cluster) Start(ctx context.Context, l Listener) error {
 	c.listener = l
 	if err := c.Objects.start(ctx); err != nil {
+		return err
+	}
+	if err := c.watchGrants(ctx); err != nil {
 		return err
 	}
 	if _, err := c.metadata.Resource(crds).List(ctx, metav1.ListOptions{Limit: 1}); apierrors.IsForbidden(err) {
@@ -118,11 +134,22 @@ func (c *Cluster) Start(ctx context.Context, l Listener) error {
 	if err := awaitSync(ctx, informer); err != nil {
 		return fmt.Errorf("cannot list CRDs: %w", err)
 	}
+	c.crds = informer.GetStore()
 	// The handler may lag behind the cache, and no kind must be overlooked.
 	for _, name := range informer.GetStore().ListKeys() {
 		c.setInstalled(ctx, name, true)
 	}
 	return nil
+}
+
+// CRD returns what the watch knows of a CRD, or nil if that is not installed.
+func (c *Cluster) CRD(name string) (*metav1.PartialObjectMetadata, error) {
+	if c.crds == nil {
+		return nil, errors.New("the provider may not list and watch CRDs")
+	}
+	obj, _, err := c.crds.GetByKey(name)
+	crd, _ := obj.(*metav1.PartialObjectMetadata)
+	return crd, err
 }
 
 func awaitSync(ctx context.Context, informer cache.SharedInformer) error {

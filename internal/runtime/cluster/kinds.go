@@ -2,12 +2,14 @@ package cluster
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/tools/cache"
 
@@ -33,13 +35,16 @@ type Definition struct {
 	Encoded string
 	// ConfigGroup is the group of its provider configs.
 	ConfigGroup string
+	// Sibling marks a kind that another member of the family reconciles. This process only reads it.
+	Sibling bool
 }
 
 // A ManagedKind is a managed or Lookup kind and its objects.
 type ManagedKind struct {
 	*Collection[*Managed]
-	Type string
-	Mode tf.Mode
+	Type    string
+	Mode    tf.Mode
+	Sibling bool
 	// Descriptor decodes the kind's descriptor on first use.
 	Descriptor func() (*descriptor.Resource, error)
 
@@ -54,7 +59,7 @@ const (
 
 func newManagedKind(d Definition, changed func(k *ManagedKind, before, after *Managed, initial bool)) *ManagedKind {
 	k := &ManagedKind{
-		Type: d.Type, Mode: d.Mode, encoded: d.Encoded, configGroup: d.ConfigGroup,
+		Type: d.Type, Mode: d.Mode, Sibling: d.Sibling, encoded: d.Encoded, configGroup: d.ConfigGroup,
 		Descriptor: sync.OnceValues(func() (*descriptor.Resource, error) { return descriptor.Decode(d.Encoded) }),
 	}
 	index := func(keys func(*Managed) []Key) cache.IndexFunc {
@@ -77,6 +82,15 @@ func newManagedKind(d Definition, changed func(k *ManagedKind, before, after *Ma
 		},
 	}
 	return k
+}
+
+// users looks up an index. A sibling's kind that this process may not read has none, or it would hold up every deletion.
+func (k *ManagedKind) users(index string, used Key) ([]*Managed, error) {
+	users, err := k.byIndex(index, used.ID())
+	if k.Sibling && apierrors.IsForbidden(err) {
+		return nil, nil
+	}
+	return users, err
 }
 
 // MayHaveField rules out most kinds without a field of that API name, and
@@ -103,7 +117,7 @@ func (k *ManagedKind) ConfigKey(namespace string, ref xpv2.ProviderConfigReferen
 func (m *Managed) Targets() []Key {
 	keys := make([]Key, len(m.Status.References))
 	for i, r := range m.Status.References {
-		keys[i] = Key{Group: schema.FromAPIVersionAndKind(r.APIVersion, r.Kind).Group, Kind: r.Kind, Namespace: m.Namespace, Name: r.Name}
+		keys[i] = Key{Group: schema.FromAPIVersionAndKind(r.APIVersion, r.Kind).Group, Kind: r.Kind, Namespace: cmp.Or(r.Namespace, m.Namespace), Name: r.Name}
 	}
 	return keys
 }
@@ -159,14 +173,17 @@ func (c *Cluster) ConfigUsers(config Key) (int, error) {
 	count := 0
 	var failure error
 	for _, k := range c.managedList {
-		users, err := k.byIndex(byConfig, config.ID())
+		users, err := k.users(byConfig, config)
 		count, failure = count+len(users), cmp.Or(failure, err)
 	}
 	return count, failure
 }
 
-// Users lists the resources that refer to a resource.
-func (c *Cluster) Users(target Key) ([]Key, error) { return c.indexed(byTarget, target) }
+// Users lists the resources that refer to a resource, and still may.
+func (c *Cluster) Users(target Key) ([]Key, error) {
+	users, err := c.indexed(byTarget, target)
+	return slices.DeleteFunc(users, func(user Key) bool { return !c.MayRefer(user.Namespace, target.Namespace) }), err
+}
 
 // UsersOfConfig lists the resources whose spec names a config.
 func (c *Cluster) UsersOfConfig(config Key) ([]Key, error) { return c.indexed(byConfig, config) }
@@ -174,7 +191,7 @@ func (c *Cluster) UsersOfConfig(config Key) ([]Key, error) { return c.indexed(by
 // EachUser visits those resources, until visit returns false. With an error, there may be more.
 func (c *Cluster) EachUser(config Key, visit func(*ManagedKind, *Managed) bool) (failure error) {
 	for _, k := range c.managedList {
-		users, err := k.byIndex(byConfig, config.ID())
+		users, err := k.users(byConfig, config)
 		failure = cmp.Or(failure, err)
 		for _, m := range users {
 			if !visit(k, m) {
@@ -188,7 +205,7 @@ func (c *Cluster) EachUser(config Key, visit func(*ManagedKind, *Managed) bool) 
 func (c *Cluster) indexed(index string, key Key) ([]Key, error) {
 	var keys []Key
 	for _, k := range c.managedList {
-		users, err := k.byIndex(index, key.ID())
+		users, err := k.users(index, key)
 		if err != nil {
 			return nil, err
 		}
@@ -218,12 +235,12 @@ func (c *Cluster) Reaches(from, to Key, follow func(*Managed) bool) bool {
 	return false
 }
 
-// Census counts the resources of each installed kind.
+// Census counts the resources of each installed kind, except those that a sibling counts.
 func (c *Cluster) Census() []metrics.Census {
 	var all []metrics.Census
 	for _, k := range c.managedList {
 		indexer, _ := k.indexer()
-		if indexer == nil {
+		if indexer == nil || k.Sibling {
 			continue
 		}
 		census := metrics.Census{GVK: k.String()}

@@ -25,6 +25,8 @@ const configDelay = 100 * time.Millisecond
 type Options struct {
 	Cluster *cluster.Cluster
 	Shard   Shard
+	// Secondary is set if another process reconciles the configs.
+	Secondary bool
 	// Workers is how many resources are reconciled at once.
 	Workers int
 	// CredentialsFinalizer marks the Secrets and ConfigMaps that belong in the queue of configs.
@@ -79,12 +81,12 @@ func (q *Queues) Wake(key cluster.Key) { q.wake(key, priorityChange) }
 // called or a limit is reached.
 func (q *Queues) HoldPolls() (release func()) { return q.precedence.holdPolls() }
 
-// wake queues an object of any kind, if it is this shard's to reconcile.
+// wake queues an object of any kind, if it is this process's to reconcile.
 func (q *Queues) wake(key cluster.Key, priority int) {
-	switch managed := q.Cluster.ManagedKind(key) != nil; {
-	case managed && q.Shard.owns(key):
+	switch kind := q.Cluster.ManagedKind(key); {
+	case kind != nil && !kind.Sibling && q.Shard.owns(key):
 		q.Resources.AddWithOpts(priorityqueue.AddOpts{Priority: &priority}, key)
-	case !managed && q.Shard.Index == 0:
+	case kind == nil && !q.Secondary:
 		q.Configs.AddAfter(key, configDelay)
 	}
 }

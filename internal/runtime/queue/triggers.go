@@ -72,6 +72,19 @@ func (q *Queues) wakeIfDeleting(key cluster.Key) {
 	}
 }
 
+// wakeDeleting queues the resources of a namespace that may be waiting for users which it no longer allows.
+func (q *Queues) wakeDeleting(namespace string) {
+	for _, k := range q.Cluster.ManagedKinds() {
+		if !k.Namespaced {
+			continue
+		}
+		objects, _ := k.List(namespace) // Each object is queued when its kind's cache is filled.
+		for _, m := range objects {
+			q.wakeIfDeleting(k.KeyOf(m))
+		}
+	}
+}
+
 // ConfigChanged queues the config, and its users if its spec changed. It also queues them
 // when a hold begins, so that all are counted, and when one is approved.
 func (q *Queues) ConfigChanged(k *cluster.Collection[*cluster.Config], before, after *cluster.Config) {
@@ -94,6 +107,9 @@ func held(c *cluster.Config) bool {
 // ObjectChanged queues those who read the object, and checks our finalizer on it.
 func (q *Queues) ObjectChanged(key cluster.Key, after *metav1.PartialObjectMetadata) {
 	q.wakeDependents(key)
+	if key == cluster.GrantKey(key.Namespace) {
+		q.wakeDeleting(key.Namespace)
+	}
 	if after != nil && key.Group == "" && slices.Contains(after.Finalizers, q.CredentialsFinalizer) {
 		q.wake(key, priorityChange)
 	}

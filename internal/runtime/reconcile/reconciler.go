@@ -90,8 +90,9 @@ func New(o Options) (*Reconciler, error) {
 		users, _ := o.Cluster.ConfigUsers(config) // A kind that cannot be listed makes no calls.
 		return users
 	}}
+	secondary := o.Shard.Index > 0 || o.Cluster.GroupOnly()
 	queues := queue.New(queue.Options{
-		Cluster: o.Cluster, Shard: o.Shard, Workers: o.Workers, CredentialsFinalizer: configs.CredentialsFinalizer(o.Provider),
+		Cluster: o.Cluster, Shard: o.Shard, Secondary: secondary, Workers: o.Workers, CredentialsFinalizer: configs.CredentialsFinalizer(o.Provider),
 		OnConfig: func(key cluster.Key, config *cluster.Config) {
 			if trusted.watch(key, config); config == nil {
 				o.Engine.Forget(key.ID()) // Its plugin holds credentials.
@@ -109,7 +110,7 @@ func New(o Options) (*Reconciler, error) {
 		fullPlans:  queue.NewFullPlans(o.FullPlanInterval, o.Poll, o.Workers),
 		configs: &configs.Reconciler{
 			Provider: o.Provider, Cluster: o.Cluster, Resolver: o.Resolver, Store: store, Queue: queues.Configs, Log: o.Log, Secrets: o.Secrets,
-			AbsenceDelay: o.AbsenceDelay, Health: monitor, Engine: o.Engine, Events: o.Events, Secondary: o.Shard.Index > 0,
+			AbsenceDelay: o.AbsenceDelay, Health: monitor, Engine: o.Engine, Events: o.Events, Secondary: secondary,
 		},
 		reporter: status.Reporter{Events: o.Events, Log: o.Log},
 		memories: memories{byKey: map[cluster.Key]*memory{}},

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -29,9 +30,10 @@ type target struct {
 // A reference names one resource that a field refers to.
 type reference struct {
 	target
-	name   string
-	policy *xpv2.Policy
-	at     string
+	// namespace is empty for the object's own.
+	namespace, name string
+	policy          *xpv2.Policy
+	at              string
 }
 
 // Reference resolves a field's xRef, xRefs or xSelector. As in Crossplane, a
@@ -72,6 +74,11 @@ func (e *evaluator) Reference(input convert.Indirect, literal any) (any, error) 
 
 	values, errs := []any{}, []error{}
 	for _, ref := range references {
+		// A refusal keeps no last value, so the target is no longer in use.
+		if err := e.permit(ref.namespace, ref.at); err != nil {
+			errs = append(errs, err)
+			continue
+		}
 		found, err := e.referenceValue(ref, path)
 		values, errs = append(values, found...), append(errs, err)
 	}
@@ -128,7 +135,7 @@ func (e *evaluator) byName(input convert.Indirect, list bool) ([]reference, erro
 	}
 	references := make([]reference, len(refs))
 	for i, ref := range refs {
-		references[i] = reference{name: ref.Name, policy: ref.Policy, at: at}
+		references[i] = reference{namespace: e.foreign(ref.Namespace), name: ref.Name, policy: ref.Policy, at: at}
 		if list {
 			references[i].at = fmt.Sprintf("%s[%d]", at, i)
 		}
@@ -148,13 +155,18 @@ func (e *evaluator) bySelector(r *descriptor.Reference, selector apis.Selector, 
 	if err != nil {
 		return nil, err
 	}
+	foreign := e.foreign(selector.Namespace)
+	if err := e.permit(foreign, at); err != nil {
+		return nil, err
+	}
+	namespace := cmp.Or(foreign, e.self.Namespace)
 	var matches, chosen []reference
 	keep := !selector.Policy.IsResolvePolicyAlways()
 	for _, t := range targets {
-		e.reader.DependOn(t.Key(e.self.Namespace, ""))
-		objects, err := t.List(e.self.Namespace)
+		e.reader.DependOn(t.Key(namespace, ""))
+		objects, err := t.List(namespace)
 		if err != nil {
-			return nil, err
+			return nil, unreadable(t.ManagedKind, err, at)
 		}
 		var names []string
 		for _, m := range objects {
@@ -164,11 +176,11 @@ func (e *evaluator) bySelector(r *descriptor.Reference, selector apis.Selector, 
 		}
 		slices.Sort(names)
 		for _, name := range names {
-			matches = append(matches, reference{t, name, selector.Policy, at})
+			matches = append(matches, reference{t, foreign, name, selector.Policy, at})
 		}
 		for _, old := range e.managed.Status.References {
-			if old.Path == path && old.Kind == t.Kind.Kind && strings.HasPrefix(old.APIVersion, t.Group+"/") {
-				chosen = append(chosen, reference{t, old.Name, selector.Policy, at})
+			if old.Path == path && old.Namespace == foreign && old.Kind == t.Kind.Kind && strings.HasPrefix(old.APIVersion, t.Group+"/") {
+				chosen = append(chosen, reference{t, foreign, old.Name, selector.Policy, at})
 				keep = keep && old.Value != "" && slices.Contains(names, old.Name)
 			}
 		}
@@ -188,13 +200,13 @@ func (e *evaluator) matches(selector apis.Selector, t target, m *cluster.Managed
 	return t.KeyOf(m) != e.self &&
 		labels.SelectorFromValidatedSet(selector.MatchLabels).Matches(labels.Set(m.Labels)) &&
 		(selector.MatchControllerRef == nil || !*selector.MatchControllerRef || meta.HaveSameController(e.managed, m)) &&
-		(m.DeletionTimestamp == nil || e.previous(t.ManagedKind, m.Name, path) != nil)
+		(m.DeletionTimestamp == nil || e.previous(t.ManagedKind, m.Namespace, m.Name, path) != nil)
 }
 
 // previous returns what the status shows for a reference, or nil.
-func (e *evaluator) previous(k *cluster.ManagedKind, name, path string) *apis.ResolvedReference {
+func (e *evaluator) previous(k *cluster.ManagedKind, namespace, name, path string) *apis.ResolvedReference {
 	for _, old := range e.managed.Status.References {
-		if old.Path == path && old.Kind == k.Kind.Kind && old.Name == name {
+		if old.Path == path && old.Kind == k.Kind.Kind && old.Namespace == e.foreign(namespace) && old.Name == name {
 			return &old
 		}
 	}
@@ -203,11 +215,11 @@ func (e *evaluator) previous(k *cluster.ManagedKind, name, path string) *apis.Re
 
 // use records that the object uses a resource. One that is being deleted takes no new users.
 func (e *evaluator) use(k *cluster.ManagedKind, used metav1.Object, path, at string) error {
-	if used.GetDeletionTimestamp() != nil && e.previous(k, used.GetName(), path) == nil {
+	if used.GetDeletionTimestamp() != nil && e.previous(k, used.GetNamespace(), used.GetName(), path) == nil {
 		return problem.New(apis.ReasonRefNotFound, "%s: %s is being deleted", at, k.Key(used.GetNamespace(), used.GetName()))
 	}
 	e.References = append(e.References, apis.ResolvedReference{
-		Path: path, APIVersion: k.GroupVersion().String(), Kind: k.Kind.Kind, Name: used.GetName(),
+		Path: path, APIVersion: k.GroupVersion().String(), Kind: k.Kind.Kind, Namespace: e.foreign(used.GetNamespace()), Name: used.GetName(),
 	})
 	return nil
 }
@@ -216,7 +228,7 @@ func (e *evaluator) use(k *cluster.ManagedKind, used metav1.Object, path, at str
 func (e *evaluator) referenceValue(ref reference, path string) ([]any, error) {
 	recorded := len(e.References)
 	value, err := e.attribute(ref, path)
-	old := e.previous(ref.ManagedKind, ref.name, path)
+	old := e.previous(ref.ManagedKind, ref.namespace, ref.name, path)
 	if err != nil && old != nil && old.Value != "" {
 		// The last value stays on record, so that a missing target blanks nothing.
 		e.References, value = append(e.References[:recorded], *old), old.Value
@@ -233,11 +245,11 @@ func (e *evaluator) referenceValue(ref reference, path string) ([]any, error) {
 }
 
 func (e *evaluator) attribute(ref reference, path string) (any, error) {
-	key := ref.Key(e.self.Namespace, ref.name)
+	key := ref.Key(cmp.Or(ref.namespace, e.self.Namespace), ref.name)
 	e.reader.DependOn(key)
 	m, err := ref.Get(key)
 	if err != nil {
-		return nil, err
+		return nil, unreadable(ref.ManagedKind, err, ref.at)
 	}
 	if m == nil {
 		return nil, problem.New(apis.ReasonRefNotFound, "%s: %s does not exist", ref.at, key)

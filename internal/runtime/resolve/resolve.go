@@ -1,8 +1,8 @@
 // Package resolve works out the values that a spec stands for: those that it
 // holds, and those that it takes from Secrets, other resources and defaults.
 //
-// It is where tenants are confined: an object in a namespace reads nothing
-// outside it. What is wrong with a spec is returned as a *problem.Problem.
+// It is where tenants are confined: an object in a namespace reads nothing outside it,
+// but for the resources of a namespace that allows that. What is wrong with a spec is returned as a *problem.Problem.
 package resolve
 
 import (
@@ -16,6 +16,7 @@ import (
 
 	"github.com/jetway-io/jetway/internal/resource/convert"
 	"github.com/jetway-io/jetway/internal/resource/descriptor"
+	"github.com/jetway-io/jetway/internal/resource/variant"
 	"github.com/jetway-io/jetway/internal/runtime/cluster"
 	"github.com/jetway-io/jetway/internal/runtime/connection"
 	"github.com/jetway-io/jetway/internal/runtime/hook"
@@ -81,6 +82,13 @@ func (e *evaluator) parameters(raw json.RawMessage, at string) (tf.Object, error
 	spec, err := tf.DecodeJSON(raw)
 	if err != nil {
 		return tf.Object{}, err
+	}
+	if e.managed != nil && variant.Noted(e.managed.Annotations) {
+		d, err := e.kind.Descriptor()
+		if err != nil {
+			return tf.Object{}, err
+		}
+		spec = variant.Of(d, e.kind.Namespaced).Complete(strings.TrimPrefix(at, "spec."), spec, e.managed.Annotations)
 	}
 	return convert.FromAPI(e.root, spec, at, e)
 }
