@@ -105,6 +105,18 @@ func (k keyPair) write(dir, name string) (certificate, key string, err error) {
 	return certificate, key, errors.Join(atomicfile.WritePrivate(certificate, k.Certificate), atomicfile.WritePrivate(key, k.Key))
 }
 
+// WriteLoopbackCertificate writes tls.crt and tls.key for a server on 127.0.0.1. The certificate is its own authority.
+func WriteLoopbackCertificate(dir string) error {
+	pair, err := newKeyPair("webhook")
+	if err == nil {
+		err = os.MkdirAll(dir, 0o700)
+	}
+	if err == nil {
+		_, _, err = pair.write(dir, "tls")
+	}
+	return err
+}
+
 // Config returns the administrator's access.
 func (id *Identity) Config() *rest.Config {
 	return &rest.Config{

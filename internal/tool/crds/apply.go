@@ -128,6 +128,7 @@ func (c *Cluster) check(ctx context.Context, s *Step, live *compat.CRD) error {
 	if s.Action = Create; live != nil {
 		s.Action, s.resourceVersion = Update, live.ResourceVersion
 		s.keepVersions(live)
+		s.keepWebhook(live)
 		if live.DeletionTimestamp != nil {
 			s.refusef("it is being deleted; wait until it is gone")
 			return nil
@@ -171,6 +172,16 @@ func (s *Step) keepVersions(live *compat.CRD) {
 			version.Storage = false
 			spec.Versions, s.KeptVersions = append(spec.Versions, version), append(s.KeptVersions, version.Name)
 		}
+	}
+}
+
+// keepWebhook keeps the place of the conversion webhook, which the provider fills in, unless the release has filled in its own.
+func (s *Step) keepWebhook(live *compat.CRD) {
+	if !converted(live) || !converted(s.wanted) || live.Spec.Conversion.Webhook == nil || s.wanted.Spec.Conversion.Webhook == nil {
+		return
+	}
+	if webhook := s.wanted.Spec.Conversion.Webhook; webhook.ClientConfig == nil || webhook.ClientConfig.URL == nil && len(webhook.ClientConfig.CABundle) == 0 {
+		webhook.ClientConfig = live.Spec.Conversion.Webhook.ClientConfig
 	}
 }
 

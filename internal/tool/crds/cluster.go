@@ -43,6 +43,8 @@ type Access struct {
 type Cluster struct {
 	Objects  dynamic.Interface
 	Metadata metadata.Interface
+	// NoWebhook is set while the provider's conversion webhook cannot answer. A plan then checks objects only in their stored version.
+	NoWebhook bool
 }
 
 // Connect reads the kubeconfig. It makes no request.

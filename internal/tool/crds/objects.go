@@ -48,6 +48,9 @@ func (c *Cluster) checkObjects(ctx context.Context, live, next *compat.CRD) ([]P
 		if same && (current.Storage || !version.Storage) || !version.Served && !version.Storage {
 			continue
 		}
+		if c.NoWebhook && view.Name != shown.Name {
+			continue
+		}
 		before, after := compileLater(view.Schema), compileLater(version.Schema)
 		var compileErr error
 		err := c.eachObject(ctx, live, view.Name, func(object *unstructured.Unstructured) {

@@ -26,6 +26,8 @@ type API struct {
 	HasSettings bool
 
 	dir, output string
+	// converts is set if some kind needs the conversion webhook.
+	converts bool
 }
 
 // A Kind is one CRD.
@@ -65,6 +67,7 @@ func ReadAPI(ctx context.Context, dir string, p *project.Project) (*API, error) 
 	}
 	for _, r := range published.Resources {
 		a.HasSettings = a.HasSettings || r.Mode == tf.Provider && len(r.Fields) > 0
+		a.converts = a.converts || vary(r.Fields)
 	}
 	if cfg.API.Scope != config.ScopeNamespaced {
 		add(cfg.API.Group, cfg.Provider.Version, "ProviderConfig", "providerconfigs", false, tf.Provider)

@@ -53,6 +53,8 @@ type Environment struct {
 
 	plane    *controlplane.ControlPlane
 	provider *process.Process
+	// webhookFlags are nil until the API needs the conversion webhook.
+	webhookFlags []string
 	// logCopy, if set, gets a copy of the provider's log.
 	logCopy io.Writer
 }

@@ -53,7 +53,7 @@ func (env *Environment) checkAlone(ctx context.Context, api *API) error {
 	if err != nil {
 		return fmt.Errorf("cannot tell if the provider already runs in the cluster: %w", err)
 	}
-	ours := regexp.MustCompile(`^jetway-` + regexp.QuoteMeta(api.Name) + `-\d+-of-\d+$`)
+	ours := regexp.MustCompile(`^jetway-` + regexp.QuoteMeta(api.Name) + `(\.[a-z0-9-]+)?-\d+-of-\d+$`)
 	for _, u := range leases.Items {
 		var lease coordinationv1.Lease
 		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, &lease); err != nil {

@@ -76,6 +76,7 @@ func (env *Environment) planCRDs(ctx context.Context, api *API, wanted []Kind) (
 	if err != nil {
 		return nil, err
 	}
+	env.NoWebhook = env.provider == nil || env.plane == nil
 	plan, err := env.Plan(ctx, source)
 	if err != nil || !plan.Refused() {
 		return plan, err

@@ -72,6 +72,9 @@ func (env *Environment) Deploy(ctx context.Context, api *API, wanted []Kind) err
 	if err := env.EnsureNamespace(ctx, Namespace); err != nil {
 		return err
 	}
+	if err := env.prepareWebhook(api); err != nil {
+		return err
+	}
 	replacing := env.provider != nil
 	if replacing {
 		env.Logf("Restarting the provider, once its running changes have ended.")
@@ -117,6 +120,7 @@ func (env *Environment) StartProvider(ctx context.Context) error {
 		"--terraform-binary="+env.programs[controlplane.OpenTofu], "--plugin-dir="+env.opts.PluginDir,
 		"--poll="+poll.String(), "--drain-timeout="+drainTimeout.String(),
 		"--leader-election=false", "--metrics-bind-address=0", "--health-probe-bind-address="+process.Loopback(port))
+	cmd.Args = append(cmd.Args, env.webhookFlags...)
 	cmd.Dir, cmd.Stderr = env.opts.Dir, env.logCopy
 	cmd.Env = append(cmd.Environ(), "CHECKPOINT_DISABLE=1")
 	p, err := process.Start(cmd, env.path("provider.log"))

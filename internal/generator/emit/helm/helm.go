@@ -28,6 +28,8 @@ type data struct {
 	// ConfigKind and ConfigAPIVersion name the config that resources use by default.
 	ConfigKind, ConfigAPIVersion string
 	Groups                       []group
+	// Converted names the CRDs that need the conversion webhook. With none, the chart has no trace of it.
+	Converted []string
 }
 
 type group struct {
@@ -45,6 +47,9 @@ func Jobs(p *model.Provider) []files.Job {
 	var jobs []files.Job
 	for _, source := range slices.Concat(top, nested) {
 		name := strings.TrimSuffix(strings.TrimPrefix(source, "chart/files/"), ".tmpl")
+		if name == "templates/webhook.yaml" && len(d.Converted) == 0 {
+			continue
+		}
 		// Helm wants an underscore before the name of a file that Go would then not embed.
 		name = strings.Replace(name, "helpers.tpl", "_helpers.tpl", 1)
 		jobs = append(jobs, files.Job{Path: path.Join(Folder, d.Name, name), Print: func() ([]byte, error) { return render(source, d) }})
@@ -70,11 +75,15 @@ func newData(p *model.Provider) *data {
 	for _, r := range p.All() {
 		for _, k := range r.Kinds {
 			plurals[k.Group()] = append(plurals[k.Group()], k.Plural)
+			if len(k.Variants) > 0 {
+				d.Converted = append(d.Converted, k.Plural+"."+k.Group())
+			}
 			if r != p.Block {
 				owners[k.Group()] = append(owners[k.Group()], k.Plural)
 			}
 		}
 	}
+	slices.Sort(d.Converted)
 	for _, name := range slices.Sorted(maps.Keys(plurals)) {
 		slices.Sort(plurals[name])
 		slices.Sort(owners[name])
