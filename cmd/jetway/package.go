@@ -22,9 +22,13 @@ downloads nothing when it starts. The same inputs give the same bytes.
 
 The plugin must match its checksum in jetway.lock. A platform that has none yet gets
 one. A program that could not run in the image is refused: one for another
-architecture, or one whose loader or libraries the base image lacks.`,
+architecture, or one whose loader or libraries the base image lacks.
+
+With --family, the file holds a package for each API group, provider-NAME-GROUP, and
+one for the provider configs, provider-family-NAME, on which the others depend.`,
 		Example: `  jetway package --file provider-aws.xpkg
   jetway package provider-aws --base gcr.io/distroless/base-debian12
+  jetway package --family ghcr.io/acme
   jetway package --platform linux/amd64,linux/arm64 --terraform-binary amd64/tofu --terraform-binary arm64/tofu`,
 		Args: argCount(0, 1),
 	}
@@ -34,6 +38,8 @@ architecture, or one whose loader or libraries the base image lacks.`,
 		"build on this `image`: a reference, a saved image, an OCI layout or a tar file of a root file system (default: none)")
 	flags.StringSliceVar(&opts.Platforms, "platform", nil,
 		"build for these `platforms`, of linux/amd64 and linux/arm64 (default: Linux on this machine's architecture)")
+	flags.StringVar(&opts.Family, "family", "", "build a family of packages, to be pushed under this `registry/organization`")
+	flags.StringVar(&opts.FamilyVersion, "family-version", "", "the oldest `version` of provider-family-NAME that its members accept (default: any)")
 	flags.StringArrayVar(&opts.CLIs, "terraform-binary", nil,
 		"the `path` of an OpenTofu for Linux; repeat it for each platform (default: $JETWAY_TERRAFORM_BINARY, then tofu on PATH)")
 	flags.StringVar(&opts.PluginDir, "plugin-dir", "",
@@ -63,6 +69,9 @@ architecture, or one whose loader or libraries the base image lacks.`,
 			return printJSON(out, result)
 		}
 		fmt.Fprintf(out, "Wrote %s for %s: %s, %s\n", result.File, strings.Join(result.Platforms, " and "), mebibytes(result.Bytes), result.Digest)
+		if len(result.Members) > 0 {
+			fmt.Fprintf(out, "That is the root of a family with %s.\n", count(len(result.Members), "member"))
+		}
 		for _, note := range result.Notes {
 			fmt.Fprintln(out, note)
 		}
@@ -78,12 +87,14 @@ func newPushCommand() *cobra.Command {
 		Use:   "push FILE REGISTRY/REPOSITORY:TAG",
 		Short: "Upload a package to a registry",
 		Long: `Push uploads a package that "jetway package" wrote, with all its platforms. It sends
-only the layers that the registry lacks.
+only the layers that the registry lacks. For a family, name provider-family-NAME: the
+members go beside it, with the same tag.
 
 Credentials are Docker's: config.json in $DOCKER_CONFIG or ~/.docker, with its
 credential helpers, or else Podman's auth.json.`,
-		Example: `  jetway push provider-aws.xpkg ghcr.io/acme/provider-aws:v1.0.0`,
-		Args:    argCount(2, 2),
+		Example: `  jetway push provider-aws.xpkg ghcr.io/acme/provider-aws:v1.0.0
+  jetway push provider-aws.xpkg ghcr.io/acme/provider-family-aws:v1.0.0`,
+		Args: argCount(2, 2),
 	}
 	format := addOutputFlag(cmd)
 
@@ -99,7 +110,9 @@ credential helpers, or else Podman's auth.json.`,
 		if *format == formatJSON {
 			return printJSON(cmd.OutOrStdout(), pushed)
 		}
-		fmt.Fprintf(cmd.OutOrStdout(), "Pushed %s@%s\n", pushed.Reference, pushed.Digest)
+		for _, one := range append([]xpkg.Pushed{*pushed}, pushed.Members...) {
+			fmt.Fprintf(cmd.OutOrStdout(), "Pushed %s@%s\n", one.Reference, one.Digest)
+		}
 		return nil
 	}
 	return cmd

@@ -32,25 +32,22 @@ var packageable = []string{
 	"CustomResourceDefinition", "ManagedResourceDefinition", "ValidatingWebhookConfiguration", "MutatingWebhookConfiguration",
 }
 
-// packageLayer holds package.yaml: the metadata, then all that is in package/crds.
-func (b *builder) packageLayer(ctx context.Context) (v1.Layer, error) {
-	b.step("Collecting the CRDs")
-	dir := filepath.Join(b.config.Output, "package")
-	stream, err := os.ReadFile(filepath.Join(dir, "crossplane.yaml"))
+// packageLayer holds package.yaml: the metadata, then the package's files of package/crds.
+func (b *builder) packageLayer(ctx context.Context, p part) (v1.Layer, error) {
+	stream, err := os.ReadFile(filepath.Join(b.config.Output, "package", "crossplane.yaml"))
+	if err == nil && p.member != "" {
+		stream, err = b.memberMetadata(stream, p)
+	}
 	if err != nil {
 		return nil, err
 	}
-	names, err := manifest.Find(filepath.Join(dir, "crds"))
-	if err != nil {
-		return nil, err
-	}
-	for _, name := range names {
+	for _, name := range p.crds {
 		if stream, err = appendObjects(stream, name); err != nil {
 			return nil, err
 		}
 		if len(stream) > maxStream {
 			return nil, fmt.Errorf("the CRDs come to more than the %d MiB that Crossplane reads; "+
-				"narrow include in jetway.yaml, or generate one scope only", maxStream>>20)
+				"narrow include in jetway.yaml, or generate one scope only, or divide them with --family", maxStream>>20)
 		}
 	}
 	return b.newLayer(ctx, nil, []file{{path: "/" + streamFile, mode: 0o644, content: stream}})

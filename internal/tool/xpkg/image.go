@@ -20,6 +20,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/types"
 	"golang.org/x/crypto/x509roots/fallback/bundle"
+
+	"github.com/jetway-io/jetway/internal/resource/family"
 )
 
 // user is the user and group that Crossplane runs every provider as.
@@ -43,7 +45,12 @@ func (t *target) pluginPath() string {
 	return path.Join(pluginFolder, t.plugin.Address.String(), t.plugin.Version, t.plugin.Platform, filepath.Base(t.plugin.Executable))
 }
 
-func (b *builder) assemble(ctx context.Context, t *target, contents v1.Layer) (v1.Image, error) {
+func addendum(what string, layer v1.Layer) mutate.Addendum {
+	return mutate.Addendum{Layer: layer, History: v1.History{Created: v1.Time{Time: epoch}, CreatedBy: "jetway package: " + what}}
+}
+
+// programLayers are all the layers of a platform but package.yaml.
+func (b *builder) programLayers(ctx context.Context, t *target) ([]mutate.Addendum, error) {
 	provider, err := b.compile(ctx, t.arch)
 	if err != nil {
 		return nil, err
@@ -62,13 +69,8 @@ func (b *builder) assemble(ctx context.Context, t *target, contents v1.Layer) (v
 	}
 
 	var additions []mutate.Addendum
-	add := func(what string, layer v1.Layer, annotations map[string]string) {
-		additions = append(additions, mutate.Addendum{
-			Layer: layer, Annotations: annotations, History: v1.History{Created: v1.Time{Time: epoch}, CreatedBy: "jetway package: " + what},
-		})
-	}
 	for _, layer := range t.base.layers {
-		add("the base image", layer, nil)
+		additions = append(additions, addendum("the base image", layer))
 	}
 	for _, part := range []struct {
 		what  string
@@ -84,27 +86,31 @@ func (b *builder) assemble(ctx context.Context, t *target, contents v1.Layer) (v
 		if err != nil {
 			return nil, fmt.Errorf("cannot add %s: %w", part.what, err)
 		}
-		add(part.what, layer, nil)
+		additions = append(additions, addendum(part.what, layer))
 	}
-	add(streamFile, contents, map[string]string{layerAnnotation: baseLayer})
+	return additions, nil
+}
 
+func (b *builder) assemble(t *target, p part, programs []mutate.Addendum, contents v1.Layer) (v1.Image, error) {
+	top := addendum(streamFile, contents)
+	top.Annotations = map[string]string{layerAnnotation: baseLayer}
 	digest, err := contents.Digest()
 	if err != nil {
 		return nil, err
 	}
 	image, err := mutate.ConfigFile(mutate.ConfigMediaType(mutate.MediaType(empty.Image, types.OCIManifestSchema1), types.OCIConfigJSON), &v1.ConfigFile{
 		OS: "linux", Architecture: t.arch, Created: v1.Time{Time: epoch},
-		RootFS: v1.RootFS{Type: "layers"}, Config: b.runConfig(t.base, digest),
+		RootFS: v1.RootFS{Type: "layers"}, Config: b.runConfig(t.base, p, digest),
 	})
 	if err != nil {
 		return nil, err
 	}
-	return mutate.Append(image, additions...)
+	return mutate.Append(image, append(slices.Clip(programs), top)...)
 }
 
 // runConfig keeps the base's variables, which its libraries may need, and nothing
 // else: its labels, ports and volumes describe another program.
-func (b *builder) runConfig(under *base, contents v1.Hash) v1.Config {
+func (b *builder) runConfig(under *base, p part, contents v1.Hash) v1.Config {
 	env := maps.Clone(under.env)
 	maps.Copy(env, map[string]string{
 		"PATH":                    cmp.Or(env["PATH"], binFolder+":/usr/bin:/bin"),
@@ -116,11 +122,14 @@ func (b *builder) runConfig(under *base, contents v1.Hash) v1.Config {
 	config := v1.Config{
 		Entrypoint: []string{providerPath}, User: fmt.Sprintf("%d:%[1]d", user), WorkingDir: "/tmp",
 		Labels: map[string]string{
-			"org.opencontainers.image.title":          "provider-" + b.config.Name,
+			titleLabel:                                p.name,
 			"io.jetway.terraform.source":              b.config.Terraform.Source,
 			"io.jetway.terraform.version":             b.config.Terraform.Version,
 			layerAnnotation + ":" + contents.String(): baseLayer,
 		},
+	}
+	if p.member != "" {
+		env[family.Variable], config.Labels[rootLabel] = p.member, b.familyRepository()
 	}
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		config.Env = append(config.Env, name+"="+env[name])

@@ -21,10 +21,12 @@ import (
 type Pushed struct {
 	Reference string `json:"reference"`
 	Digest    string `json:"digest"`
+	// Members are the other packages of a family.
+	Members []Pushed `json:"members,omitempty"`
 }
 
-// Push uploads a package, with Docker's credentials. It tells progress, which may
-// be nil, how many bytes are done.
+// Push uploads a package or a family, with Docker's credentials. It tells progress, which
+// may be nil, how many bytes of the current package are done.
 func Push(ctx context.Context, file, reference string, progress func(done, total int64)) (*Pushed, error) {
 	tag, err := parseTag(reference)
 	if err != nil {
@@ -34,9 +36,28 @@ func Push(ctx context.Context, file, reference string, progress func(done, total
 	for i := 0; err == nil && i < len(images); i++ {
 		images[i], err = annotated(images[i])
 	}
+	var packages []upload
+	if err == nil {
+		packages, err = uploads(images, tag)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot push %s: %w", file, err)
 	}
+	pushed, err := push(ctx, packages[0].tag, packages[0].images, progress)
+	if err != nil {
+		return nil, err
+	}
+	for _, member := range packages[1:] {
+		one, err := push(ctx, member.tag, member.images, progress)
+		if err != nil {
+			return nil, fmt.Errorf("%w\nOf the %d packages, %d are pushed, and it is safe to run again", err, len(packages), 1+len(pushed.Members))
+		}
+		pushed.Members = append(pushed.Members, *one)
+	}
+	return pushed, nil
+}
+
+func push(ctx context.Context, tag name.Tag, images []v1.Image, progress func(done, total int64)) (*Pushed, error) {
 	top, err := combine(images)
 	if err != nil {
 		return nil, err

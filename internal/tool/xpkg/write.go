@@ -46,28 +46,34 @@ func combine(images []v1.Image) (artifact, error) {
 
 // writeArchive writes a tar file that is both an OCI layout, which keeps
 // annotations and platforms, and what `docker save` writes, which Crossplane's own
-// command line reads. The two share their blobs.
-func writeArchive(ctx context.Context, w io.Writer, images []v1.Image) (v1.Hash, error) {
+// command line reads. The two share their blobs. It returns the digest of each package.
+func writeArchive(ctx context.Context, w io.Writer, packages [][]v1.Image) ([]v1.Hash, error) {
 	buffered := bufio.NewWriterSize(w, 1<<20)
 	a := &archiveWriter{tar: tar.NewWriter(buffered), written: map[v1.Hash]bool{}}
-	top, err := combine(images)
-	if err != nil {
-		return v1.Hash{}, err
-	}
-	descriptor, err := partial.Descriptor(top)
-	if err != nil {
-		return v1.Hash{}, err
-	}
-	saved := make(tarball.Manifest, len(images))
-	for i, image := range images {
-		if saved[i], err = a.image(ctx, image); err != nil {
-			return v1.Hash{}, err
+	layout := v1.IndexManifest{SchemaVersion: 2, MediaType: types.OCIImageIndex}
+	var saved tarball.Manifest
+	var digests []v1.Hash
+	for _, images := range packages {
+		for _, image := range images {
+			entry, err := a.image(ctx, image)
+			if err != nil {
+				return nil, err
+			}
+			saved = append(saved, entry)
 		}
+		top, err := combine(images)
+		if err != nil {
+			return nil, err
+		}
+		descriptor, descriptorErr := partial.Descriptor(top)
+		if _, err := a.document(ctx, top.RawManifest); err != nil || descriptorErr != nil {
+			return nil, errors.Join(err, descriptorErr)
+		}
+		layout.Manifests, digests = append(layout.Manifests, *descriptor), append(digests, descriptor.Digest)
 	}
-	index, indexErr := json.Marshal(v1.IndexManifest{SchemaVersion: 2, MediaType: types.OCIImageIndex, Manifests: []v1.Descriptor{*descriptor}})
+	index, indexErr := json.Marshal(layout)
 	manifest, manifestErr := json.Marshal(saved)
-	_, topErr := a.document(ctx, top.RawManifest)
-	return descriptor.Digest, errors.Join(indexErr, manifestErr, topErr,
+	return digests, errors.Join(indexErr, manifestErr,
 		a.file(layoutIndex, index), a.file(dockerManifest, manifest), a.file("oci-layout", []byte(`{"imageLayoutVersion":"1.0.0"}`)),
 		a.tar.Close(), buffered.Flush())
 }

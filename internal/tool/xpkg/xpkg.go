@@ -6,6 +6,8 @@
 // changes least lies lowest, and each program has a layer of its own, so a new
 // release of a provider uploads and pulls little.
 //
+// The packages of a family differ only in package.yaml and in one variable, and are kept in one file.
+//
 // Nothing in the image depends on the time, the user or the folders of a build,
 // and no program is ever held in memory.
 package xpkg
@@ -27,6 +29,7 @@ import (
 
 	"github.com/jetway-io/jetway/internal/generator/config"
 	"github.com/jetway-io/jetway/internal/generator/lock"
+	"github.com/jetway-io/jetway/internal/tool/manifest"
 	"github.com/jetway-io/jetway/internal/tool/project"
 )
 
@@ -44,6 +47,10 @@ type Options struct {
 	Base string
 	// Platforms are such as linux/arm64. The default is Linux on this machine's architecture.
 	Platforms []string
+	// Family, if set, asks for a package for each API group. It is their registry and organization, such as ghcr.io/acme.
+	Family string
+	// FamilyVersion is the oldest version of the root that the members accept. By default they accept any.
+	FamilyVersion string
 
 	// CLIs are builds of OpenTofu. Each platform takes the one that was built for it.
 	CLIs          []string
@@ -59,13 +66,21 @@ type Options struct {
 // A Result describes the file that was written.
 type Result struct {
 	File string `json:"file"`
-	// Digest is the one that the package has in a registry.
+	// Digest is the one that the package has in a registry. For a family, it is the root's.
 	Digest    string   `json:"digest"`
 	Platforms []string `json:"platforms"`
 	Bytes     int64    `json:"bytes"`
+	// Members are the other packages of a family.
+	Members []Member `json:"members,omitempty"`
 	// Notes and Warnings are for the author to read.
 	Notes    []string `json:"notes"`
 	Warnings []string `json:"warnings"`
+}
+
+// A Member is the package of one API group.
+type Member struct {
+	Name   string `json:"name"`
+	Digest string `json:"digest"`
 }
 
 type builder struct {
@@ -92,6 +107,17 @@ func Build(ctx context.Context, opts Options) (*Result, error) {
 	}
 	b := &builder{Options: opts, config: cfg, checksums: p.Checksums()}
 	b.result = Result{File: cmp.Or(opts.File, "provider-"+cfg.Name+".xpkg"), Notes: []string{}, Warnings: []string{}}
+	if err := b.checkFamily(); err != nil {
+		return nil, err
+	}
+	crds, err := manifest.Find(filepath.Join(cfg.Output, "package", "crds"))
+	if err != nil {
+		return nil, err
+	}
+	parts, err := b.divide(crds)
+	if err != nil {
+		return nil, err
+	}
 	api, err := p.API(ctx)
 	if err != nil {
 		return nil, err
@@ -109,12 +135,12 @@ func Build(ctx context.Context, opts Options) (*Result, error) {
 	}
 	defer os.RemoveAll(b.work)
 
-	images, err := b.images(ctx, arches)
+	packages, err := b.images(ctx, arches, parts)
 	if err != nil {
 		return nil, err
 	}
 	b.step("Writing %s", b.result.File)
-	digest, err := writeArchive(ctx, out, images)
+	digests, err := writeArchive(ctx, out, packages)
 	if err != nil {
 		return nil, fmt.Errorf("cannot write %s: %w", b.result.File, err)
 	}
@@ -123,16 +149,19 @@ func Build(ctx context.Context, opts Options) (*Result, error) {
 			return nil, err
 		}
 	}
-	b.result.Digest = digest.String()
+	b.result.Digest = digests[0].String()
+	for i, member := range parts[1:] {
+		b.result.Members = append(b.result.Members, Member{member.name, digests[i+1].String()})
+	}
 	if b.result.Bytes, err = out.Seek(0, io.SeekCurrent); err != nil {
 		return nil, err
 	}
 	return &b.result, out.Commit()
 }
 
-// images checks the parts for every platform before it compiles for the first,
-// which can take minutes.
-func (b *builder) images(ctx context.Context, arches []string) ([]v1.Image, error) {
+// images returns those of each package. It checks the programs for every platform before
+// it compiles for the first, which can take minutes.
+func (b *builder) images(ctx context.Context, arches []string, parts []part) ([][]v1.Image, error) {
 	targets := make([]*target, len(arches))
 	for i, arch := range arches {
 		var err error
@@ -140,14 +169,26 @@ func (b *builder) images(ctx context.Context, arches []string) ([]v1.Image, erro
 			return nil, fmt.Errorf("linux/%s: %w", arch, err)
 		}
 	}
-	contents, err := b.packageLayer(ctx)
-	if err != nil {
-		return nil, err
+	b.step("Collecting the CRDs")
+	contents := make([]v1.Layer, len(parts))
+	for i, p := range parts {
+		var err error
+		if contents[i], err = b.packageLayer(ctx, p); err != nil {
+			return nil, err
+		}
 	}
-	images := make([]v1.Image, len(targets))
-	for i, t := range targets {
-		if images[i], err = b.assemble(ctx, t, contents); err != nil {
+	images := make([][]v1.Image, len(parts))
+	for _, t := range targets {
+		shared, err := b.programLayers(ctx, t)
+		if err != nil {
 			return nil, fmt.Errorf("linux/%s: %w", t.arch, err)
+		}
+		for i, p := range parts {
+			image, err := b.assemble(t, p, shared, contents[i])
+			if err != nil {
+				return nil, fmt.Errorf("linux/%s: %w", t.arch, err)
+			}
+			images[i] = append(images[i], image)
 		}
 		b.result.Platforms = append(b.result.Platforms, "linux/"+t.arch)
 	}
