@@ -211,7 +211,8 @@ func (r *Reconciler) users(config cluster.Key) (count int, former bool, err erro
 		if kind == nil || kind.ConfigKey(key.Namespace, xpv2.ProviderConfigReference{Kind: config.Kind, Name: config.Name}) != config {
 			continue
 		}
-		if m, _ := kind.Get(key); m != nil {
+		// While the cache cannot tell, the object may well exist.
+		if m, err := kind.Get(key); m != nil || err != nil {
 			count++
 		}
 	}

@@ -49,8 +49,13 @@ type inputs struct {
 // resolve reports what the runtime would refuse. It returns nil if the runtime
 // would not show the arguments to the Terraform provider.
 func (c *checker) resolve(o *object, k *kind, r *descriptor.Resource) (*inputs, error) {
+	stored, err := storedSpec(o, k, r)
+	if err != nil {
+		c.add(o, StageSchema, "spec", err.Error())
+		return nil, nil //nolint:nilerr // A fault in a manifest is a finding.
+	}
 	var s spec
-	data, err := json.Marshal(o.value["spec"])
+	data, err := json.Marshal(stored)
 	if err == nil {
 		err = json.Unmarshal(data, &s)
 	}
@@ -61,7 +66,7 @@ func (c *checker) resolve(o *object, k *kind, r *descriptor.Resource) (*inputs, 
 	in.gather(s, o.embedding)
 	in.supply(r, o)
 	if r.Spec != nil && o.embedding == nil {
-		in.errs = append(in.errs, checkMapping(r, o, k.Namespaced, in.values))
+		in.errs = append(in.errs, checkMapping(r, stored, k.Namespaced, in.values))
 	}
 
 	policies := managed.NewManagementPoliciesResolver(true, s.ManagementPolicies)

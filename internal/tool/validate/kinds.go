@@ -17,9 +17,15 @@ import (
 	"github.com/jetway-io/jetway/internal/tool/admit"
 )
 
-// A kind is one of the provider's, ready to check objects.
-type kind struct {
+// A served kind is one of the provider's, at one version.
+type served struct {
 	*generator.Kind
+	version string
+}
+
+// A kind is ready to check objects.
+type kind struct {
+	served
 	schema *admit.Schema
 }
 
@@ -28,14 +34,14 @@ type catalog struct {
 	// roots are the provider's root group in each scope.
 	roots           []string
 	byGroup, byName map[string][]*generator.Kind
-	compiled        map[*generator.Kind]*kind
+	compiled        map[served]*kind
 }
 
 func newCatalog(api *generator.API) *catalog {
 	root := api.Config.API.Group
 	c := &catalog{
 		roots:   []string{root, strings.Replace(root, ".", ".m.", 1)},
-		byGroup: map[string][]*generator.Kind{}, byName: map[string][]*generator.Kind{}, compiled: map[*generator.Kind]*kind{},
+		byGroup: map[string][]*generator.Kind{}, byName: map[string][]*generator.Kind{}, compiled: map[served]*kind{},
 	}
 	for _, k := range api.Kinds {
 		c.byGroup[k.Group] = append(c.byGroup[k.Group], k)
@@ -108,7 +114,7 @@ func (c *catalog) nearest(group, name string) *generator.Kind {
 	return nil
 }
 
-func (c *catalog) compile(k *generator.Kind) (*kind, error) {
+func (c *catalog) compile(k served) (*kind, error) {
 	if compiled := c.compiled[k]; compiled != nil {
 		return compiled, nil
 	}
@@ -118,11 +124,11 @@ func (c *catalog) compile(k *generator.Kind) (*kind, error) {
 	}
 	var crd extv1.CustomResourceDefinition
 	if err := yaml.Unmarshal(text, &crd); err != nil {
-		return nil, fmt.Errorf("cannot read the CRD of %s: %w", k.Kind, err)
+		return nil, fmt.Errorf("cannot read the CRD of %s: %w", k.Kind.Kind, err)
 	}
-	schema, err := admit.Compile(crd.Spec.Versions[0].Schema) // All versions have the same.
+	schema, err := admit.Compile(crd.Spec.Versions[slices.Index(k.Versions, k.version)].Schema)
 	if err != nil {
-		return nil, fmt.Errorf("cannot compile the CRD of %s: %w", k.Kind, err)
+		return nil, fmt.Errorf("cannot compile the CRD of %s: %w", k.Kind.Kind, err)
 	}
 	c.compiled[k] = &kind{k, schema}
 	return c.compiled[k], nil

@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"encoding/json"
 	"errors"
 	"slices"
 
@@ -15,14 +14,8 @@ import (
 var errNeedsCluster = errors.New("only a cluster can tell")
 
 // checkMapping finds what the runtime would refuse in a config's own fields, whatever its Secrets, flags and hooks.
-func checkMapping(r *descriptor.Resource, o *object, namespaced bool, given tf.Object) error {
-	data, err := json.Marshal(o.value["spec"])
-	if err != nil {
-		return err
-	}
-	decoded, _ := tf.DecodeJSON(data) // It was encoded a moment ago.
-	spec, _ := decoded.(tf.Object)
-	_, err = mapping.Apply(mapping.Request{
+func checkMapping(r *descriptor.Resource, spec tf.Object, namespaced bool, given tf.Object) error {
+	_, err := mapping.Apply(mapping.Request{
 		Provider: r, Spec: spec, Given: given, Hooked: true, Sources: noCluster{namespaced}, Getenv: func(string) string { return "" },
 	})
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {

@@ -139,7 +139,8 @@ func (c *checker) identify(o *object) (*kind, error) {
 		c.add(o, StageSchema, fault.Path, fault.Problem)
 		return nil, nil //nolint:nilerr // A fault in a manifest is a finding.
 	}
-	return c.kinds.compile(k)
+	_, version, _ := strings.Cut(textAt(o.value, "apiVersion"), "/")
+	return c.kinds.compile(served{k, version})
 }
 
 // SDKv2 says this once for each of the arguments that it lists.

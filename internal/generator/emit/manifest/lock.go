@@ -18,6 +18,7 @@ func Lock(p *model.Provider) []byte {
 			Versions: r.Versions(), NameField: r.NameField, ImportID: r.ImportID, Fields: fields,
 			ConnectionDetails: r.ConnectionDetails, ClusterVersions: r.ClusterVersions, NameForm: nameForm(r.Upjet),
 		}).Append(out)
+		out = appendSpec(out, r.Spec)
 	}
 	return out
 }
@@ -115,4 +116,12 @@ func lockField(f *model.Field) *lock.Field {
 		entry.Conflicts = append(entry.Conflicts, other.JSON)
 	}
 	return entry
+}
+
+// appendSpec adds the configs' own fields to a lock.
+func appendSpec(out []byte, fields model.SpecFields) []byte {
+	fields.Walk(func(f *model.SpecField) {
+		out = lock.SpecField{Path: f.Path, Type: f.Type, Scope: f.Scope, Enum: f.Enum, Default: f.Default}.Append(out)
+	})
+	return out
 }
