@@ -93,7 +93,11 @@ func TestUpjetProviderConfigs(t *testing.T) {
 	options := cluster.Install(t, generateMapped(t))
 	token := filepath.Join(t.TempDir(), "token")
 	check.Must(t, os.WriteFile(token, []byte("the-token-of-the-pod"), 0o600))
-	options.Env = []string{"AWS_EC2_METADATA_DISABLED=true", "AWS_WEB_IDENTITY_TOKEN_FILE=" + token, "AWS_ROLE_ARN=arn:aws:iam::444444444444:role/pod"}
+	// IRSA exchanges its token where the pod's environment says, whatever the config's endpoint.
+	options.Env = []string{
+		"AWS_EC2_METADATA_DISABLED=true", "AWS_ENDPOINT_URL_STS=" + moto.URL,
+		"AWS_WEB_IDENTITY_TOKEN_FILE=" + token, "AWS_ROLE_ARN=arn:aws:iam::444444444444:role/pod",
+	}
 	process := cluster.StartProvider(t, options)
 
 	const (
