@@ -107,6 +107,43 @@ func TestSchemaChanges(t *testing.T) {
 	}
 }
 
+func TestUpjetsRulesAlreadyRequire(t *testing.T) {
+	const (
+		policies = `!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies)`
+		upjets   = policies + " || has(self.forProvider.NAME) || (has(self.initProvider) && has(self.initProvider.NAME))"
+		ours     = "self.?forProvider.?NAME.hasValue() || self.?initProvider.?NAME.hasValue() || has(self.valuesFrom)"
+		broken   = "breaking FieldRequired spec.forProvider.a"
+	)
+	spec := func(forProvider, rule, field string) string {
+		text := "type: object, required: [forProvider], properties: {forProvider: {type: object, properties: {a: {}, b: {}}, " + forProvider + "}}"
+		if rule != "" {
+			text += `, x-kubernetes-validations: [{message: spec.forProvider.a is a required parameter, rule: "` + strings.ReplaceAll(rule, "NAME", field) + `"}]`
+		}
+		return text
+	}
+	secretRef := func(root, schema string) string {
+		return "type: object, properties: {" + root + ": {type: object, properties: {envSecretRef: {" + schema + "}}}}"
+	}
+	const stringMap, reference = "type: object, additionalProperties: {type: string}", "type: object, required: [name], properties: {name: {}}"
+	for _, tc := range []struct{ name, old, now, want string }{
+		{"its rule", spec("", upjets, "a"), spec("", ours, "a"), ""},
+		{"its rule for a field with no initProvider", spec("", policies+" || has(self.forProvider.NAME)", "a"), spec("", ours, "a"), ""},
+		{"its rule for a word of CEL's", spec("", upjets, "__namespace__"), spec("", ours, "__namespace__"), ""},
+		{"its schema", spec("required: [a]", "", ""), spec("", ours, "a"), "compatible Loosened spec.forProvider.a"},
+		{"its rule for another field", spec("", upjets, "b"), spec("", ours, "a"), broken},
+		{"a rule that lets more through", spec("", upjets+" || has(self.other)", "a"), spec("", ours, "a"), broken},
+		{"ours no longer looks in initProvider", spec("", upjets, "a"), spec("", "self.?forProvider.?NAME.hasValue()", "a"), broken},
+		{"going back", spec("", ours, "a"), spec("", upjets, "a"), "breaking Tightened spec"},
+		{"a mistyped reference", secretRef("initProvider", stringMap), secretRef("initProvider", reference), "compatible TypeChanged spec.initProvider.envSecretRef"},
+		{"a real map", secretRef("forProvider", stringMap), secretRef("forProvider", reference), "breaking TypeChanged spec.forProvider.envSecretRef"},
+	} {
+		old, now := crd(t, names+", versions: ["+version(v1, tc.old)+"]"), crd(t, names+", versions: ["+version(v1, tc.now)+"]")
+		if got := brief(compat.CRDs(old, now)); got != tc.want {
+			t.Errorf("%s: got %q, want %q", tc.name, got, tc.want)
+		}
+	}
+}
+
 func TestKindChanges(t *testing.T) {
 	base := names + ", versions: [" + version(v1, "type: string") + "," + version(v2, "type: string") + "]"
 	for _, tc := range []struct {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,10 +26,17 @@ func (p location) elements() location {
 	return p
 }
 
+// mistyped matches a field, its old type and its new one. In initProvider, Upjet gives the
+// reference to a sensitive map or list the type of that map or list, but reads it as a reference.
+var mistyped = regexp.MustCompile(`^spec\.initProvider\..*SecretRef( map|\[\*\] string) object$`)
+
 func compareSchemas(p location, old, now *props) {
 	if a, b := typeName(old), typeName(now); a != b {
 		widened := b == "any" || a == "integer" && b == "number" || b == intOrString && (a == "integer" || a == "string")
-		if !widened {
+		if mistyped.MatchString(p.at.Field + " " + a + " " + b) {
+			p.add(Compatible, TypeChanged, "was %s, and now has the form of a reference, without which it never worked", a)
+			return
+		} else if !widened {
 			p.add(Breaking, TypeChanged, "was %s, and is now %s", a, b)
 			return
 		}

@@ -29,6 +29,10 @@ func (in *initializer) openCheckout() (err error) {
 	if in.checkout, err = upjet.Open(opts.FromUpjet); err != nil {
 		return err
 	}
+	checkout, _ := os.Stat(opts.FromUpjet) // It has just been read.
+	if dir, err := os.Stat(opts.Dir); err == nil && os.SameFile(dir, checkout) {
+		return fmt.Errorf("%s is the checkout itself, and Jetway would write where Upjet has; choose a new folder", opts.Dir)
+	}
 	if opts.Source = cmp.Or(opts.Source, in.checkout.Source); opts.Source == "" {
 		return fmt.Errorf("%s has no Makefile that sets TERRAFORM_PROVIDER_SOURCE, so name the Terraform provider with --source", opts.FromUpjet)
 	}

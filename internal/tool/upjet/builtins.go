@@ -53,7 +53,7 @@ func (e *evaluator) callBuiltin(f builtin, args []symbol) symbol {
 		return split{arg(0), arg(1)}
 	case "TrimPrefix":
 		return trimmed{arg(0), arg(1)}
-	case "Sprint", "Itoa", "Deref", "FromPtrValue", "StringDeref", "PaveObject", "Pave":
+	case "Sprint", "Itoa", "FormatInt", "FormatFloat", "FormatBool", "Deref", "FromPtrValue", "StringDeref", "PaveObject", "Pave":
 		return arg(0)
 	case "GetExternalName", "ExternalName":
 		return externalName
@@ -82,7 +82,7 @@ var firstItem = strings.NewReplacer("[0]", "", "[*]", "")
 
 func fieldPath(path text) symbol {
 	if literal, ok := constant(path); ok {
-		return member(attributes, firstItem.Replace(literal))
+		return member(attributes, firstItem.Replace(objectRoot.ReplaceAllString(literal, "")))
 	}
 	return unknown
 }

@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -29,7 +30,7 @@ const maxFileBytes = 64 << 20
 
 // A Checkout is the working tree of an Upjet provider.
 type Checkout struct {
-	// Source and Version name its Terraform provider. Either is empty if its Makefile does not say.
+	// Source and Version name its Terraform provider. Either is empty if it does not say.
 	Source, Version string
 	// SchemaFile is the path of that provider's schema, or empty if the checkout lacks it.
 	SchemaFile string
@@ -61,6 +62,7 @@ func Open(dir string) (*Checkout, error) {
 	}
 	variables := makeVariables(string(makefile))
 	c.Source, c.Version = variables["TERRAFORM_PROVIDER_SOURCE"], variables["TERRAFORM_PROVIDER_VERSION"]
+	c.Version = cmp.Or(c.Version, linkedVersion(goMod, c.Source))
 	schemaFile := filepath.Join(dir, filepath.FromSlash(cmp.Or(variables["TERRAFORM_PROVIDER_SCHEMA"], "config/schema.json")))
 	// The template has an empty object there, and Git LFS a short pointer.
 	const tooShort = 200
@@ -68,6 +70,15 @@ func Open(dir string) (*Checkout, error) {
 		c.SchemaFile = schemaFile
 	}
 	return c, nil
+}
+
+// linkedVersion returns the release of the Terraform provider that a go.mod requires, or "".
+func linkedVersion(goMod []byte, source string) string {
+	required := regexp.MustCompile(`(?m)/terraform-provider-` + regexp.QuoteMeta(path.Base(source)) + `(?:/v\d+)? v(\d+\.\d+\.\d+)\s`)
+	if match := required.FindSubmatch(goMod); match != nil {
+		return string(match[1])
+	}
+	return ""
 }
 
 func (c *Checkout) read(name string) ([]byte, error) {

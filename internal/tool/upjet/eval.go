@@ -10,7 +10,7 @@ import (
 	"github.com/jetway-io/jetway/internal/resource/descriptor"
 )
 
-// An evaluator folds the constant parts of a provider's Go, as a compiler would. It has no loops,
+// An evaluator folds the constant parts of a provider's Go, as a compiler would. It has
 // no I/O and no way to call anything outside the checkout: what it does not know is [unknown].
 type evaluator struct {
 	checkout *Checkout

@@ -78,8 +78,11 @@ func fieldsOf(v servedVersion, terraform schema.Fields) fields {
 // readFields reads an object as the spec and the status have it.
 func readFields(input, output props, goMembers members, terraform schema.Fields) (all fields) {
 	siblings := map[string]bool{}
-	for _, m := range goMembers {
-		siblings[m.reference.ref], siblings[m.reference.selector] = true, true
+	for name, m := range goMembers {
+		// A secret takes no reference, so its siblings are fields that Terraform does not have.
+		if m.terraformName != "" || !strings.HasSuffix(name, "SecretRef") {
+			siblings[m.reference.ref], siblings[m.reference.selector] = true, true
+		}
 	}
 	both := map[string]props{}
 	maps.Copy(both, output.Properties)

@@ -60,6 +60,10 @@ func (e *evaluator) callUpjet(function string, args []symbol, arg func(int) text
 		return naming{field: first, id: idForm(arg(1))}
 	case function == "FrameworkResourceWithComputedIdentifier" && known:
 		return naming{id: externalName, name: member(attributes, first), fromProvider: true}
+	case function == "IDAsExternalName":
+		return theID
+	case function == "ExternalNameAsID":
+		return arg(1)
 	case strings.HasPrefix(function, "With") && len(args) == 1:
 		return option{strings.Replace(strings.TrimPrefix(function, "With"), "Arguments", "Argument", 1), args[0]}
 	case function != "NewExternalNameFrom" || len(args) == 0:

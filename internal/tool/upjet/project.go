@@ -113,31 +113,6 @@ func readCRDs(ctx context.Context, dir string) ([]*compat.CRD, error) {
 	return source.CRDs(ctx)
 }
 
-// tagOwners adds one rule for all kinds if the provider tags resources with their owner, and one for each kind that it leaves out.
-func (r *reader) tagOwners(kinds []*kind, rules map[string]rule) {
-	const tags = "tags"
-	tagged := false
-	var untagged []string
-	for _, k := range kinds {
-		if f := r.schema.Resources[k.terraformType].Fields.Get(tags); f == nil || f.Type.Kind != schema.Map || !f.Optional && !f.Required {
-			continue
-		} else if c := k.controller(); c != nil && !c.hasInitializers {
-			untagged = append(untagged, k.terraformType)
-		} else {
-			tagged = true
-		}
-	}
-	if !tagged || !r.settings.tagsOwner {
-		return
-	}
-	rules["*"] = rule{OwnerTags: new(tags)}
-	for _, name := range untagged {
-		exception := rules[name]
-		exception.OwnerTags = new("")
-		rules[name] = exception
-	}
-}
-
 // Lock returns the jetway.lock that says the checkout's API is published. The first run of the generator completes it.
 func (p *Project) Lock(cfg *config.Config) []byte {
 	out := manifest.LockHeader(cfg).Append(nil)

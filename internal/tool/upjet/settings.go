@@ -24,8 +24,8 @@ type settings struct {
 	configurators map[string][]closure
 	// renames pairs the API paths, below forProvider, that are one field in two versions.
 	renames map[string][][2]string
-	// tagsOwner is set if the provider uses Upjet's initializer that adds tags.
-	tagsOwner bool
+	// tagsAll is set if the initializer that adds tags is given to no type in particular.
+	tagsAll bool
 }
 
 func (e *evaluator) readSettings() *settings {
@@ -78,7 +78,7 @@ func (e *evaluator) readSetting(s *settings, node ast.Node, top *scope) bool {
 			}
 		}
 	case *ast.SelectorExpr:
-		s.tagsOwner = s.tagsOwner || n.Sel.Name == "TagInitializer"
+		s.tagsAll = s.tagsAll || n.Sel.Name == tagInitializer
 	}
 	return true
 }

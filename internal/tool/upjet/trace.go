@@ -52,9 +52,8 @@ func (e *evaluator) follow(body ast.Node, t *trace) {
 			e.branch(n, t)
 			return false
 		case *ast.RangeStmt:
-			for _, variable := range []ast.Expr{n.Key, n.Value} {
-				e.assign(variable, unknown, t)
-			}
+			e.loop(n, t)
+			return false
 		case *ast.AssignStmt:
 			for i, target := range n.Lhs {
 				var value symbol = unknown
@@ -90,6 +89,22 @@ func (e *evaluator) branch(n *ast.IfStmt, t *trace) {
 	}
 	if t.guards = outside; n.Else != nil && (!known || !bool(holds)) {
 		e.follow(n.Else, t)
+	}
+}
+
+// loop follows the body once for each item of a literal list, and otherwise once for an unknown item.
+func (e *evaluator) loop(n *ast.RangeStmt, t *trace) {
+	items := []ast.Expr{nil}
+	if list, ok := n.X.(*ast.CompositeLit); ok {
+		items = list.Elts
+	}
+	for _, item := range items {
+		if e.steps > maxSteps {
+			return
+		}
+		e.assign(n.Key, unknown, t)
+		e.assign(n.Value, e.eval(item, t.scope), t)
+		e.follow(n.Body, t)
 	}
 }
 
