@@ -104,14 +104,14 @@ func TestUpjetProviderConfigs(t *testing.T) {
 		secretKey = "planted-secret-access-key"
 		fromINI   = "credentials: {source: Secret, secretRef: {namespace: crossplane-system, name: login, key: value}}, "
 	)
-	// setUp gives a namespace its config. more is the rest of the inside of endpoint.
-	setUp := func(t *testing.T, kind, spec, more string) (s *space, endpoint *signatures, apply func(kind, name, forProvider string) *testbed.Object) {
+	// setUp gives a namespace its config.
+	setUp := func(t *testing.T, kind, spec string) (s *space, endpoint *signatures, apply func(kind, name, forProvider string) *testbed.Object) {
 		endpoint = newSignatures(t)
 		s = newSpace(t)
 		s.secret("login", `"[default]\naws_access_key_id = AKIAFROMTHEINIFILE00\naws_secret_access_key = `+secretKey+`\n"`)
 		s.secret("token", "the-token-of-a-tenant")
-		cluster.Apply(t, s.name, fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: %s}, spec: {%s skip_metadata_api_check: true, endpoint: {url: {type: Static, static: %q}, %s}}}",
-			mappedVersion, kind, s.name, spec, endpoint.url, more))
+		cluster.Apply(t, s.name, fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: %s}, spec: {%s skip_metadata_api_check: true, endpoint: {url: {type: Static, static: %q}, services: [ec2, iam]}}}",
+			mappedVersion, kind, s.name, spec, endpoint.url))
 		return s, endpoint, func(resource, name, forProvider string) *testbed.Object {
 			o := cluster.Apply(t, s.name, fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: %s}, spec: {providerConfigRef: {kind: %s, name: %s}, forProvider: {%s}}}",
 				mappedVersion, resource, name, kind, s.name, forProvider))
@@ -121,7 +121,7 @@ func TestUpjetProviderConfigs(t *testing.T) {
 	}
 
 	t.Run("an INI Secret, listed services, and a region on each resource alone", func(t *testing.T) {
-		s, endpoint, apply := setUp(t, "ProviderConfig", fromINI, "services: [ec2, iam]")
+		s, endpoint, apply := setUp(t, "ProviderConfig", fromINI)
 		const cidr = "10.71.0.0/16"
 		vpcs := map[string]*testbed.Object{}
 		for _, region := range []string{otherRegion, "ap-southeast-2", "cn-north-1"} {
@@ -161,7 +161,7 @@ func TestUpjetProviderConfigs(t *testing.T) {
 	} {
 		t.Run(name+" leads to its account", func(t *testing.T) {
 			const cidr = "10.72.0.0/16"
-			_, _, apply := setUp(t, c.kind, c.spec, "")
+			_, _, apply := setUp(t, c.kind, c.spec)
 			vpc := apply("VPC", "main", "cidrBlock: "+cidr+", region: "+otherRegion).AwaitReady()
 			expect(t, "the VPC of that account", ec2.in(otherRegion).vpcsOf(t, c.account, cidr), id(vpc))
 			expect(t, "the VPCs of the usual account", ec2.in(otherRegion).vpcs(t, cidr), "")
@@ -170,7 +170,7 @@ func TestUpjetProviderConfigs(t *testing.T) {
 
 	for name, spec := range map[string]string{"IRSA": "credentials: {source: IRSA}, ", "no credentials": "credentials: {source: None}, "} {
 		t.Run("a tenant with "+name+" is refused", func(t *testing.T) {
-			_, endpoint, apply := setUp(t, "ProviderConfig", spec, "")
+			_, endpoint, apply := setUp(t, "ProviderConfig", spec)
 			contains(t, apply("VPC", "main", "region: "+otherRegion).Await("Accepted=False/NotPermitted").Message, "--namespaced-pod-identity")
 			expect(t, "the calls", endpoint.all(), "")
 		})

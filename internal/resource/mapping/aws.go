@@ -36,7 +36,7 @@ var AWS = &Shipped{
 			{Path: "endpoint.url.dynamic", Type: Object, Description: "Makes URLs of the form PROTOCOL://SERVICE.REGION.HOST."},
 			{Path: "endpoint.url.dynamic.protocol", Type: String, Enum: []string{"http", "https"}},
 			{Path: "endpoint.url.dynamic.host", Type: String},
-			{Path: "endpoint.services", Type: "list(string)", Description: "The services, besides STS, that use the address. Without any, a static one serves all."},
+			{Path: "endpoint.services", Type: "list(string)", Description: "The services, besides STS, that use the address."},
 			{Path: "endpoint.partitionId", Type: String, Description: "The partition, such as aws-cn, of resources that have no region."},
 			{Path: "endpoint.hostnameImmutable", Type: Bool, Ignore: true},
 			{Path: "endpoint.signingMethod", Type: String, Ignore: true},

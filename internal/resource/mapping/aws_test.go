@@ -69,6 +69,7 @@ func TestAWSEndpoints(t *testing.T) {
 	d := provider(t, "6.0.0", "credentials: AWS", awsBlock)
 	run(t, d, map[string]mapped{
 		"the listed services and STS": {spec: fmt.Sprintf(static, "s3, nonesuch"), want: "region: us-east-1, endpoints: [{s3: u, sts: u}]"},
+		"with none listed, STS alone": {spec: fmt.Sprintf(static, ""), want: "region: us-east-1, endpoints: [{sts: u}]"},
 		"spec.config wins":            {spec: fmt.Sprintf(static, "s3"), given: "region: r, endpoints: [{s3: mine}]", want: "region: r, endpoints: [{s3: mine, sts: u}]"},
 		"the real IAM is not asked": {
 			spec: fmt.Sprintf(static, "s3") + "skip_credentials_validation: true",
@@ -88,7 +89,6 @@ func TestAWSEndpoints(t *testing.T) {
 		"Static needs a URL":     {spec: "endpoint: {url: {type: Static}}", fault: "url.static: is required"},
 		"Dynamic needs a host":   {spec: "endpoint: {url: {type: Dynamic}}", fault: "needs a protocol and a host"},
 	})
-	check.Equal(t, "the environment for all services", mapped{spec: fmt.Sprintf(static, "")}.result(t, d).Env, []string{"AWS_ENDPOINT_URL=u"})
 	check.Equal(t, "unknown services", mapped{spec: fmt.Sprintf(static, "s3, nonesuch")}.result(t, d).Unused, []string{"spec.endpoint.services[1]"})
 }
 

@@ -93,19 +93,16 @@ func (r *run) awsEndpoints(regions *Regions) {
 }
 
 func (r *run) awsStaticEndpoint(url string) {
-	switch {
-	case url == "":
+	if url == "" {
 		r.failf("spec.endpoint.url.static", "is required with the type Static")
-	case len(valueAt[[]any](r.Spec, "endpoint.services")) == 0:
-		r.Env = append(r.Env, "AWS_ENDPOINT_URL="+url)
-	default:
-		for _, service := range r.awsServices() {
-			r.set(r.Values, "endpoints."+service, url, "spec.endpoint.url.static")
-		}
-		// To learn the account without logging in, the plugin would ask the real IAM.
-		if hasAny(r.Values, "skip_credentials_validation") && !hasAny(r.Values, "endpoints.iam") && r.Given["skip_requesting_account_id"] == nil {
-			r.set(r.Values, "skip_requesting_account_id", true, "spec")
-		}
+		return
+	}
+	for _, service := range r.awsServices() {
+		r.set(r.Values, "endpoints."+service, url, "spec.endpoint.url.static")
+	}
+	// To learn the account without logging in, the plugin would ask the real IAM.
+	if hasAny(r.Values, "skip_credentials_validation") && !hasAny(r.Values, "endpoints.iam") && r.Given["skip_requesting_account_id"] == nil {
+		r.set(r.Values, "skip_requesting_account_id", true, "spec")
 	}
 }
 

@@ -53,8 +53,6 @@ type Result struct {
 	Values tf.Object
 	// Chosen is the part that the config's own fields and credentials have set freely.
 	Chosen tf.Object
-	// Env holds further variables for the plugin, as NAME=value.
-	Env []string
 	// Identity is set if the plugin is to find the pod's identity in its environment.
 	Identity bool
 	// Renewed are the places of tokens that change while the config does not.

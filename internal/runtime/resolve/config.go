@@ -110,7 +110,7 @@ func (r *Resolver) Config(ctx context.Context, reader *cluster.Reader, key clust
 		return config, problem.New(apis.ReasonProviderConfigInvalid, "%s", p.Message)
 	}
 	config.Defaults, config.Store, config.Deleting = c.Spec.Defaults, store, c.DeletionTimestamp != nil
-	values, env, isolated = mapped.Values, append(mapped.Env, env...), isolated && !mapped.Identity
+	values, isolated = mapped.Values, isolated && !mapped.Identity
 	config.Plugin = plugin.Config{Owner: key.ID(), Digest: Digest(values, env, isolated), Values: values, Env: env, Isolated: isolated}
 	config.Digest = Digest(convert.Clone(values, mapped.Renewed...), env, isolated)
 	config.Plugin.MaxAge, _ = time.ParseDuration(c.Spec.Plugin.MaxAge) // The CRD admits nothing else, and "" is the default.
