@@ -23,7 +23,7 @@ type Estate struct {
 // the connection Secret has the last word on a secret.
 func (e Estate) Values(r *descriptor.Resource) tf.Object {
 	values, _ := e.fromDetails(r.Root, false, Clone(e.Shown), nil).(tf.Object)
-	complete(r.Root, values, AsState(r.Root, e.Arguments, nil), func(*descriptor.Field) bool { return true })
+	complete(r.Root, values, e.Arguments, func(*descriptor.Field) bool { return true })
 	complete(r.Root, values, e.Earlier, func(f *descriptor.Field) bool { return f.Sensitive && f.Computed || f.JSON == "" })
 	for key, pattern := range r.ConnectionDetails {
 		path := PatternPath(r.Root, pattern)
@@ -34,13 +34,57 @@ func (e Estate) Values(r *descriptor.Resource) tf.Object {
 	return AsState(r.Root, values, nil)
 }
 
+// AsState returns a state with the given values, and with some top-level attributes set from text.
+// Those that the type lacks, or that have no text, stay as they are.
+func AsState(root *descriptor.Type, values tf.Object, attributes map[string]string) tf.Object {
+	state := WithAttributes(root, values, attributes)
+	settle := func(n Node) bool {
+		members, _ := n.Value.(tf.Object)
+		for _, f := range n.Type.Fields {
+			switch {
+			case members == nil:
+			case f.WriteOnly:
+				delete(members, f.Name)
+			// SDKv2 plans to compute a collection that is null, for as long as no read sets it.
+			case f.Computed && members[f.Name] == nil && f.Type.Sequence():
+				members[f.Name] = []any{}
+			case f.Computed && members[f.Name] == nil && f.Type.Kind == descriptor.Map:
+				members[f.Name] = tf.Object{}
+			}
+		}
+		return true
+	}
+	settle(Node{Type: root, Value: state})
+	Walk(root, state, settle)
+	return state
+}
+
+// WithAttributes returns a copy of values in which some top-level attributes are set from text.
+func WithAttributes(root *descriptor.Type, values tf.Object, attributes map[string]string) tf.Object {
+	out, _ := Clone(values).(tf.Object)
+	for name, text := range attributes {
+		if f := root.Field(name); f != nil && f.Type.Scalar() && text != "" {
+			if v := parseScalar(f.Type.Kind, text); HasType(f.Type, v) {
+				out[name] = v
+			}
+		}
+	}
+	return out
+}
+
+// unset reports whether a value is null, or is all that a state has of a secret that it has lost.
+func unset(v any, sensitive bool) bool {
+	_, scalar := Text(v)
+	return v == nil || sensitive && (v == "" || !scalar && Blank(v))
+}
+
 // complete gives the objects in a value the wanted members that they lack. It adds to no collection.
 func complete(t *descriptor.Type, into, from any, wanted func(*descriptor.Field) bool) {
 	members, _ := into.(tf.Object)
 	for _, f := range t.Fields {
 		switch other := tf.Get(from, tf.Path{}.Member(f.Name)); {
 		case members == nil || other == nil:
-		case members[f.Name] != nil && (members[f.Name] != "" || !f.Sensitive):
+		case !unset(members[f.Name], f.Sensitive):
 			complete(f.Type, members[f.Name], other, wanted)
 		case wanted(f):
 			members[f.Name] = Clone(other)

@@ -86,13 +86,20 @@ func TestAnEstateMakesAState(t *testing.T) {
 		"and makes up for a lost status": {
 			details: map[string][]byte{"attribute.users.0.password": []byte("p")}, want: `{"users": [{"password": "p"}]}`,
 		},
+		"or for a read that gave no secrets": {
+			status: `{"keys": {}}`, details: map[string][]byte{"attribute.key.a": []byte("1")}, want: `{"keys": {"a": "1"}}`,
+		},
 		"an earlier state gives only what no status shows": {
 			earlier: `{"count": 1, "hidden": "h", "keys": {"a": "1"}}`, want: `{"hidden": "h", "keys": {"a": "1"}}`,
 		},
 	} {
 		t.Run(why, func(t *testing.T) {
 			e := convert.Estate{Shown: convert.FromStatus(server, decode(t, c.status)), Arguments: decode(t, c.arguments), Earlier: decode(t, c.earlier), Details: c.details}
-			expect(t, c.want, e.Values(r))
+			want := decode(t, c.want)
+			if want["keys"] == nil {
+				want["keys"] = tf.Object{} // A computed collection is never null.
+			}
+			check.Equal(t, "the values", e.Values(r), want)
 		})
 	}
 }

@@ -60,10 +60,10 @@ func (e Estate) fromDetails(t *descriptor.Type, sensitive bool, v any, p tf.Path
 			}
 		}
 		return v
-	case v == nil && len(p) > 0 && tf.Get(e.Arguments, p) != nil:
+	case unset(v, sensitive) && len(p) > 0 && tf.Get(e.Arguments, p) != nil:
 		return nil // Upjet removes no key, so the spec knows better which entries there are.
 	case t.Elem != nil && t.Elem.Scalar():
-		if v == nil && sensitive {
+		if sensitive && unset(v, true) {
 			return e.entries(t, upjetEntries(p))
 		}
 	case t.Kind == descriptor.Object && (v != nil || e.hasKeys(key)):
@@ -77,7 +77,7 @@ func (e Estate) fromDetails(t *descriptor.Type, sensitive bool, v any, p tf.Path
 			}
 		}
 		return members
-	case t.Sequence() && v == nil:
+	case t.Sequence() && Blank(v):
 		var items []any
 		for i := 0; e.hasKeys(upjetKey(p.Element(i))); i++ {
 			items = append(items, e.fromDetails(t.Elem, sensitive, nil, p.Element(i)))

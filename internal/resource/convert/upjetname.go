@@ -94,24 +94,3 @@ func GoesBy(r *descriptor.Resource, values tf.Object, name string) bool {
 	return name == UpjetName(r, values) || name == ImportID(r, values) || inID.MatchString(textOf(values["id"])) ||
 		argument != "" && strings.EqualFold(argument, UpjetArgument(r, name))
 }
-
-// AsState returns arguments as a state would hold them, with some top-level attributes set from text.
-// Those that the type lacks, or that have no text, stay as they are.
-func AsState(root *descriptor.Type, arguments tf.Object, attributes map[string]string) tf.Object {
-	values, _ := Clone(arguments).(tf.Object)
-	Walk(root, values, func(n Node) bool {
-		if n.Field == nil || !n.Field.WriteOnly {
-			return true
-		}
-		tf.Set(values, n.Path, nil)
-		return false
-	})
-	for name, text := range attributes {
-		if f := root.Field(name); f != nil && f.Type.Scalar() && text != "" {
-			if v := parseScalar(f.Type.Kind, text); HasType(f.Type, v) {
-				values[name] = v
-			}
-		}
-	}
-	return values
-}

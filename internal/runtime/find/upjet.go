@@ -26,7 +26,7 @@ func (f Finder) direct(name string, arguments tf.Object) tf.Query {
 	q := tf.Query{Direct: true, Scope: f.Scope(arguments), Name: name, NameField: r.Upjet.NameAttribute}
 	if argument := convert.UpjetArgument(r, name); argument != "" {
 		q.NameField, q.Name = r.NameField, argument
-		arguments = convert.AsState(r.Root, arguments, map[string]string{r.NameField: argument})
+		arguments = convert.WithAttributes(r.Root, arguments, map[string]string{r.NameField: argument})
 	}
 	if q.ImportID = f.ID(name, arguments); r.Root.Field("id") == nil && q.NameField != "" {
 		q.ImportID = cmp.Or(q.ImportID, q.Name) // The read goes by the other attributes.

@@ -145,7 +145,7 @@ func outcomeOf(v verdict, wait time.Duration, p *proposal, f facts) *status.Outc
 }
 
 func takeoverSubject(p *proposal) string {
-	if p.action == engine.Create {
+	if p.action == engine.Create || len(p.summary.Changes) == 0 {
 		return "the external resource"
 	}
 	return "the external resource, which differs in " + p.paths()

@@ -136,6 +136,9 @@ func (g *gate) lookBeforeCreate(ctx context.Context, replaced *tf.Instance) (tf.
 	case found == nil, replaced != nil && state.SameResource(replaced, found.Instance):
 		return query, nil
 	}
+	if t.resource.Upjet != nil {
+		name = t.names(found.Values).External // That is what would adopt it.
+	}
 	if parent := g.finder.OtherParent(g.want.Values, found.Values); parent != "" && !g.finder.Setting(query) {
 		if t.object.Annotations[apis.AnnotationRetryCreate] == override {
 			return tf.Query{}, nil

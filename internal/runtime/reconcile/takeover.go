@@ -130,7 +130,7 @@ func (o observer) findInherited(ctx context.Context, trace state.Trace, name str
 		if name == "" || id == "" || !trace.Created && !trace.Pending {
 			return nil, nil, nil
 		}
-		seed, err = o.client.Assume(convert.AsState(r.Root, estate.Values(r), map[string]string{"id": id, r.Upjet.NameAttribute: name}), private)
+		seed, err = o.client.Assume(convert.WithAttributes(r.Root, estate.Values(r), map[string]string{"id": id, r.Upjet.NameAttribute: name}), private)
 		return seed, nil, err
 	}
 
@@ -157,7 +157,7 @@ func (o observer) estate(ctx context.Context, name string) (_ convert.Estate, pr
 	r := o.resource
 	e := convert.Estate{Shown: convert.FromStatus(r.Root, decodeObject(o.object.Status.AtProvider)), Arguments: o.want.Values}
 	if e.Arguments[r.NameField] == nil { // The spec of a deleted object may not resolve.
-		e.Arguments = convert.AsState(r.Root, e.Arguments, map[string]string{r.NameField: convert.UpjetArgument(r, name)})
+		e.Arguments = convert.WithAttributes(r.Root, e.Arguments, map[string]string{r.NameField: convert.UpjetArgument(r, name)})
 	}
 	if text := o.object.Annotations[annotationPrivate]; strings.HasPrefix(text, "{") && json.Valid([]byte(text)) {
 		private = []byte(text)
