@@ -37,7 +37,9 @@ func (r *run) observe(ctx context.Context, c *testCase, of object, spec map[stri
 	delete(spec, "writeConnectionSecretToRef")
 	m := c.manifest
 	m.Unstructured = &unstructured.Unstructured{Object: map[string]any{"spec": spec}}
-	m.SetGroupVersionKind(c.GroupVersionKind())
+	// The spec is in the version that is watched, whose fields may differ from the example's.
+	m.SetGroupVersionKind(of.GroupVersionKind())
+	m.kind.Resource.Version = of.GroupVersionKind().Version
 	m.SetNamespace(c.GetNamespace())
 	m.SetName(observerPrefix + strings.ToLower(rand.Text()[:8]))
 	meta.SetExternalName(m, meta.GetExternalName(of))
