@@ -214,6 +214,8 @@ type FieldRule struct {
 	// Ref and Selector are the names of the siblings that refer to other resources.
 	Ref, Selector string
 	Shape         Shape
+	// Required asks for an argument that Terraform would let be left out.
+	Required *bool
 	// Plain lets a spec hold a sensitive value itself, as well as take it from a Secret.
 	Plain *bool
 	// Sensitive overrules the schema and the guess from the field's name.

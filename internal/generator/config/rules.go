@@ -164,6 +164,7 @@ func (d *decoder) fieldRules(key string, n *yaml.Node, s ruleTarget) FieldRules 
 			known["references"] = func(k string, n *yaml.Node) { r.References = d.references(k, n) }
 			known["ref"] = func(k string, n *yaml.Node) { r.Ref = d.formatted(k, n, fieldNameFormat) }
 			known["selector"] = func(k string, n *yaml.Node) { r.Selector = d.formatted(k, n, fieldNameFormat) }
+			known["required"] = func(k string, n *yaml.Node) { r.Required = d.flag(k, n) }
 			known["plain"] = func(k string, n *yaml.Node) { r.Plain = d.flag(k, n) }
 			known["companion"] = func(k string, n *yaml.Node) { r.Companion = d.companion(k, n) }
 		}

@@ -99,6 +99,8 @@ type Field struct {
 	Set bool
 	// SecretList marks a SecretRef that is a list, with a reference for each item.
 	SecretList bool
+	// Refused marks a removed field that the runtime refuses, since ignoring it would change what a spec means.
+	Refused bool
 	// AliasOf is the Terraform name of the sibling that a removed field gives its value to.
 	AliasOf string
 	// Variants say how other served versions have the field.

@@ -225,6 +225,8 @@ func (p *parser) fieldSetting(r *Resource, f *Field, word string) {
 		f.Set = true
 	case "secretList":
 		f.SecretList = true
+	case "refused":
+		f.Refused = true
 	case "aliasOf":
 		f.AliasOf = p.word(value)
 	case "in":

@@ -119,6 +119,7 @@ func (f *Field) append(out []byte) []byte {
 	out = appendFlag(out, "unchecked", f.Unchecked)
 	out = appendFlag(out, "set", f.Set)
 	out = appendFlag(out, "secretList", f.SecretList)
+	out = appendFlag(out, "refused", f.Refused)
 	out = appendSetting(out, "aliasOf", f.AliasOf)
 	for _, v := range f.Variants {
 		out = appendSetting(out, "in", v.Scope+"/"+v.Version, v.JSON, string(v.Type))

@@ -64,6 +64,9 @@ func mergeRule(r *model.Resource, f *model.Field, rule config.FieldRule) (faults
 	if rule.Ref != "" || rule.Selector != "" {
 		merged.Ref, merged.Selector, merged.Path = cmp.Or(rule.Ref, merged.Ref), cmp.Or(rule.Selector, merged.Selector), rule.Path
 	}
+	if rule.Required != nil && allowed(f.Input() && (*rule.Required || !f.Source.Required), "is not an optional argument, so Terraform decides whether it is required") {
+		f.Required, f.Optional = *rule.Required, !*rule.Required
+	}
 	if rule.Plain != nil && allowed(f.Input(), "cannot be set, so a spec cannot hold it in plain") {
 		merged.Plain = rule.Plain
 	}

@@ -43,6 +43,7 @@ func KeepVersions(p *model.Provider) error {
 			!slices.Contains(r.ClusterVersions, r.Group.Version) {
 			r.ClusterVersions = slices.Concat([]string{r.Group.Version}, r.ClusterVersions)
 		}
+		refuseVariantAsStored(p, r)
 	}
 	return nil
 }
@@ -226,9 +227,9 @@ func KeepReferences(p *model.Provider, r *model.Resource) {
 		}
 		for _, supplier := range append([]*model.Field{f}, f.Aliases...) {
 			// With none left, inference has its say now, as it would on the next run. But a
-			// reference that was published with no target is one that nothing can resolve.
+			// reference of Upjet's with no target takes something that cannot be inferred.
 			old, targets := supplier.Published, publishedTargets(p, supplier)
-			if (len(targets) > 0 || old.Ref != "" && len(old.Targets) == 0) && canRefer(r, supplier) {
+			if (len(targets) > 0 || p.Config.Upjet() && old.Ref != "" && len(old.Targets) == 0) && canRefer(r, supplier) {
 				supplier.Reference = &model.Reference{Targets: targets}
 			}
 		}

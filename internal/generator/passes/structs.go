@@ -54,7 +54,9 @@ const ignoredDescription = "Deprecated: the Terraform provider no longer takes t
 
 // inputDescription says if a field is required, since the schema of a CRD does not.
 func inputDescription(f *model.Field) string {
-	if f.Ignored && !f.ChoosesRegion {
+	if f.Ignored && f.Published.Refused {
+		return "Deprecated: the provider refuses this field. Use the one that the newest API version has in its place."
+	} else if f.Ignored && !f.ChoosesRegion {
 		return ignoredDescription
 	}
 	if f.RequiredInSpec() {

@@ -27,6 +27,26 @@ func KeepVariants(p *model.Provider, r *model.Resource) {
 	}
 }
 
+// refuseVariantAsStored finds a rule that would store a version with other fields than the
+// newest. The stored version has Terraform's, so it would lose its own.
+func refuseVariantAsStored(p *model.Provider, r *model.Resource) {
+	var varies func(fields lock.Fields, scope model.Scope) bool
+	varies = func(fields lock.Fields, scope model.Scope) bool {
+		return slices.ContainsFunc(fields, func(f *lock.Field) bool {
+			return varies(f.Fields, scope) || slices.ContainsFunc(f.Variants, func(v lock.Variant) bool {
+				return v.Scope == string(scope) && v.Version == r.VersionsIn(scope)[0]
+			})
+		})
+	}
+	for _, rule := range r.Rules {
+		if rule.Version == r.Group.Version && rule.Version != r.Published.Versions[0] &&
+			slices.ContainsFunc(p.Scopes(), func(scope model.Scope) bool { return varies(r.Published.Fields, scope) }) {
+			p.Mistakes.Addf(rule.Pattern.Pos, "%s cannot have the version %s, which was published with other fields than %s; it is still served",
+				r.Type, rule.Version, r.Published.Versions[0])
+		}
+	}
+}
+
 // vary returns a copy of t as the variant has it.
 func vary(v *model.Variant, t *model.Type, parent *model.Field) *model.Type {
 	out := new(*t)

@@ -196,7 +196,10 @@ func (d *decoder) object(t *descriptor.Type, in tf.Object, p tf.Path, at string)
 		v := d.field(f, in, present, p.Member(f.Name), at)
 		for _, alias := range f.Aliases {
 			as := descriptor.Field{Name: f.Name, JSON: alias.JSON, Type: f.Type, Reference: alias.Reference}
-			v = combine(v, d.field(&as, in, present, p.Member(f.Name), at))
+			var agree bool
+			if v, agree = combine(v, d.field(&as, in, present, p.Member(f.Name), at)); !agree {
+				d.fail(joinMember(at, alias.JSON), "is another way to give %s, which has another value already; set only one", f.JSON)
+			}
 		}
 		if v != nil {
 			out[f.Name] = v
@@ -247,22 +250,22 @@ func (d *decoder) field(f *descriptor.Field, in tf.Object, present func(string) 
 	return v
 }
 
-// combine joins a field's own value with that of an alias.
-func combine(own, alias any) any {
+// combine joins a field's own value with that of an alias. Two scalars have to agree.
+func combine(own, alias any) (_ any, agree bool) {
 	all, isList := own.([]any)
 	more, _ := alias.([]any)
 	switch {
 	case alias == nil, alias == "":
-		return own
+		return own, true
 	case !isList:
-		return alias
+		return alias, own == nil || own == "" || Display(own) == Display(alias)
 	}
 	for _, item := range more {
 		if !slices.ContainsFunc(all, func(have any) bool { return Display(have) == Display(item) }) {
 			all = append(all, item)
 		}
 	}
-	return all
+	return all, true
 }
 
 // Missing lists the required inputs that a Terraform value lacks, and the gaps

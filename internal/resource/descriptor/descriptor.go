@@ -142,8 +142,8 @@ type Field struct {
 	// Reference is set when the value can come from another resource.
 	Reference *Reference `json:"reference,omitempty"`
 
-	// Aliases are siblings in the API that give the value too. That of an alias
-	// replaces a scalar, and adds to a list or a set.
+	// Aliases are siblings in the API that give the value too. Scalars
+	// have to agree, and lists and sets add up.
 	Aliases []Alias `json:"aliases,omitempty"`
 }
 

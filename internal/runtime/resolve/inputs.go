@@ -29,7 +29,7 @@ func (r *Resolver) Inputs(ctx context.Context, reader *cluster.Reader, kind *clu
 	if err != nil {
 		return Inputs{}, err
 	}
-	e := &evaluator{ctx: ctx, cluster: r.Cluster, reader: reader, self: kind.KeyOf(m), root: d.Root, kind: kind, managed: m}
+	e := &evaluator{ctx: ctx, cluster: r.Cluster, reader: reader, self: kind.KeyOf(m), root: d.Root, kind: kind, managed: m, evaluatesCalls: d.Upjet != nil}
 	values, forErr := e.parameters(m.Spec.ForProvider, "spec.forProvider")
 	initial, initErr := e.parameters(m.Spec.InitProvider, "spec.initProvider")
 	errs := []error{forErr, initErr, e.applyValuesFrom(values, m.Spec.ValuesFrom)}

@@ -56,6 +56,8 @@ type evaluator struct {
 	// kind and managed are nil for a config.
 	kind    *cluster.ManagedKind
 	managed *cluster.Managed
+	// evaluatesCalls is set under Upjet's conventions.
+	evaluatesCalls bool
 
 	Found
 }
@@ -90,7 +92,13 @@ func (e *evaluator) parameters(raw json.RawMessage, at string) (tf.Object, error
 		}
 		spec = variant.Of(d, e.kind.Namespaced).Complete(strings.TrimPrefix(at, "spec."), spec, e.managed.Annotations)
 	}
-	return convert.FromAPI(e.root, spec, at, e)
+	// Only what the spec itself holds is evaluated. A value from a Secret or a reference stays text.
+	var refusal error
+	if e.evaluatesCalls {
+		spec, refusal = convert.Evaluate(spec, at)
+	}
+	values, err := convert.FromAPI(e.root, spec, at, e)
+	return values, errors.Join(refusal, err)
 }
 
 // objectKey returns the key of a namespaced object that the spec names at a path.

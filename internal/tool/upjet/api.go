@@ -2,7 +2,6 @@ package upjet
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"regexp"
 	"slices"
@@ -28,7 +27,7 @@ type API struct {
 
 var (
 	configKinds = []string{"ProviderConfig", "ClusterProviderConfig", "ProviderConfigUsage", "ClusterProviderConfigUsage"}
-	label       = regexp.MustCompile(`^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$`)
+	label       = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`)
 )
 
 func isConfig(crd *compat.CRD) bool {
@@ -85,10 +84,7 @@ func (r *reader) collectKinds(managed []*compat.CRD, roots map[extv1.ResourceSco
 	return slices.SortedFunc(maps.Values(byType), func(a, b *kind) int { return cmp.Compare(a.terraformType, b.terraformType) })
 }
 
-func describeAPI(kinds []*kind, configs []*compat.CRD, roots map[extv1.ResourceScope]string) (API, error) {
-	if len(kinds) == 0 {
-		return API{}, errors.New("none of its CRDs stands for a type of this Terraform provider; check --source and --schema")
-	}
+func describeAPI(kinds []*kind, configs []*compat.CRD, roots map[extv1.ResourceScope]string) API {
 	api := API{Group: roots[extv1.ClusterScoped], NamespacedGroup: roots[extv1.NamespaceScoped], Scope: config.ScopeBoth, Grouping: config.GroupingFlat}
 	switch {
 	case api.Group == "":
@@ -111,7 +107,7 @@ func describeAPI(kinds []*kind, configs []*compat.CRD, roots map[extv1.ResourceS
 			api.Grouping = config.GroupingService
 		}
 		// Upjet's third category is the provider's short name.
-		if i := slices.IndexFunc(k.names.Categories, func(c string) bool { return c != "crossplane" && c != "managed" }); i >= 0 {
+		if i := slices.IndexFunc(k.names.Categories, func(c string) bool { return c != "crossplane" && c != "managed" && label.MatchString(c) && c[0] >= 'a' }); i >= 0 {
 			api.Name = cmp.Or(api.Name, k.names.Categories[i])
 		}
 	}
@@ -119,7 +115,7 @@ func describeAPI(kinds []*kind, configs []*compat.CRD, roots map[extv1.ResourceS
 	if versions := configVersions(configs); len(versions) > 0 {
 		api.ConfigVersion = versions[0]
 	}
-	return api, nil
+	return api
 }
 
 // configVersions returns the versions that the provider configs are served in, starting with a stored one.

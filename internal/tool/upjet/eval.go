@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,8 +18,15 @@ type evaluator struct {
 	packages map[string]*goPackage
 	// depth and steps bound the work on code that recurses.
 	depth, steps int
+	// handedOn holds the calls that were given the map of all attributes, and so may change it.
+	handedOn []invocation
 	// err is the first failure to read a package.
 	err error
+}
+
+type invocation struct {
+	function symbol
+	args     []symbol
 }
 
 const (
@@ -242,7 +250,11 @@ func (e *evaluator) call(x *ast.CallExpr, s *scope) symbol {
 	if _, toSlice := x.Fun.(*ast.ArrayType); len(args) == 1 && (toSlice || name != nil && name.Name == "string") {
 		return args[0]
 	}
-	return e.apply(e.eval(x.Fun, s), args...)
+	function := e.eval(x.Fun, s)
+	if slices.Contains(args, symbol(attributes)) && (name == nil || name.Name != "len") {
+		e.handedOn = append(e.handedOn, invocation{function, args})
+	}
+	return e.apply(function, args...)
 }
 
 // apply returns the result of a function that has only one.

@@ -21,7 +21,7 @@ func (r *resourceReader) externalName(published fields) externalNameRule {
 		return canName(name) && (shown == nil || !shown.inSpec || shown.onlyEarlier)
 	}
 	n, known := r.naming(hidden)
-	if !known || n.setsMore && !n.fromProvider {
+	if !known || (n.setsMore || len(r.settings.setters) > 0) && !n.fromProvider {
 		field := r.likelyName(hidden)
 		if c := r.kind.controller(); field == "" || c != nil && !c.namesAfterObject {
 			r.lose(ExternalNameDiffers, "")
@@ -33,6 +33,10 @@ func (r *resourceReader) externalName(published fields) externalNameRule {
 
 	if hidden(n.field) || canName(n.field) && !n.fromProvider {
 		return externalNameRule{Field: n.field, Prefix: n.prefix, ID: r.idForm(n)}
+	}
+	// Only a plain argument at the top can be bound. Any other has to be given, or Terraform would make one up.
+	if path, ok := attributePath(firstItem.Replace(n.field), r.terraform.Fields); ok && !n.fromProvider && isArgument(r.terraform.Fields, path) {
+		r.rule.field(path).Required = true
 	}
 	attribute, isAttribute := pathOf(n.name)
 	switch id := r.idForm(n); {
@@ -47,6 +51,12 @@ func (r *resourceReader) externalName(published fields) externalNameRule {
 	}
 	r.lose(ExternalNameDiffers, "")
 	return externalNameRule{}
+}
+
+func isArgument(terraform schema.Fields, path string) bool {
+	name, rest, deeper := strings.Cut(path, ".")
+	f := terraform.Get(name)
+	return (f.Optional || f.Required || f.Form == schema.Member) && (!deeper || isArgument(membersOf(f), rest))
 }
 
 // naming returns the first reading of the code that the generated controller and API bear out.

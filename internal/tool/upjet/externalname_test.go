@@ -58,6 +58,19 @@ func TestExternalNames(t *testing.T) {
 		{"a change of case", table(setter + `base["name"] = strings.ToLower(n) }; return e`), hidesName, explicit, NameNeeded},
 		{"a name that is changed on the way", table(setter + `n = strings.ToLower(n); base["name"] = n }; return e`), hidesName, explicit, NameNeeded},
 		{"two arguments", table(setter + `base["name"], base["zone"] = n, n }; return e`), hidesName, explicit, NameNeeded},
+		{"a suffix that is added on the way", table(setter + `n += ".fifo"; base["name"] = n }; return e`), hidesName, explicit, NameNeeded},
+		{"a prefix for some", table(setter + `if base["zone"] == "eu" { base["name"] = "eu-" + n } else { base["name"] = n } }; return e`), hidesName, explicit, NameNeeded},
+		{"a helper", table(setter + `set(base, n) }; return e`), hidesName, explicit, NameNeeded},
+		{"a setter for types that are not known", `func f(r *config.Resource) { r.ExternalName.SetIdentifierArgumentFn = set }`, hidesName, explicit, NameNeeded},
+		{
+			"a parent's setter", table(`return config.NewExternalNameFrom(config.NameAsIdentifier, config.WithSetIdentifierArgumentsFn(func(fn F, base map[string]any, n string) { fn(base, "team-"+n) }))`),
+			hidesName, externalNameRule{Field: "name", Prefix: "team-"}, "",
+		},
+		{
+			"a configurator in a loop", `var all = []string{"w", "x"}; func f() { for _, t := range all { p.AddResourceConfigurator(t, func(r *config.Resource) { prefix(r) }) } }
+			func prefix(r *config.Resource) { r.ExternalName.SetIdentifierArgumentFn = func(base map[string]any, n string) { base["name"] = "team-" + n } }`,
+			hidesName, externalNameRule{Field: "name", Prefix: "team-"}, "",
+		},
 		{"another module's", table("return other.Name()"), hidesName, explicit, NameNeeded},
 		{"a function that calls itself", table("return name()"), hidesName, explicit, NameNeeded},
 		{"code that the controller contradicts", table("return config.IdentifierFromProvider"), hidesName, explicit, NameNeeded},
@@ -80,6 +93,37 @@ func TestExternalNames(t *testing.T) {
 		if gaps := r.report.Gaps; len(gaps) > 1 || (tc.gap == "") != (len(gaps) == 0) || tc.gap != "" && gaps[tc.gap] == nil {
 			t.Errorf("%s: got the gaps %v, want %q", tc.name, gaps, tc.gap)
 		}
+	}
+}
+
+func TestANameThatCannotBeBoundIsRequired(t *testing.T) {
+	r := readerOf(t, `var names = map[string]config.ExternalName{"x": config.TemplatedStringAsIdentifier("metadata[0].name", "{{ .external_name }}")}`)
+	name := &schema.Field{Name: "name", Type: &schema.Type{Kind: schema.String}, Optional: true}
+	metadata := &schema.Field{Name: "metadata", Type: &schema.Type{Kind: schema.Object, Fields: schema.Fields{name}}, Required: true}
+	r.schema = &schema.Provider{Config: &schema.Resource{}}
+	rr := &resourceReader{reader: r, kind: &kind{terraformType: "x", versions: []servedVersion{{goType: &goType{}}}}, terraform: &schema.Resource{Fields: schema.Fields{metadata}}}
+	check.Equal(t, "the rule for the external name", rr.externalName(nil), externalNameRule{})
+	check.Equal(t, "the rules for fields", rr.rule.Fields, map[string]*fieldRule{"metadata.name": {Required: true}})
+}
+
+func TestConnectionKeys(t *testing.T) {
+	text := &schema.Type{Kind: schema.String}
+	resource := &schema.Resource{Fields: schema.Fields{{Name: "host", Type: text}, {Name: "port", Type: text}}}
+	for _, tc := range []struct {
+		body string
+		want map[string]string
+		lost []string
+	}{
+		{`return map[string][]byte{"endpoint": []byte(attr["host"].(string)), "kubeconfig": render(attr)}, nil`, map[string]string{"endpoint": "host"}, []string{"x[kubeconfig]"}},
+		{`for _, k := range []string{"host", "port"} { conn[k] = []byte(fmt.Sprint(attr[k])) }; return conn, nil`, map[string]string{"host": "host", "port": "port"}, nil},
+		{`for i := range attr["nodes"] { conn[fmt.Sprintf("node_%d", i)] = nil }; return conn, nil`, nil, []string{"x[*]"}},
+		{`return other.Details(attr)`, nil, []string{"x[*]"}},
+	} {
+		r := readerOf(t, "func details(attr map[string]any) (map[string][]byte, error) {"+tc.body+"}")
+		rr := &resourceReader{reader: r, kind: &kind{terraformType: "x"}, terraform: resource}
+		rr.readConnectionKeys(r.declared(r.load("config"), "details"))
+		check.Equal(t, tc.body, rr.rule.ConnectionDetails, tc.want)
+		check.Equal(t, "the lost keys of "+tc.body, r.report.Gaps[ConnectionKeyLost], tc.lost)
 	}
 }
 

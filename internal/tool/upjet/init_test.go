@@ -79,6 +79,7 @@ func TestProject(t *testing.T) {
 	dir, report := initFrom(t, toy(t))
 	box, err := descriptor.Decode(read(t, dir, "internal/controller/descriptors/service_play_box.json"))
 	check.Must(t, err)
+	check.Equal(t, "the fields of Box that are ignored", box.Root.Ignored, []string{"glitter"})
 	variants, err := json.MarshalIndent(box.Variants, "", "  ")
 	check.Must(t, err)
 	got := files{
@@ -123,6 +124,29 @@ func TestTheCheckoutIsNeverNeededAgain(t *testing.T) {
 
 	write(t, dir, files{"jetway.yaml": strings.Replace(read(t, dir, "jetway.yaml"), "conventions: Upjet", "conventions: Upjet\n  namespacedGroup: m.example.org", 1)})
 	check.Equal(t, "moving the namespaced kinds is refused", generate(t, dir).Refused, true)
+}
+
+func TestAnEarlierShapeCannotBeStored(t *testing.T) {
+	checkout := toy(t)
+	maps.DeleteFunc(checkout, func(name, _ string) bool {
+		return strings.Contains(name, "namespaced") || strings.Contains(name, ".m.")
+	})
+	dir, _ := initFrom(t, checkout)
+	write(t, dir, files{"jetway.yaml": read(t, dir, "jetway.yaml") + "  toy_b?x: {version: v1beta1}\n"})
+	p, err := project.Open(t.Context(), dir)
+	check.Must(t, err)
+	if _, err = p.Generate(t.Context(), project.Options{}); err == nil || !strings.Contains(err.Error(), "published with other fields than v1beta2") {
+		t.Errorf("got %v, want a refusal of the version", err)
+	}
+}
+
+func TestAFieldThatTheReleaseLacksKeepsItsReference(t *testing.T) {
+	checkout := toy(t)
+	checkout["config/schema.json"] = strings.Replace(checkout["config/schema.json"], `"list_id"`, `"other"`, 1)
+	dir, _ := initFrom(t, checkout)
+	if want := "ignored removed ref=wishRef selector=wishSelector to=toy_wish_list.id"; !strings.Contains(read(t, dir, "jetway.lock"), want) {
+		t.Errorf("the lock has no line with %q", want)
+	}
 }
 
 func TestTheirManifestsAreAccepted(t *testing.T) {
@@ -204,6 +228,13 @@ func TestRefusals(t *testing.T) {
 		{checkout: func(f files) { without("apis/")(f); f["apis/doc.go"] = "package apis" }, want: "no Go types that Upjet generated"},
 		{checkout: func(f files) { f["config/external_name.go"] += "func {" }, want: "external_name.go:"},
 		{checkout: func(f files) { f["config/schema.json"] = strings.ReplaceAll(f["config/schema.json"], "toy_", "game_") }, want: "none of its CRDs stands for a type"},
+		{checkout: func(f files) {
+			for name, text := range f {
+				f[name] = strings.ReplaceAll(text, "play.toy", "a.play.toy")
+			}
+			f["package/crds/config.yaml"] = strings.NewReplacer("a.play.", "", "Login", "ProviderConfig", "managed, ", "").Replace(f["package/crds/play.toy.example.org_logins.yaml"])
+			f["package/crds/config.m.yaml"] = strings.NewReplacer("a.play.", "", "Login", "ProviderConfig", "managed, ", "").Replace(f["package/crds/play.toy.m.example.org_logins.yaml"])
+		}, want: "are not in the group of its provider configs"},
 		{options: func(o *project.InitOptions) { o.FromUpjet += "/nowhere" }, want: "nowhere: no such file"},
 		{options: func(o *project.InitOptions) { o.APIGroup = "toy.example.com" }, want: "--api-group cannot go with --from-upjet"},
 		{options: func(o *project.InitOptions) { write(t, o.Dir, files{"jetway.yaml": ""}) }, want: "is a project already"},

@@ -73,7 +73,7 @@ func (e *evaluator) callUpjet(function string, args []symbol, arg func(int) text
 	for _, arg := range args[1:] {
 		o, isOption := arg.(option)
 		// The function of an option is given its parent's first.
-		n, known = e.setNaming(n, o.field, o.function, unknown), known && isOption
+		n, known = e.setNaming(n, o.field, o.function, n), known && isOption
 	}
 	if !known {
 		return unknown
@@ -118,7 +118,12 @@ func (e *evaluator) setNaming(n naming, field string, value symbol, leading ...s
 	case known.name == "ExternalNameAsID":
 		n.id = externalName
 	case field == "SetIdentifierArgumentFn":
-		n.field, n.prefix, n.setsMore = nameArgument(traced(attributes, externalName).stores)
+		e.handedOn = nil
+		stores := traced(attributes, externalName).stores
+		for _, call := range e.handedOn {
+			stores = append(stores, storeOf(call))
+		}
+		n.field, n.prefix, n.setsMore = nameArgument(stores, mentions(value, "HasPrefix"))
 	case field == "GetExternalNameFn":
 		if results := traced(attributes).results; len(results) == 1 {
 			n.name = results[0]
@@ -131,12 +136,34 @@ func (e *evaluator) setNaming(n naming, field string, value symbol, leading ...s
 	return n
 }
 
-// nameArgument finds the one argument that is set to the external name, after any prefix.
-func nameArgument(stores []store) (field, prefix string, setsMore bool) {
+// storeOf returns what a call that is given the arguments sets. That is known only for the function of an option's parent.
+func storeOf(call invocation) store {
+	if parent, ok := call.function.(naming); ok && parent.field != "" && !parent.setsMore && len(call.args) == 2 {
+		return store{key: text(parent.field), value: concat(text(parent.prefix), textOf(call.args[1]))}
+	}
+	return store{key: unknown, value: unknown}
+}
+
+func mentions(function symbol, name string) (found bool) {
+	if f, ok := function.(closure); ok {
+		ast.Inspect(f.Body, func(node ast.Node) bool {
+			ident, ok := node.(*ast.Ident)
+			found = found || ok && ident.Name == name
+			return !found
+		})
+	}
+	return found
+}
+
+// nameArgument finds the one argument that is set to the external name, after any prefix. A function that
+// tests for the prefix may leave it out where the name has it already.
+func nameArgument(stores []store, testsPrefix bool) (field, prefix string, setsMore bool) {
 	for _, s := range stores {
 		key, known := constant(s.key)
 		before, isName := strings.CutSuffix(string(textOf(s.value)), string(externalName))
-		if _, plain := constant(text(before)); !known || !isName || !plain || field != "" && key != field || prefix != "" && before != "" && before != prefix {
+		_, plain := constant(text(before))
+		agrees := field == "" || key == field && (before == prefix || testsPrefix && min(before, prefix) == "")
+		if !known || !isName || !plain || !agrees {
 			return "", "", true
 		}
 		field, prefix = key, max(prefix, before)

@@ -1,6 +1,7 @@
 package upjet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -70,15 +71,17 @@ func (c *Checkout) readProject(ctx context.Context, s *schema.Provider) (*Projec
 	configs := slices.DeleteFunc(slices.Clone(all), func(crd *compat.CRD) bool { return !isConfig(crd) })
 	roots := rootGroups(slices.DeleteFunc(slices.Clone(managed), func(crd *compat.CRD) bool { return servedVersions(crd, types) == nil }), configs)
 	kinds := r.collectKinds(managed, roots, types)
-	p := &Project{crds: all, report: r.report}
-	if p.API, err = describeAPI(kinds, configs, roots); err != nil {
-		return nil, err
+	if misplaced := r.report.Gaps[KindMisplaced]; len(kinds) == 0 && len(misplaced) > 0 {
+		return nil, fmt.Errorf("its kinds, such as %s, are not in the group of its provider configs, nor one label below that", misplaced[0])
+	} else if len(kinds) == 0 {
+		return nil, errors.New("none of its CRDs stands for a type of this Terraform provider; check --source and --schema")
 	}
+	p := &Project{API: describeAPI(kinds, configs, roots), crds: all, report: r.report}
 	if p.Provider, r.report.Gaps[ProviderConfig], err = providerconfig.Read(c.files, configs, s.Address, s.Config); err != nil {
 		return nil, err
 	}
 	if versions := configVersions(configs); len(versions) > 1 {
-		p.published = append(p.published, &lock.Resource{Mode: tf.Provider, Type: p.API.Name, Kind: "ProviderConfig", Versions: versions})
+		p.published = append(p.published, &lock.Resource{Mode: tf.Provider, Type: cmp.Or(p.API.Name, "provider"), Kind: "ProviderConfig", Versions: versions})
 	}
 
 	rules := map[string]rule{}
@@ -94,6 +97,8 @@ func (c *Checkout) readProject(ctx context.Context, s *schema.Provider) (*Projec
 	r.tagOwners(kinds, rules)
 	if r.err != nil {
 		return nil, r.err
+	} else if r.steps > maxSteps {
+		return nil, errors.New("the Go in its folder config is too involved to be read")
 	}
 	if p.Resources, err = printRules(rules); err != nil {
 		return nil, err

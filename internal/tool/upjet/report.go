@@ -19,6 +19,7 @@ const (
 	NameNeeded          Gap = "NameNeeded"
 	NowRequired         Gap = "NowRequired"
 	FieldIgnored        Gap = "FieldIgnored"
+	ConversionLost      Gap = "ConversionLost"
 	ReferenceLost       Gap = "ReferenceLost"
 	ExternalNameDiffers Gap = "ExternalNameDiffers"
 	ConnectionKeyLost   Gap = "ConnectionKeyLost"
@@ -37,8 +38,9 @@ var explanations = []struct {
 	{KindMisplaced, "Left out, because the kind is outside the provider's groups, or its type has another kind too"},
 	{ProviderConfig, "Provider configs"},
 	{NameNeeded, "The name cannot be worked out, so a new resource is refused until its spec has this argument. Correct externalName in jetway.yaml"},
-	{NowRequired, "Terraform requires these arguments, which the Upjet provider did not ask for. Objects wait until they are set, or until a hook sets them"},
+	{NowRequired, "These arguments are required, and the Upjet provider did not ask for them. Objects wait until they are set, or until a hook sets them"},
 	{FieldIgnored, "Accepted but ignored, because Terraform does not take these fields"},
+	{ConversionLost, "Go code converts these fields of earlier versions, so an object that sets one is refused. Write it in the newest version"},
 	{ReferenceLost, "These references cannot be resolved, so the field needs its value. Declare its references in jetway.yaml"},
 	{ExternalNameDiffers, "A new resource gets its Terraform ID as its external name, and Upjet may spell it otherwise. Set externalName in jetway.yaml"},
 	{ConnectionKeyLost, "These connection keys are made by Go code, and are not written. A hook can add them"},

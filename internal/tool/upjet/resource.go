@@ -93,11 +93,12 @@ func (r *resourceReader) lockFields(published fields, terraform schema.Fields, p
 	for _, f := range terraform {
 		path, name := prefix+f.Name, fieldnaming.JSONField(f.Name)
 		sensitive := slices.Contains(r.kind.versions[0].sensitive, path)
+		isName := r.rule.Fields[path] != nil && r.rule.Fields[path].Required
 		supplied := prefix == "" && r.rule.ExternalName.Field == f.Name || published.find(func(alias *field) bool { return alias.aliasOf == f.Name }) != nil
-		if had := published.byName(f.Name); f.Required && inSpec && !supplied && (had == nil || !had.inSpec) {
+		if had := published.byName(f.Name); isName || f.Required && inSpec && !supplied && (had == nil || !had.inSpec) {
 			r.lose(NowRequired, path)
 		}
-		if (f.Required || sensitive) && all.ByName(f.Name) == nil && all.ByJSON(name) == nil {
+		if (f.Required || isName || sensitive) && all.ByName(f.Name) == nil && all.ByJSON(name) == nil {
 			// The type says nothing, so the field gets the one that Jetway would give it.
 			all = append(all, &lock.Field{Name: f.Name, JSON: name, Type: lock.Any, Use: lock.Computed, Unchecked: true, Sensitive: sensitive})
 		}
@@ -105,8 +106,8 @@ func (r *resourceReader) lockFields(published fields, terraform schema.Fields, p
 	return all
 }
 
-// entry returns the field's line in the lock, without what only Terraform's schema can say.
-func (f *field) entry() *lock.Field {
+// entry returns a field's line in the lock, without what only Terraform's schema can say.
+func (r *reader) entry(f *field) *lock.Field {
 	entry := &lock.Field{
 		Name: f.name, JSON: f.json, Type: f.shape, Use: lock.Computed, Unchecked: !f.required, Set: f.set, Variants: f.variants,
 		Sensitive: f.secretRef != "", Plain: f.secretRef != "" && f.inPlain, SecretRef: f.secretRef, SecretList: f.secretList,
@@ -115,34 +116,37 @@ func (f *field) entry() *lock.Field {
 	if f.inSpec {
 		entry.Use = lock.Optional
 	}
+	if f.reference.ref != "" {
+		if target, ok := r.target(f.reference); ok {
+			entry.Targets = []lock.Target{target}
+		}
+	}
 	return entry
 }
 
 // asPublished serves the members of an object that Terraform does not have.
-func asPublished(published fields) (all lock.Fields) {
+func (r *reader) asPublished(published fields) (all lock.Fields) {
 	for _, f := range published {
-		entry := f.entry()
-		entry.Fields, all = asPublished(f.fields), append(all, entry)
+		entry := r.entry(f)
+		entry.Fields, all = r.asPublished(f.fields), append(all, entry)
 	}
 	return all
 }
 
 // lockField takes nil for a field that Terraform does not have.
 func (r *resourceReader) lockField(f *field, terraform *schema.Field, path string) *lock.Field {
-	entry := f.entry()
+	entry := r.entry(f)
 	if terraform == nil && f.aliasOf == "" {
-		if f.inSpec {
+		if entry.Refused = f.inSpec && f.onlyEarlier && r.convertsByHand(); entry.Refused {
+			r.lose(ConversionLost, path)
+		} else if f.inSpec {
 			r.lose(FieldIgnored, path)
 		}
-		entry.Fields = asPublished(f.fields)
+		entry.Fields = r.asPublished(f.fields)
 		return entry
 	}
-	if f.reference.ref != "" {
-		if target, ok := r.target(f.reference); ok {
-			entry.Targets = []lock.Target{target}
-		} else {
-			r.lose(ReferenceLost, path)
-		}
+	if entry.Ref != "" && entry.Targets == nil {
+		r.lose(ReferenceLost, path)
 	}
 	if terraform == nil {
 		return entry
@@ -152,7 +156,7 @@ func (r *resourceReader) lockField(f *field, terraform *schema.Field, path strin
 		r.lose(FieldIgnored, path)
 	}
 	if terraform.Sensitive && !terraform.WriteOnly && f.inPlain && f.secretRef == "" {
-		r.rule.expose(path)
+		r.rule.field(path).Sensitive = new(false)
 		r.lose(SecretInPlain, path)
 	}
 	if f.description != "" && f.description != terraform.Description {
@@ -163,6 +167,11 @@ func (r *resourceReader) lockField(f *field, terraform *schema.Field, path strin
 		entry.Fields = r.lockFields(f.fields, membersOf(terraform), path+".")
 	}
 	return entry
+}
+
+func (r *resourceReader) convertsByHand() (found bool) {
+	r.eachCall(r.configurators, func(call *ast.CallExpr, _ []string) { found = found || calleeName(call) == "NewCustomConverter" })
+	return found
 }
 
 // ownCode are the settings with which a provider changes what is sent to Terraform, or when.
@@ -180,9 +189,12 @@ func (r *resourceReader) readConfigurators() {
 }
 
 func (r *resourceReader) readConnectionKeys(function symbol) {
-	stores := []store{{key: unknown, value: unknown}}
+	var stores []store
 	if f, ok := function.(closure); ok {
 		stores = r.trace(f, attributes).stores
+	}
+	if len(stores) == 0 {
+		stores = []store{{key: unknown, value: unknown}}
 	}
 	for _, s := range stores {
 		// A function that serves several types tests for attributes that this one lacks.

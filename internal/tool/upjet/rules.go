@@ -15,10 +15,10 @@ import (
 
 // A rule is what jetway.yaml says about one type.
 type rule struct {
-	ExternalName      externalNameRule     `yaml:"externalName,omitempty"`
-	OwnerTags         *string              `yaml:"ownerTags,omitempty"`
-	ConnectionDetails map[string]string    `yaml:"connectionDetails,omitempty"`
-	Fields            map[string]fieldRule `yaml:"fields,omitempty"`
+	ExternalName      externalNameRule      `yaml:"externalName,omitempty"`
+	OwnerTags         *string               `yaml:"ownerTags,omitempty"`
+	ConnectionDetails map[string]string     `yaml:"connectionDetails,omitempty"`
+	Fields            map[string]*fieldRule `yaml:"fields,omitempty"`
 }
 
 type externalNameRule struct {
@@ -30,14 +30,19 @@ type externalNameRule struct {
 }
 
 type fieldRule struct {
-	Sensitive bool `yaml:"sensitive"`
+	Sensitive *bool `yaml:"sensitive,omitempty"`
+	Required  bool  `yaml:"required,omitempty"`
 }
 
-func (r *rule) expose(path string) {
+// field returns the rule for a field, and adds it if it is new.
+func (r *rule) field(path string) *fieldRule {
 	if r.Fields == nil {
-		r.Fields = map[string]fieldRule{}
+		r.Fields = map[string]*fieldRule{}
 	}
-	r.Fields[path] = fieldRule{}
+	if r.Fields[path] == nil {
+		r.Fields[path] = &fieldRule{}
+	}
+	return r.Fields[path]
 }
 
 var secretKey = regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,252}$`)

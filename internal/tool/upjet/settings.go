@@ -2,6 +2,7 @@ package upjet
 
 import (
 	"go/ast"
+	"go/types"
 	"io/fs"
 	"maps"
 	"path"
@@ -20,6 +21,9 @@ type settings struct {
 	// unreadNaming holds the types whose entry in a table could not be worked out.
 	unreadNaming map[string]bool
 
+	// setters are the assignments to a resource's SetIdentifierArgumentFn that belong to no known type.
+	setters map[ast.Node]bool
+
 	// configurators are the functions that adjust one type.
 	configurators map[string][]closure
 	// renames pairs the API paths, below forProvider, that are one field in two versions.
@@ -30,7 +34,7 @@ type settings struct {
 
 func (e *evaluator) readSettings() *settings {
 	s := &settings{
-		namings: map[string][]naming{}, unreadNaming: map[string]bool{},
+		namings: map[string][]naming{}, unreadNaming: map[string]bool{}, setters: map[ast.Node]bool{},
 		configurators: map[string][]closure{}, renames: map[string][][2]string{},
 	}
 	var files []*goFile
@@ -45,6 +49,7 @@ func (e *evaluator) readSettings() *settings {
 		ast.Inspect(file.File, func(node ast.Node) bool { return e.readSetting(s, node, &scope{file: file}) })
 	}
 	for name, configurators := range s.configurators {
+		e.inspect(configurators, func(node ast.Node, _ *scope) { delete(s.setters, node) })
 		e.eachCall(configurators, func(call *ast.CallExpr, args []string) {
 			if strings.HasSuffix(calleeName(call), "FieldRenameConversion") && len(args) == 4 {
 				s.addRename(name, args[1], args[3])
@@ -57,6 +62,9 @@ func (e *evaluator) readSettings() *settings {
 
 // readSetting looks at one node of a file, and reports whether to look inside it.
 func (e *evaluator) readSetting(s *settings, node ast.Node, top *scope) bool {
+	if e.steps++; e.steps > maxSteps {
+		return false
+	}
 	switch n := node.(type) {
 	case *ast.CompositeLit:
 		if table, ok := n.Type.(*ast.MapType); ok && isNamingType(table.Value, top.file) {
@@ -69,10 +77,20 @@ func (e *evaluator) readSetting(s *settings, node ast.Node, top *scope) bool {
 		name, known := constant(e.eval(n.Args[0], top))
 		if f, ok := e.eval(n.Args[1], top).(closure); ok && known {
 			s.configurators[name] = append(s.configurators[name], f)
+			return false
+		}
+	case *ast.RangeStmt:
+		for _, item := range e.items(n.X, top) {
+			body := top.inner()
+			body.names[typeName(n.Value)] = item
+			ast.Inspect(n.Body, func(node ast.Node) bool { return e.readSetting(s, node, body) })
 		}
 		return false
 	case *ast.AssignStmt:
-		if target, ok := n.Lhs[0].(*ast.SelectorExpr); ok && target.Sel.Name == "ExternalName" {
+		switch target := types.ExprString(n.Lhs[0]); {
+		case strings.HasSuffix(target, ".ExternalName.SetIdentifierArgumentFn"):
+			s.setters[n] = true
+		case strings.HasSuffix(target, ".ExternalName"):
 			if fallback, ok := e.eval(n.Rhs[0], top).(naming); ok {
 				s.fallbacks = append(s.fallbacks, fallback)
 			}

@@ -2,6 +2,7 @@ package upjet
 
 import (
 	"go/ast"
+	"go/token"
 	"slices"
 )
 
@@ -55,13 +56,10 @@ func (e *evaluator) follow(body ast.Node, t *trace) {
 			e.loop(n, t)
 			return false
 		case *ast.AssignStmt:
-			for i, target := range n.Lhs {
-				var value symbol = unknown
-				if i < len(n.Rhs) {
-					value = e.eval(n.Rhs[i], t.scope)
-				}
-				e.assign(target, value, t)
-			}
+			e.assignments(n, t)
+			return false
+		case *ast.ExprStmt:
+			e.eval(n.X, t.scope)
 			return false
 		case *ast.ReturnStmt:
 			e.result(n, t)
@@ -92,19 +90,62 @@ func (e *evaluator) branch(n *ast.IfStmt, t *trace) {
 	}
 }
 
-// loop follows the body once for each item of a literal list, and otherwise once for an unknown item.
-func (e *evaluator) loop(n *ast.RangeStmt, t *trace) {
-	items := []ast.Expr{nil}
-	if list, ok := n.X.(*ast.CompositeLit); ok {
-		items = list.Elts
+// items returns those of a literal list, or of a package's variable that holds one. Any other list has one unknown item.
+func (e *evaluator) items(list ast.Expr, s *scope) []symbol {
+	if name, ok := list.(*ast.Ident); ok && s.local(name.Name) == nil {
+		list = s.file.pkg.values[name.Name].value
 	}
-	for _, item := range items {
+	literal, ok := list.(*ast.CompositeLit)
+	if !ok {
+		return []symbol{unknown}
+	}
+	items := make([]symbol, len(literal.Elts))
+	for i, item := range literal.Elts {
+		items[i] = e.eval(item, s)
+	}
+	return items
+}
+
+// loop follows the body once for each item.
+func (e *evaluator) loop(n *ast.RangeStmt, t *trace) {
+	for _, item := range e.items(n.X, t.scope) {
 		if e.steps > maxSteps {
 			return
 		}
 		e.assign(n.Key, unknown, t)
-		e.assign(n.Value, e.eval(item, t.scope), t)
+		e.assign(n.Value, item, t)
 		e.follow(n.Body, t)
+	}
+}
+
+func (e *evaluator) assignments(n *ast.AssignStmt, t *trace) {
+	for i, target := range n.Lhs {
+		var value symbol = unknown
+		if i < len(n.Rhs) {
+			value = e.eval(n.Rhs[i], t.scope)
+			e.storeLiteral(n.Rhs[i], t)
+		}
+		if n.Tok == token.ADD_ASSIGN {
+			value = concat(textOf(e.eval(target, t.scope)), textOf(value))
+		}
+		e.assign(target, value, t)
+	}
+}
+
+// storeLiteral counts the entries of a literal map as assignments to it.
+func (e *evaluator) storeLiteral(expr ast.Expr, t *trace) {
+	literal, ok := expr.(*ast.CompositeLit)
+	if !ok {
+		return
+	}
+	// Of the maps that a function makes, only that of a connection Secret holds bytes.
+	if m, ok := literal.Type.(*ast.MapType); !ok || typeName(m.Value) != "byte" {
+		return
+	}
+	for _, element := range literal.Elts {
+		if pair, ok := element.(*ast.KeyValueExpr); ok {
+			t.stores = append(t.stores, store{e.eval(pair.Key, t.scope), e.eval(pair.Value, t.scope), t.guards})
+		}
 	}
 }
 
@@ -113,6 +154,7 @@ func (e *evaluator) assign(target ast.Expr, value symbol, t *trace) {
 	case *ast.Ident:
 		// A default for an argument that is not set says less than the argument does.
 		_, wasArgument := pathOf(t.scope.names[x.Name])
+		wasArgument = wasArgument && t.scope.names[x.Name] != externalName
 		if _, isConstant := constant(value); !wasArgument || !isConstant {
 			t.scope.names[x.Name] = value
 		}
@@ -134,6 +176,7 @@ func (e *evaluator) result(n *ast.ReturnStmt, t *trace) {
 	if last, ok := n.Results[len(n.Results)-1].(*ast.Ident); len(n.Results) > 1 && (!ok || last.Name != "nil") {
 		return
 	}
+	e.storeLiteral(n.Results[0], t)
 	if value := e.eval(n.Results[0], t.scope); value != text("") && !slices.Contains(t.results, value) {
 		t.results = append(t.results, value)
 	}

@@ -56,7 +56,7 @@ func describeType(t *model.Type) *descriptor.Type {
 		d.Fields = append(d.Fields, describeField(f))
 	}
 	for _, f := range t.Members() {
-		if f.Ignored {
+		if f.Ignored && !f.Published.Refused {
 			d.Ignored = append(d.Ignored, f.IgnoredNames()...)
 		}
 	}

@@ -80,7 +80,7 @@ func lockField(f *model.Field) *lock.Field {
 		Plain: f.Plain, Unchecked: f.Unchecked() && f.RequiredInSpec(), Set: f.IsSet(), SecretList: f.SecretList(),
 	}
 	if f.Published != nil {
-		entry.Variants = f.Published.Variants
+		entry.Variants, entry.Refused = f.Published.Variants, f.Published.Refused && f.Ignored
 	}
 	// A block of at most one item is an object to Terraform's users too.
 	if upstream := f.Type.UpstreamType(); upstream != entry.Type && (f.Source.MaxItems != 1 || upstream.Elem() != entry.Type) {
@@ -89,6 +89,7 @@ func lockField(f *model.Field) *lock.Field {
 	if f.Ignored {
 		old := f.Published
 		entry.Use, entry.Max, entry.SecretRef, entry.Ref, entry.Selector = lock.Ignored, old.Max, old.SecretRef, old.Ref, old.Selector
+		entry.Targets = old.Targets // The field may come back.
 	}
 	if !f.Input() {
 		return entry
