@@ -3,10 +3,16 @@
 package crossplane
 
 import (
+	"cmp"
 	"crypto/rand"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults"
@@ -106,11 +112,28 @@ func (f *fleet) thing(t *testing.T, name string) outside.Thing {
 	return things[0]
 }
 
+// readiness returns the Ready condition, to which Upjet gives no generation.
+func readiness(t *testing.T, o *testbed.Object) metav1.Condition {
+	var conditions []metav1.Condition
+	check.Must(t, json.Unmarshal([]byte(cmp.Or(o.Field("status.conditions"), "[]")), &conditions))
+	return ptr.Deref(meta.FindStatusCondition(conditions, "Ready"), metav1.Condition{})
+}
+
+// usages counts the ProviderConfigUsages of both scopes.
+func (f *fleet) usages(t *testing.T) (count int) {
+	for _, apiVersion := range []string{"peer.example.org/v1beta1", "peer.m.example.org/v1beta1"} {
+		list := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: apiVersion, Kind: "ProviderConfigUsageList"}}
+		check.Must(t, f.Client.List(t.Context(), list))
+		count += len(list.Items)
+	}
+	return count
+}
+
 // settleUnderUpjet waits until Upjet has found each resource, and has polled it twice more.
 func (f *fleet) settleUnderUpjet(t *testing.T) {
 	f.each(t, func(o *testbed.Object) {
 		o.Eventually("Upjet to find it", func() error {
-			ready := o.Condition("Ready")
+			ready := readiness(t, o)
 			return differ(string(ready.Status)+ready.Message+o.Condition("Synced").Reason, "TrueReconcileSuccess")
 		})
 	})
@@ -153,17 +176,17 @@ func (f *fleet) expectWhole(t *testing.T) {
 // watchReady returns a function that fails the test if an object has been anything but Ready in the meantime.
 func (f *fleet) watchReady(t *testing.T) (expect func()) {
 	since := map[string]string{}
-	f.each(t, func(o *testbed.Object) { since[o.Name] = o.Condition("Ready").LastTransitionTime.String() })
+	f.each(t, func(o *testbed.Object) { since[o.Name] = readiness(t, o).LastTransitionTime.String() })
 	return func() {
 		f.each(t, func(o *testbed.Object) {
-			check.Equal(t, "since when "+o.Name+" is Ready", o.Condition("Ready").LastTransitionTime.String(), since[o.Name])
+			check.Equal(t, "since when "+o.Name+" is Ready", readiness(t, o).LastTransitionTime.String(), since[o.Name])
 		})
 	}
 }
 
 // One package goes from Upjet to Jetway, back, and forward again. Each step builds on the one before.
 func TestUpjet(t *testing.T) {
-	mirror := faults.Mirror(t, "peer")
+	mirror := peerMirror(t)
 	upjet := publishUpjet(t, generateUpjet(t, mirror))
 	successor := publishSuccessor(t, upjet, mirror)
 
@@ -198,6 +221,7 @@ func TestUpjet(t *testing.T) {
 		f.add(t, "old")
 		f.settleUnderUpjet(t)
 		f.expectWhole(t)
+		check.Equal(t, "the usages", f.usages(t), 2*len(teamKinds))
 		for _, m := range f.teams {
 			account := f.object(t, m, "Account")
 			check.Equal(t, "the late-initialized values, which the plugin's validation refuses",
@@ -267,5 +291,6 @@ func TestUpjet(t *testing.T) {
 			config.Delete()
 			config.AwaitGone()
 		}
+		testbed.Eventually(t, "Upjet's usages to go", func() error { return differ(f.usages(t), 0) })
 	})
 }

@@ -24,6 +24,20 @@ import (
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 )
 
+// buildStatic builds a program for an image. It has the settings of `jetway package`, so the two share what they compile.
+func buildStatic(t *testing.T, dir, binary, pkg string) {
+	t.Helper()
+	runWith(t, dir, "CGO_ENABLED=0", "go", "build", "-buildvcs=false", "-trimpath", "-ldflags=-s -w", "-o", binary, pkg)
+}
+
+// peerMirror returns a filesystem mirror that holds the Terraform provider.
+func peerMirror(t *testing.T) string {
+	mirror := testbed.TempDir(t)
+	buildStatic(t, testbed.Root(), filepath.Join(mirror, "registry.terraform.io/jetway-io/peer/1.0.0/linux_"+runtime.GOARCH, "terraform-provider-peer_v1.0.0"),
+		"./internal/testing/faults/peer")
+	return mirror
+}
+
 // generateUpjet makes a whole checkout of the provider in test/upjet, as its author's `make generate` would.
 func generateUpjet(t *testing.T, mirror string) (checkout string) {
 	checkout = testbed.Root("_build", "crossplane", "peer-upjet")
@@ -67,8 +81,7 @@ func runWith(t *testing.T, dir, variable, program string, args ...string) {
 func publishUpjet(t *testing.T, checkout string) release {
 	r := release{project: checkout, repository: registryAddress() + "/platform/provider-peer", tag: "v1.0.0"}
 	binary := filepath.Join(testbed.TempDir(t), "provider")
-	// These are the settings of `jetway package`, so the two share what they compile.
-	runWith(t, checkout, "CGO_ENABLED=0", "go", "build", "-buildvcs=false", "-trimpath", "-ldflags=-s -w", "-o", binary, "./cmd/provider")
+	buildStatic(t, checkout, binary, "./cmd/provider")
 	program, err := os.ReadFile(binary)
 	check.Must(t, err)
 
