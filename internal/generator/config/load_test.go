@@ -37,9 +37,11 @@ func TestLoadReadsEveryKey(t *testing.T) {
 	want := &Config{
 		Name:      "amazon",
 		Terraform: Terraform{Source: "hashicorp/aws", Version: "6.40.0"},
-		API:       API{Group: "aws.example.org", Version: "v1beta1", Scope: ScopeBoth, Grouping: GroupingFlat},
-		Docs:      filepath.Join("testdata", "upstream", "docs"),
-		Output:    "out",
+		API: API{
+			Group: "aws.example.org", NamespacedGroup: "aws.m.example.org", Version: "v1beta1", Scope: ScopeBoth, Grouping: GroupingFlat, Conventions: ConventionsJetway,
+		},
+		Docs:   filepath.Join("testdata", "upstream", "docs"),
+		Output: "out",
 		Resources: Selection{
 			Include: []Pattern{{Text: "aws_s3_*"}, {Text: "aws_vpc"}},
 			Exclude: []Pattern{{Text: "*_acl"}},
@@ -65,7 +67,7 @@ func TestLoadReadsEveryKey(t *testing.T) {
 			Include: []Pattern{{Text: "aws_vpc"}},
 			Rules:   []Rule{{Pattern: Pattern{Text: "aws_vpc"}, Group: "ec2"}},
 		},
-		ProviderFields:   FieldRules{{Path: Pattern{Text: "profile"}, Restricted: new(true)}},
+		Provider:         Provider{Version: "v1beta1", Fields: FieldRules{{Path: Pattern{Text: "profile"}, Restricted: new(true)}}},
 		ConnectionStores: []ConnectionStore{StoreVault},
 	}
 	if diff := cmp.Diff(want, got, byValue); diff != "" {
