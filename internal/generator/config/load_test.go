@@ -82,8 +82,11 @@ func TestDefaults(t *testing.T) {
 	want := &Config{
 		Name:      "aws",
 		Terraform: Terraform{Source: "hashicorp/aws", Version: "6.40.0"},
-		API:       API{Group: "aws.jetway.io", Version: "v1alpha1", Scope: ScopeNamespaced, Grouping: GroupingService},
-		Output:    ".",
+		API: API{
+			Group: "aws.jetway.io", NamespacedGroup: "aws.m.jetway.io", Version: "v1alpha1", Scope: ScopeNamespaced, Grouping: GroupingService, Conventions: ConventionsJetway,
+		},
+		Provider: Provider{Version: "v1alpha1"},
+		Output:   ".",
 	}
 	if diff := cmp.Diff(want, parse(t, header), byValue); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
@@ -182,7 +185,7 @@ resources:
 		`jetway.yaml:11:7: a field path has no indexes; write "rule.name"`,
 		`jetway.yaml:11:28: resources.aws_vpc.fields.rule[0].name.omit must be true or false, not "maybe"`,
 		`jetway.yaml:12:29: each item of resources.aws_vpc.fields.vpc_id.references needs either resource or dataSource`,
-		`jetway.yaml:12:47: unknown key "restricted" in resources.aws_vpc.fields.vpc_id; the keys are companion, name, omit, references, sensitive, shape`,
+		`jetway.yaml:12:47: unknown key "restricted" in resources.aws_vpc.fields.vpc_id; the keys are companion, name, omit, plain, ref, references, required, selector, sensitive, shape`,
 		`jetway.yaml:13:3: "aws_vpc" appears twice in resources; the first is on line 7`,
 	}
 	if diff := cmp.Diff(want, strings.Split(err.Error(), "\n")); diff != "" {
