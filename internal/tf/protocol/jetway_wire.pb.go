@@ -493,6 +493,7 @@ type Block struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Attributes    []*Attribute           `protobuf:"bytes,2,rep,name=attributes,proto3" json:"attributes,omitempty"`
 	BlockTypes    []*NestedBlock         `protobuf:"bytes,3,rep,name=block_types,json=blockTypes,proto3" json:"block_types,omitempty"`
+	Deprecated    bool                   `protobuf:"varint,6,opt,name=deprecated,proto3" json:"deprecated,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -541,11 +542,22 @@ func (x *Block) GetBlockTypes() []*NestedBlock {
 	return nil
 }
 
+func (x *Block) GetDeprecated() bool {
+	if x != nil {
+		return x.Deprecated
+	}
+	return false
+}
+
 type Attribute struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	Name     string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Type     []byte                 `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
-	Required bool                   `protobuf:"varint,4,opt,name=required,proto3" json:"required,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Name        string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Type        []byte                 `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
+	Description string                 `protobuf:"bytes,3,opt,name=description,proto3" json:"description,omitempty"`
+	Required    bool                   `protobuf:"varint,4,opt,name=required,proto3" json:"required,omitempty"`
+	Optional    bool                   `protobuf:"varint,5,opt,name=optional,proto3" json:"optional,omitempty"`
+	Computed    bool                   `protobuf:"varint,6,opt,name=computed,proto3" json:"computed,omitempty"`
+	Deprecated  bool                   `protobuf:"varint,9,opt,name=deprecated,proto3" json:"deprecated,omitempty"`
 	// Protocol 5 has a bool here, which is skipped for its wire type.
 	NestedType    *NestedObject `protobuf:"bytes,10,opt,name=nested_type,json=nestedType,proto3" json:"nested_type,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -596,9 +608,37 @@ func (x *Attribute) GetType() []byte {
 	return nil
 }
 
+func (x *Attribute) GetDescription() string {
+	if x != nil {
+		return x.Description
+	}
+	return ""
+}
+
 func (x *Attribute) GetRequired() bool {
 	if x != nil {
 		return x.Required
+	}
+	return false
+}
+
+func (x *Attribute) GetOptional() bool {
+	if x != nil {
+		return x.Optional
+	}
+	return false
+}
+
+func (x *Attribute) GetComputed() bool {
+	if x != nil {
+		return x.Computed
+	}
+	return false
+}
+
+func (x *Attribute) GetDeprecated() bool {
+	if x != nil {
+		return x.Deprecated
 	}
 	return false
 }
@@ -2345,17 +2385,26 @@ const file_jetway_wire_proto_rawDesc = "" +
 	"\x1cget_provider_schema_optional\x18\x02 \x01(\bR\x19getProviderSchemaOptional\"L\n" +
 	"\x06Schema\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\x03R\aversion\x12(\n" +
-	"\x05block\x18\x02 \x01(\v2\x12.jetway.wire.BlockR\x05block\"z\n" +
+	"\x05block\x18\x02 \x01(\v2\x12.jetway.wire.BlockR\x05block\"\x9a\x01\n" +
 	"\x05Block\x126\n" +
 	"\n" +
 	"attributes\x18\x02 \x03(\v2\x16.jetway.wire.AttributeR\n" +
 	"attributes\x129\n" +
 	"\vblock_types\x18\x03 \x03(\v2\x18.jetway.wire.NestedBlockR\n" +
-	"blockTypes\"\x8b\x01\n" +
+	"blockTypes\x12\x1e\n" +
+	"\n" +
+	"deprecated\x18\x06 \x01(\bR\n" +
+	"deprecated\"\x85\x02\n" +
 	"\tAttribute\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
-	"\x04type\x18\x02 \x01(\fR\x04type\x12\x1a\n" +
-	"\brequired\x18\x04 \x01(\bR\brequired\x12:\n" +
+	"\x04type\x18\x02 \x01(\fR\x04type\x12 \n" +
+	"\vdescription\x18\x03 \x01(\tR\vdescription\x12\x1a\n" +
+	"\brequired\x18\x04 \x01(\bR\brequired\x12\x1a\n" +
+	"\boptional\x18\x05 \x01(\bR\boptional\x12\x1a\n" +
+	"\bcomputed\x18\x06 \x01(\bR\bcomputed\x12\x1e\n" +
+	"\n" +
+	"deprecated\x18\t \x01(\bR\n" +
+	"deprecated\x12:\n" +
 	"\vnested_type\x18\n" +
 	" \x01(\v2\x19.jetway.wire.NestedObjectR\n" +
 	"nestedType\"n\n" +

@@ -16,11 +16,11 @@ import (
 	"slices"
 	"strings"
 
+	kschema "k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/jetway-io/jetway/internal/generator"
-	"github.com/jetway-io/jetway/internal/resource/convert"
-	"github.com/jetway-io/jetway/internal/resource/descriptor"
+	"github.com/jetway-io/jetway/internal/resource/adopt"
 	"github.com/jetway-io/jetway/internal/resource/state"
 	"github.com/jetway-io/jetway/internal/tf"
 	"github.com/jetway-io/jetway/internal/tf/install"
@@ -57,29 +57,11 @@ type Result struct {
 
 // A resource is an instance that is to become an object.
 type resource struct {
-	address, name string
-	instance      stateInstance
-	config        state.ConfigRef
-
-	kind       *generator.Kind
-	descriptor *descriptor.Resource
-	schema     *schema.Resource
-	// values are its attributes, in the current schema.
-	values tf.Object
-	// marked are the secret places that the descriptor does not know of.
-	marked []tf.Path
-
-	// observeOnly is set where it would not be safe to manage.
-	observeOnly bool
-	notes       []string
+	adopt.Resource
+	address  string
+	instance stateInstance
+	schema   *schema.Resource
 }
-
-func (r *resource) notef(format string, args ...any) {
-	r.notes = append(r.notes, fmt.Sprintf(format, args...))
-}
-
-// field spells a path for a note.
-func (r *resource) field(p tf.Path) string { return convert.APIPath(r.descriptor.Root, "", p) }
 
 type importer struct {
 	Options
@@ -120,7 +102,7 @@ func Import(ctx context.Context, o Options, name string, file io.Reader) (_ *Res
 	if err != nil {
 		return nil, err
 	}
-	links, configs := newLinks(resources, im.kinds), map[string]bool{}
+	links, configs := im.links(resources), map[string]bool{}
 	for _, r := range resources {
 		documents, err := im.documents(ctx, r, links)
 		if err != nil {
@@ -130,8 +112,8 @@ func Import(ctx context.Context, o Options, name string, file io.Reader) (_ *Res
 		if result.Imported++; im.manages(r) {
 			result.Managed++
 		}
-		configs[r.config.String()] = true
-		for _, note := range r.notes {
+		configs[r.Config.String()] = true
+		for _, note := range r.Notes {
 			result.Notes = append(result.Notes, Remark{r.address, note})
 		}
 	}
@@ -139,7 +121,23 @@ func Import(ctx context.Context, o Options, name string, file io.Reader) (_ *Res
 	return result, nil
 }
 
-func (im *importer) manages(r *resource) bool { return im.Manage && !r.observeOnly }
+func (im *importer) links(resources []*resource) *adopt.Links {
+	kinds := map[string]adopt.Kind{}
+	for terraformType, k := range im.kinds {
+		kinds[terraformType] = kindOf(k)
+	}
+	targets := make([]*adopt.Resource, len(resources))
+	for i, r := range resources {
+		targets[i] = &r.Resource
+	}
+	return adopt.NewLinks(targets, kinds)
+}
+
+func kindOf(k *generator.Kind) adopt.Kind {
+	return adopt.Kind{GroupVersionKind: kschema.FromAPIVersionAndKind(k.APIVersion(), k.Kind), Namespaced: k.Namespaced}
+}
+
+func (im *importer) manages(r *resource) bool { return im.Manage && !r.ObserveOnly }
 
 // collect returns the instances that can be imported, in order of address.
 func (im *importer) collect(ctx context.Context, result *Result) ([]*resource, error) {
@@ -156,7 +154,7 @@ func (im *importer) collect(ctx context.Context, result *Result) ([]*resource, e
 				return nil, fmt.Errorf("%s: %w", address, err)
 			}
 			if other, twice := taken[im.key(r)]; twice {
-				return nil, fmt.Errorf("%s and %s would both be named %s; rename one with `state mv`", other, address, r.name)
+				return nil, fmt.Errorf("%s and %s would both be named %s; rename one with `state mv`", other, address, r.Name)
 			}
 			taken[im.key(r)], resources = address, append(resources, r)
 		}
@@ -169,7 +167,7 @@ func (im *importer) collect(ctx context.Context, result *Result) ([]*resource, e
 func (im *importer) accept(ctx context.Context, sr stateResource, instance stateInstance) (_ *resource, err error) {
 	provider, ok := sr.provider(instance)
 	source, _ := install.ParseAddress(provider.source)
-	r := &resource{address: sr.address(instance), instance: instance, kind: im.kinds[sr.Type], schema: im.API.Schema.Resources[sr.Type]}
+	r, kind := &resource{address: sr.address(instance), instance: instance, schema: im.API.Schema.Resources[sr.Type]}, im.kinds[sr.Type]
 	switch version := im.API.Config.Terraform.Version; {
 	case sr.Mode == string(tf.Data):
 		return nil, skip("a data source owns nothing; the resources that used it have its values")
@@ -183,28 +181,32 @@ func (im *importer) accept(ctx context.Context, sr stateResource, instance state
 		return nil, skipf("this is the deposed object %s, which a replacement left behind; let Terraform destroy it", instance.Deposed)
 	case r.schema == nil:
 		return nil, skipf("version %s of the Terraform provider has no such type", version)
-	case r.kind == nil:
+	case kind == nil:
 		return nil, skipf("jetway.yaml does not include %s", sr.Type)
 	case instance.SchemaVersion > r.schema.Version:
 		return nil, skipf("its state has schema version %d, and version %s of the Terraform provider reads up to %d; run `jetway upgrade`",
 			instance.SchemaVersion, version, r.schema.Version)
 	}
-	if r.descriptor, err = r.kind.Descriptor(); err != nil {
+	if r.Descriptor, err = kind.Descriptor(); err != nil {
 		return nil, err
 	}
-	r.name, r.config = objectName(r.address), state.ConfigRef{Kind: "ProviderConfig", Name: configName(provider)}
-	if r.kind.Namespaced {
-		r.config.Kind = "ClusterProviderConfig"
+	r.Name, r.Config = objectName(r.address), state.ConfigRef{Kind: "ProviderConfig", Name: configName(provider)}
+	r.Kind, r.Fields, r.Private, r.SecretName = kindOf(kind), r.schema.Fields, instance.Private, r.secretName()
+	r.Address, r.Dependencies = withoutIndexes(r.address), instance.Dependencies
+	if kind.Namespaced {
+		r.Config.Kind = "ClusterProviderConfig"
+	} else {
+		r.SecretNamespace = im.Namespace
 	}
 	if instance.Status == "tainted" {
-		r.observeOnly = true
-		r.notef("it is tainted, so its state may be incomplete, and it is only observed")
+		r.ObserveOnly = true
+		r.Notef("it is tainted, so its state may be incomplete, and it is only observed")
 	}
 	r.noteLifecycle()
 	if err := im.decode(ctx, r); err != nil {
 		return nil, err
 	}
-	r.markSecrets()
+	r.MarkSecrets(instance.sensitivePaths())
 	if _, err := im.seed(r); errors.Is(err, state.ErrSeedTooLarge) {
 		return nil, skip(err.Error())
 	}
@@ -215,34 +217,32 @@ func (im *importer) accept(ctx context.Context, sr stateResource, instance state
 // the original, which the running provider upgrades for itself.
 func (im *importer) decode(ctx context.Context, r *resource) error {
 	attributes, _ := tf.DecodeJSON(r.instance.Attributes) // It is a part of a document that was decoded.
-	if r.values, _ = attributes.(tf.Object); r.values == nil {
+	if r.Values, _ = attributes.(tf.Object); r.Values == nil {
 		return skip("it has no attributes in the format of Terraform 0.12 and later; run `apply -refresh-only` first")
 	}
 	if version := r.instance.SchemaVersion; version < r.schema.Version {
 		err := plugin.ErrNotAtHand
 		var upgraded tf.Object
 		if im.Plugin != nil {
-			upgraded, err = im.Plugin.Upgrade(ctx, r.descriptor.Type, version, r.instance.Attributes)
+			upgraded, err = im.Plugin.Upgrade(ctx, r.Descriptor.Type, version, r.instance.Attributes)
 		}
 		if err == nil {
-			r.values = upgraded
+			r.Values = upgraded
 		} else {
-			r.observeOnly = true
-			r.notef("its state has the older schema version %d, which could not be upgraded here, so it is only observed; "+
+			r.ObserveOnly = true
+			r.Notef("its state has the older schema version %d, which could not be upgraded here, so it is only observed; "+
 				"run `apply -refresh-only` with version %s of the Terraform provider, and import again", version, im.API.Config.Terraform.Version)
 		}
 	}
-	var dropped []string
-	r.values, _ = fit(r.descriptor.Root, r.values, nil, func(p tf.Path) { dropped = append(dropped, p.String()) }).(tf.Object)
-	if slices.Sort(dropped); len(dropped) > 0 {
-		r.notef("version %s of the Terraform provider has no place for %s", im.API.Config.Terraform.Version, strings.Join(dropped, ", "))
+	if dropped := r.SetValues(r.Values); len(dropped) > 0 {
+		r.Notef("version %s of the Terraform provider has no place for %s", im.API.Config.Terraform.Version, strings.Join(dropped, ", "))
 	}
 	return nil
 }
 
 func (im *importer) key(r *resource) state.Key {
-	key := state.Key{Group: r.kind.Group, Kind: r.kind.Kind, Name: r.name}
-	if r.kind.Namespaced {
+	key := state.Key{Group: r.Kind.Group, Kind: r.Kind.Kind, Name: r.Name}
+	if r.Kind.Namespaced {
 		key.Namespace = im.Namespace
 	}
 	return key

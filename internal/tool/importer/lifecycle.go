@@ -16,12 +16,12 @@ func (im *importer) policies(r *resource) xpv2.ManagementPolicies {
 // object that only observes too, since a person may widen its policies by hand.
 func (r *resource) noteLifecycle() {
 	if r.instance.SkipDestroy {
-		r.notef("it has destroy = false (skip_destroy), so its managementPolicies lack Delete; " +
+		r.Notef("it has destroy = false (skip_destroy), so its managementPolicies lack Delete; " +
 			"while they do, it is never destroyed or replaced")
 	}
 	// No setting creates first. The default, replace: Block, leaves the order to a person.
 	if r.instance.CreateBeforeDestroy {
-		r.notef("it has create_before_destroy, but a replacement here destroys first; " +
+		r.Notef("it has create_before_destroy, but a replacement here destroys first; " +
 			"to avoid the gap, do not approve or allow one: add a second object, move its users there, and then delete this one")
 	}
 }

@@ -4,15 +4,16 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 
-	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/jetway-io/jetway/internal/resource/adopt"
 	"github.com/jetway-io/jetway/internal/resource/convert"
 	"github.com/jetway-io/jetway/internal/resource/state"
 	"github.com/jetway-io/jetway/internal/tf"
+	"github.com/jetway-io/jetway/internal/tf/protocol"
+	"github.com/jetway-io/jetway/internal/tool/manifest"
 	"github.com/jetway-io/jetway/pkg/apis"
 )
 
@@ -20,102 +21,63 @@ import (
 // state file does not name. It sends the state through the provider's upgraders.
 const unknownRelease = "unknown"
 
-// A managedResource is an object of any generated kind, in either scope.
-type managedResource struct {
-	metav1.TypeMeta   `json:",inline"`
-	metav1.ObjectMeta `json:"metadata"`
-	Spec              managedSpec `json:"spec"`
-}
-
-type managedSpec struct {
-	ManagementPolicies xpv2.ManagementPolicies `json:"managementPolicies"`
-	ProviderConfigRef  objectRef               `json:"providerConfigRef"`
-	ForProvider        tf.Object               `json:"forProvider"`
-	InitProvider       tf.Object               `json:"initProvider,omitempty"`
-	ValuesFrom         []apis.ValueFrom        `json:"valuesFrom,omitempty"`
-	Lifecycle          apis.Lifecycle          `json:"lifecycle,omitzero"`
-	ConnectionSecret   objectRef               `json:"writeConnectionSecretToRef,omitzero"`
-}
-
-type objectRef struct {
-	Kind      string `json:"kind,omitempty"`
-	Namespace string `json:"namespace,omitempty"`
-	Name      string `json:"name"`
-}
-
 var secretType = metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}
 
 // documents returns a resource's state Secret, the Secret of its arguments if it has any, and its object.
-func (im *importer) documents(ctx context.Context, r *resource, links *links) ([]byte, error) {
-	as := newArguments(r, links)
-	if err := as.choose(ctx, im.Plugin); err != nil {
+func (im *importer) documents(ctx context.Context, r *resource, links *adopt.Links) ([]byte, error) {
+	as, err := im.choose(ctx, r, links)
+	if err != nil {
 		return nil, fmt.Errorf("cannot ask the Terraform provider: %w", err)
 	}
-	w := &specWriter{resource: r, links: links, secrets: map[string][]byte{}}
-	if !r.kind.Namespaced {
-		w.secretNamespace = im.Namespace
-	}
-	object := managedResource{
-		TypeMeta:   metav1.TypeMeta{APIVersion: r.kind.APIVersion(), Kind: r.kind.Kind},
-		ObjectMeta: metav1.ObjectMeta{Name: r.name, Namespace: im.key(r).Namespace, Annotations: map[string]string{apis.AnnotationStateID: im.stateID(r)}},
-		Spec:       im.spec(as, w),
-	}
+	object, secrets := as.Object(im.key(r).Namespace, links)
+	object.Annotations, object.Spec.ManagementPolicies = map[string]string{apis.AnnotationStateID: im.stateID(r)}, im.policies(r)
 	seed, err := im.seed(r)
 	if err != nil {
 		return nil, err
 	}
-	out, err := appendDocument(nil, "The state of "+r.address, seed)
-	if err == nil && len(w.secrets) > 0 {
-		secret := &corev1.Secret{TypeMeta: secretType, ObjectMeta: metav1.ObjectMeta{Name: r.secretName(), Namespace: im.Namespace}, Data: w.secrets}
-		out, err = appendDocument(out, "The sensitive arguments of "+r.address, secret)
+	out, err := manifest.Append(nil, "The state of "+r.address, seed)
+	if err == nil && len(secrets) > 0 {
+		secret := &corev1.Secret{TypeMeta: secretType, ObjectMeta: metav1.ObjectMeta{Name: r.SecretName, Namespace: im.Namespace}, Data: secrets}
+		out, err = manifest.Append(out, "The sensitive arguments of "+r.address, secret)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return appendDocument(out, r.address, object)
+	return manifest.Append(out, r.address, object)
 }
 
-func (im *importer) spec(as *arguments, w *specWriter) managedSpec {
-	r, root := as.resource, as.descriptor.Root
-	s := managedSpec{
-		ManagementPolicies: im.policies(r),
-		ProviderConfigRef:  objectRef{Name: r.config.Name},
-		ForProvider:        w.object(root, as.configuration(func(a *argument) bool { return !a.initial }), nil, false),
-	}
-	// valuesFrom is enforced, wherever the rest of the argument is.
-	enforced := len(w.valuesFrom)
-	s.InitProvider = w.object(root, as.configuration(func(a *argument) bool { return a.initial }), nil, false)
-	s.ValuesFrom = w.valuesFrom
-	for _, entry := range s.ValuesFrom[enforced:] {
-		path, _, _ := convert.ParsePath(root, entry.ToFieldPath, "") // It was spelled from a path.
-		as.ignore(path[:1])
-		if name := r.field(path[:1]); s.InitProvider[name] != nil {
-			s.ForProvider[name] = s.InitProvider[name]
-			delete(s.InitProvider, name)
+// choose decides which arguments the spec sets, and notes what keeps it from describing the resource.
+func (im *importer) choose(ctx context.Context, r *resource, links *adopt.Links) (*adopt.Arguments, error) {
+	var validate adopt.Validator
+	if im.Plugin != nil {
+		validate = func(values tf.Object) (protocol.Problems, error) {
+			return im.Plugin.Validate(ctx, tf.Managed, r.Descriptor.Type, values)
 		}
 	}
-	for _, path := range as.ignored {
-		s.Lifecycle.IgnoreChanges = append(s.Lifecycle.IgnoreChanges, r.field(path))
+	as, err := adopt.Choose(&r.Resource, links, validate)
+	switch {
+	case err != nil:
+		return nil, err
+	case as.Missing != "":
+		r.ObserveOnly = true
+		r.Notef("the state has no value for %s, which is required, so it is only observed", as.Missing)
+	case as.Invalid:
+		r.ObserveOnly = true
+		r.Notef("the Terraform provider accepts no configuration that the state can give, so it is only observed; `jetway validate` says why")
 	}
-	slices.Sort(s.Lifecycle.IgnoreChanges)
-	s.Lifecycle.IgnoreChanges = slices.Compact(s.Lifecycle.IgnoreChanges)
-
-	if r.kind.Namespaced {
-		s.ProviderConfigRef.Kind = r.config.Kind
+	if as.Refused != "" {
+		r.Notef("the Terraform provider refuses what the state has for %s, so that is in ignoreChanges", as.Refused)
 	}
-	if r.hasSecretOutput() {
-		s.ConnectionSecret = objectRef{Namespace: w.secretNamespace, Name: "connection." + r.secretName()}
-	}
-	return s
+	return as, nil
 }
 
-// hasSecretOutput reports whether the provider made a secret, which only a connection Secret would show.
-func (r *resource) hasSecretOutput() (has bool) {
-	convert.Walk(r.descriptor.Root, r.values, func(n convert.Node) bool {
-		has = has || n.Field != nil && n.Field.Sensitive && !n.Field.Input() && !isZero(n.Value)
-		return !has
-	})
-	return has
+// externalName is the one that the runtime would have given the resource.
+func (r *resource) externalName() string {
+	values, _ := convert.Clone(r.Values, r.SecretPatterns()...).(tf.Object)
+	if id := convert.ImportID(r.Descriptor, values); id != "" {
+		return id
+	}
+	return r.Public("id")
 }
 
 // stateID is the same in each import of one state. Its lineage is random.
@@ -134,10 +96,10 @@ func (im *importer) seed(r *resource) (*corev1.Secret, error) {
 	if string(i.Identity) == "null" {
 		i.Identity = nil
 	}
-	bound, _ := convert.Text(r.values[r.descriptor.NameField])
+	bound, _ := convert.Text(r.Values[r.Descriptor.NameField])
 	secret, err := state.Seed(im.API.Config.Name, im.key(r), &state.Record{
-		ID: im.stateID(r), Salt: digest("salt", im.state.Lineage, r.address, string(attributes)), Config: r.config,
-		Seeded: im.state.Serial + 1, Unconfirmed: true, ExternalName: r.externalName(), BoundName: bound, SecretPatterns: r.secretPatterns(),
+		ID: im.stateID(r), Salt: digest("salt", im.state.Lineage, r.address, string(attributes)), Config: r.Config,
+		Seeded: im.state.Serial + 1, Unconfirmed: true, ExternalName: r.externalName(), BoundName: bound, SecretPatterns: r.SecretPatterns(),
 		Instance: &tf.Instance{
 			ProviderVersion: unknownRelease, SchemaVersion: i.SchemaVersion, Attributes: attributes, Private: i.Private,
 			Identity: i.Identity, IdentityVersion: i.IdentityVersion, Tainted: i.Status == "tainted",

@@ -70,7 +70,7 @@ func configName(p providerAddress) string {
 
 // secretName has the type in it, since objects of two kinds may share a name.
 func (r *resource) secretName() string {
-	return strings.Trim(unspellable.ReplaceAllString(r.descriptor.Type, "-"), "-") + "." + r.name
+	return strings.Trim(unspellable.ReplaceAllString(r.Descriptor.Type, "-"), "-") + "." + r.Name
 }
 
 func digest(parts ...string) string {

@@ -9,6 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"pgregory.net/rapid"
 	"sigs.k8s.io/yaml"
+
+	"github.com/jetway-io/jetway/internal/tool/manifest"
 )
 
 // People's objects bear these names, so they may never change.
@@ -77,7 +79,7 @@ func TestKubectlReadsAnyTextBack(t *testing.T) {
 		rapid.SampledFrom([]string{"yes", "No", "y", "~", "null", "<<", "=", "1:30", "2026-01-02", ".inf", "a\n---\nb\n", "a \nb"}))
 	rapid.Check(t, func(t *rapid.T) {
 		want := rapid.MapOfN(text, text, 1, 30).Draw(t, "map")
-		document, err := appendDocument(nil, text.Draw(t, "comment"), want)
+		document, err := manifest.Append(nil, text.Draw(t, "comment"), want)
 		var got map[string]string
 		if err == nil {
 			var data []byte

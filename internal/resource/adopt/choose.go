@@ -1,43 +1,47 @@
-package importer
+package adopt
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strings"
 
 	"github.com/jetway-io/jetway/internal/resource/convert"
 	"github.com/jetway-io/jetway/internal/tf"
-	"github.com/jetway-io/jetway/internal/tf/plugin"
 	"github.com/jetway-io/jetway/internal/tf/protocol"
 )
 
-// choose decides which arguments the spec sets. It wants all of them, since a
+// A Validator returns what the plugin finds wrong with a resource's configuration.
+type Validator func(tf.Object) (protocol.Problems, error)
+
+// Choose decides which arguments the spec sets. It wants all of them, since a
 // value that equals the state plans no change. But the state holds values that
 // no configuration could: both of two that conflict, or a zero that is out of range.
-func (as *arguments) choose(ctx context.Context, p *plugin.Offline) error {
+//
+// validate is nil where the plugin is not at hand. The spec then says less.
+func Choose(r *Resource, links *Links, validate Validator) (*Arguments, error) {
+	as := newArguments(r, links)
 	set(as.with(required, written), true)
-	invalid := false
-	if p == nil {
+	if validate == nil {
 		as.chooseWithoutPlugin()
 	} else {
-		s := &search{arguments: as, ask: func(values tf.Object) (protocol.Problems, error) {
-			return p.Validate(ctx, as.descriptor.Mode, as.descriptor.Type, values)
-		}}
+		s := &search{Arguments: as, ask: validate}
 		if s.run(); s.err != nil {
-			return s.err
+			return nil, s.err
 		}
-		invalid = len(s.problems) > 0
+		as.Invalid = len(s.problems) > 0
 	}
-	if missing := convert.Missing(as.descriptor.Root, as.configuration(anywhere)); len(missing) > 0 {
-		as.observeOnly = true
-		as.notef("the state has no value for %s, which is required, so it is only observed", as.fields(missing))
-	} else if invalid {
-		as.observeOnly = true
-		as.notef("the Terraform provider accepts no configuration that the state can give, so it is only observed; `jetway validate` says why")
+	as.Missing = as.fields(convert.Missing(as.Descriptor.Root, as.configuration(anywhere)))
+	as.Refused = as.fields(as.ignoreRefused())
+	return as, nil
+}
+
+// Omit takes a top-level argument out of the spec.
+func (as *Arguments) Omit(name string) {
+	for _, a := range as.all {
+		if a.parent == nil && a.field.Name == name {
+			a.set = false
+		}
 	}
-	as.ignoreRefused()
-	return nil
 }
 
 func set(some []*argument, to bool) {
@@ -46,24 +50,24 @@ func set(some []*argument, to bool) {
 	}
 }
 
-func (as *arguments) fields(paths []tf.Path) string {
+func (as *Arguments) fields(paths []tf.Path) string {
 	names := make([]string, len(paths))
 	for i, path := range paths {
-		names[i] = as.field(path)
+		names[i] = as.Field(path)
 	}
 	return strings.Join(names, ", ")
 }
 
 // chooseWithoutPlugin leaves out whatever the provider might refuse. Where that could
 // bring a default back, the field's changes are ignored.
-func (as *arguments) chooseWithoutPlugin() {
+func (as *Arguments) chooseWithoutPlugin() {
 	for _, a := range as.with(chosen) {
 		a.set = !as.sdk || a.parent != nil || !a.initial || a.field.Sensitive
 		a.initial = a.initial && !a.field.Sensitive
 	}
 	for _, a := range as.with(zero) {
 		if a.parent == nil {
-			as.ignore(a.path)
+			as.Ignore(a.path)
 		} else {
 			a.set = a.outline != ""
 		}
@@ -71,29 +75,26 @@ func (as *arguments) chooseWithoutPlugin() {
 }
 
 // ignoreRefused keeps plans away from the values that had to be left out, and would not stay by themselves.
-func (as *arguments) ignoreRefused() {
-	var refused []tf.Path
+func (as *Arguments) ignoreRefused() (refused []tf.Path) {
 	for _, a := range as.all {
 		if a.set || !a.parent.inSpec() || a.origin == zero || a.origin == chosen && as.sdk || a.parent != nil && a.top().initial {
 			continue
 		}
 		// An element of a set has no name, so all of the set is left alone.
-		for !as.ignore(a.path) {
+		for !as.Ignore(a.path) {
 			a = a.parent
 		}
 		refused = append(refused, a.path)
 	}
-	if len(refused) > 0 {
-		as.notef("the Terraform provider refuses what the state has for %s, so that is in ignoreChanges", as.fields(refused))
-	}
+	return refused
 }
 
 // A search finds a large set of arguments that the provider accepts. It goes by
 // the provider's verdicts alone: their wording differs from provider to provider,
 // and their paths end at the first set.
 type search struct {
-	*arguments
-	ask func(tf.Object) (protocol.Problems, error)
+	*Arguments
+	ask Validator
 
 	// problems are those of the arguments that are set now.
 	problems protocol.Problems

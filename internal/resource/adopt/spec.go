@@ -1,4 +1,4 @@
-package importer
+package adopt
 
 import (
 	"fmt"
@@ -15,10 +15,8 @@ import (
 // A specWriter puts a resource's arguments in the API's shape, and takes the
 // secrets and the IDs of other resources out of them.
 type specWriter struct {
-	*resource
-	links *links
-	// secretNamespace is empty for an object that has a namespace of its own.
-	secretNamespace string
+	*Resource
+	links *Links
 
 	secrets    map[string][]byte
 	valuesFrom []apis.ValueFrom
@@ -77,14 +75,14 @@ func (w *specWriter) object(t *descriptor.Type, values tf.Object, path tf.Path, 
 // viaSecret sends a secret in a field that is not sensitive through valuesFrom.
 func (w *specWriter) viaSecret(t *descriptor.Type, v any, path tf.Path) bool {
 	if w.isMarked(path) {
-		w.valuesFrom = append(w.valuesFrom, apis.ValueFrom{ToFieldPath: w.field(path), SecretKeyRef: new(w.keep(t, v, path))})
+		w.valuesFrom = append(w.valuesFrom, apis.ValueFrom{ToFieldPath: w.Field(path), SecretKeyRef: new(w.keep(t, v, path))})
 	}
 	return w.isMarked(path)
 }
 
 // refer takes a field's value from other resources, if it can.
 func (w *specWriter) refer(f *descriptor.Field, v any, path tf.Path, out tf.Object) bool {
-	switch refs := w.links.references(w.resource, f, v); {
+	switch refs := w.links.references(w.Resource, f, v); {
 	case len(refs) > 0 && f.Type.Sequence() && !f.Type.Single:
 		out[f.Reference.Ref] = refs
 		return true
@@ -94,9 +92,9 @@ func (w *specWriter) refer(f *descriptor.Field, v any, path tf.Path, out tf.Obje
 	case len(path) > 1:
 		return false
 	}
-	ref := w.links.fieldReference(w.resource, f, v)
+	ref := w.links.fieldReference(w.Resource, f, v)
 	if ref != nil {
-		w.valuesFrom = append(w.valuesFrom, apis.ValueFrom{ToFieldPath: w.field(path), ResourceRef: ref})
+		w.valuesFrom = append(w.valuesFrom, apis.ValueFrom{ToFieldPath: w.Field(path), ResourceRef: ref})
 	}
 	return ref != nil
 }
@@ -115,5 +113,5 @@ func (w *specWriter) keep(t *descriptor.Type, v any, path tf.Path) apis.KeyRefer
 		key = fmt.Sprintf("%s-%d", base, n)
 	}
 	w.secrets[key] = append([]byte{}, convert.Display(w.value(t, v, path, true))...)
-	return apis.KeyReference{Name: w.secretName(), Namespace: w.secretNamespace, Key: key}
+	return apis.KeyReference{Name: w.SecretName, Namespace: w.SecretNamespace, Key: key}
 }

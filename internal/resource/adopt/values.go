@@ -1,4 +1,4 @@
-package importer
+package adopt
 
 import (
 	"encoding/json"
@@ -9,6 +9,13 @@ import (
 	"github.com/jetway-io/jetway/internal/resource/descriptor"
 	"github.com/jetway-io/jetway/internal/tf"
 )
+
+// SetValues takes the resource's attributes, and returns the places in them that its kind lacks.
+func (r *Resource) SetValues(values tf.Object) (dropped []string) {
+	r.Values, _ = fit(r.Descriptor.Root, values, nil, func(p tf.Path) { dropped = append(dropped, p.String()) }).(tf.Object)
+	slices.Sort(dropped)
+	return dropped
+}
 
 // fit returns a stored value without its nulls, and without what another
 // release's schema had and this one lacks. It reports those places unless they are empty.
@@ -94,26 +101,26 @@ const (
 	maxMarks = 32
 )
 
-// markSecrets finds the secret places in fields that are not sensitive: where
+// MarkSecrets finds the secret places in fields that are not sensitive: where
 // Terraform saw a sensitive value go, and where the provider repeats one.
-func (r *resource) markSecrets() {
-	root := r.descriptor.Root
-	for _, path := range r.instance.sensitivePaths() {
+func (r *Resource) MarkSecrets(sensitive []tf.Path) {
+	root := r.Descriptor.Root
+	for _, path := range sensitive {
 		r.mark(path)
 	}
 	// As in the runtime, the entries of a sensitive map do not count: one may be a region.
 	var secrets []string
-	secrecy := convert.Secrecy{Patterns: r.secretPatterns()}
-	convert.Walk(root, r.values, func(n convert.Node) bool {
+	secrecy := convert.Secrecy{Patterns: r.SecretPatterns()}
+	convert.Walk(root, r.Values, func(n convert.Node) bool {
 		if text, _ := n.Value.(string); secrecy.Covers(n) && len(text) >= minSecretLength {
 			secrets = append(secrets, text)
 		}
 		return !secrecy.Covers(n)
 	})
-	convert.Walk(root, r.values, func(n convert.Node) bool {
+	convert.Walk(root, r.Values, func(n convert.Node) bool {
 		// A password that is also the user's name gives away nothing that is not known.
 		text, _ := n.Value.(string)
-		if n.Path.String() != r.descriptor.NameField && slices.ContainsFunc(secrets, func(secret string) bool { return strings.Contains(text, secret) }) {
+		if n.Path.String() != r.Descriptor.NameField && slices.ContainsFunc(secrets, func(secret string) bool { return strings.Contains(text, secret) }) {
 			r.mark(n.Path)
 		}
 		return true
@@ -126,15 +133,15 @@ func (r *resource) markSecrets() {
 }
 
 // mark notes the longest part of a path that valuesFrom can name.
-func (r *resource) mark(path tf.Path) {
-	root := r.descriptor.Root
+func (r *Resource) mark(path tf.Path) {
+	root := r.Descriptor.Root
 	for i := range path {
 		parent := convert.TypeAt(root, path[:i])
 		f := parent.Field(path[i].Name)
 		if f != nil && f.Sensitive {
 			return
 		}
-		parsed, _, err := convert.ParsePath(root, r.field(path[:i+1]), "")
+		parsed, _, err := convert.ParsePath(root, r.Field(path[:i+1]), "")
 		nameable := parent.Single || f != nil && !f.Input() || err == nil && slices.Equal(parsed, path[:i+1])
 		if !nameable || parent.Kind == descriptor.Set || !holdsObjects(parent) && parent.Kind != descriptor.Map {
 			path = path[:i]
@@ -144,17 +151,17 @@ func (r *resource) mark(path tf.Path) {
 	for len(path) > 0 && path[len(path)-1].Element {
 		path = path[:len(path)-1]
 	}
-	if len(path) > 0 && !isZero(tf.Get(r.values, path)) && !slices.ContainsFunc(r.marked, path.HasPrefix) {
+	if len(path) > 0 && !isZero(tf.Get(r.Values, path)) && !slices.ContainsFunc(r.marked, path.HasPrefix) {
 		r.marked = append(slices.DeleteFunc(r.marked, func(p tf.Path) bool { return p.HasPrefix(path) }), path)
 	}
 }
 
-func (r *resource) isMarked(path tf.Path) bool {
+func (r *Resource) isMarked(path tf.Path) bool {
 	return slices.ContainsFunc(r.marked, func(p tf.Path) bool { return slices.Equal(p, path) })
 }
 
-// secretPatterns are the places that the runtime is to keep out of the status.
-func (r *resource) secretPatterns() []string {
+// SecretPatterns are the places that the runtime is to keep out of the status.
+func (r *Resource) SecretPatterns() []string {
 	var patterns []string
 	for _, path := range r.marked {
 		patterns = append(patterns, path.Pattern())
@@ -163,23 +170,17 @@ func (r *resource) secretPatterns() []string {
 	return slices.Compact(patterns)
 }
 
-// public returns the text at a dotted Terraform path, or "" if it is secret.
-func (r *resource) public(pattern string) string {
-	path := convert.PatternPath(r.descriptor.Root, pattern)
+// Public returns the text at a dotted Terraform path, or "" if it is secret.
+func (r *Resource) Public(pattern string) string {
+	if pattern == descriptor.ExternalName {
+		return r.ExternalName
+	}
+	path := convert.PatternPath(r.Descriptor.Root, pattern)
 	for i, step := range path {
-		if f := convert.TypeAt(r.descriptor.Root, path[:i]).Field(step.Name); f != nil && f.Sensitive || r.isMarked(path[:i+1]) {
+		if f := convert.TypeAt(r.Descriptor.Root, path[:i]).Field(step.Name); f != nil && f.Sensitive || r.isMarked(path[:i+1]) {
 			return ""
 		}
 	}
-	text, _ := convert.Text(tf.Get(r.values, path))
+	text, _ := convert.Text(tf.Get(r.Values, path))
 	return text
-}
-
-// externalName is the one that the runtime would have given the resource.
-func (r *resource) externalName() string {
-	values, _ := convert.Clone(r.values, r.secretPatterns()...).(tf.Object)
-	if id := convert.ImportID(r.descriptor, values); id != "" {
-		return id
-	}
-	return r.public("id")
 }

@@ -1,4 +1,4 @@
-package importer
+package manifest
 
 import (
 	"bytes"
@@ -17,8 +17,8 @@ import (
 	"github.com/jetway-io/jetway/internal/tf"
 )
 
-// appendDocument adds an object, as its JSON tags have it, to a stream of YAML.
-func appendDocument[T any](stream []byte, comment string, object T) ([]byte, error) {
+// Append adds an object, as its JSON tags have it, to a stream of YAML.
+func Append[T any](stream []byte, comment string, object T) ([]byte, error) {
 	data, err := json.Marshal(object)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
-package importer
+package adopt
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -45,7 +46,7 @@ type argument struct {
 	set bool
 	// initial puts a top-level argument in initProvider, where no plan looks at it.
 	initial bool
-	// linked is set for the ID of another imported resource.
+	// linked is set for the ID of another resource.
 	linked bool
 }
 
@@ -58,22 +59,28 @@ func (a *argument) top() *argument {
 
 func (a *argument) inSpec() bool { return a == nil || a.set && a.parent.inSpec() }
 
-// arguments are those of one resource, parents first.
-type arguments struct {
-	*resource
+// Arguments are those of one resource, and say which of them its spec sets.
+type Arguments struct {
+	*Resource
+	// all has parents first.
 	all []*argument
 	// sdk is set for a resource that is built on SDKv2.
 	sdk bool
 	// ignored are the places that the spec cannot set, and that a plan must leave alone.
 	ignored []tf.Path
+
+	// Missing names the required fields that have no value, and Refused those whose values the plugin does not take.
+	Missing, Refused string
+	// Invalid is set if the plugin accepts no configuration that the values can give.
+	Invalid bool
 }
 
-func newArguments(r *resource, links *links) *arguments {
+func newArguments(r *Resource, links *Links) *Arguments {
 	// SDKv2 makes the id of every resource optional and computed, unless it is an
 	// argument, and it always stores private data of one of these forms.
-	id, private := r.schema.Fields.Get("id"), string(r.instance.Private)
-	as := &arguments{resource: r, sdk: id != nil && id.Optional && id.Computed || private == "null" || sdkPrivate.MatchString(private)}
-	as.members(r.descriptor.Root, r.schema.Fields, r.values, nil, nil)
+	id, private := r.Fields.Get("id"), string(r.Private)
+	as := &Arguments{Resource: r, sdk: id != nil && id.Optional && id.Computed || private == "null" || sdkPrivate.MatchString(private)}
+	as.members(r.Descriptor.Root, r.Fields, r.Values, nil, nil)
 	for _, a := range as.all {
 		if a.parent == nil {
 			a.linked = a.field.Type.Scalar() && links.find(r, a.field, a.outline) != nil
@@ -86,7 +93,7 @@ func newArguments(r *resource, links *links) *arguments {
 var sdkPrivate = regexp.MustCompile(`"(schema_version|e2bfb730-ecaa-11e6-8f88-34363bc7c4c0)":`)
 
 // outline lists the arguments within a value, and returns the value without them.
-func (as *arguments) outline(t *descriptor.Type, fields schema.Fields, v any, path tf.Path, parent *argument) any {
+func (as *Arguments) outline(t *descriptor.Type, fields schema.Fields, v any, path tf.Path, parent *argument) any {
 	if !holdsObjects(t) {
 		return v
 	}
@@ -109,10 +116,10 @@ func (as *arguments) outline(t *descriptor.Type, fields schema.Fields, v any, pa
 	return out
 }
 
-func (as *arguments) members(t *descriptor.Type, fields schema.Fields, values tf.Object, path tf.Path, parent *argument) {
+func (as *Arguments) members(t *descriptor.Type, fields schema.Fields, values tf.Object, path tf.Path, parent *argument) {
 	for _, f := range t.Fields {
-		v, source, at := values[f.Name], fields.Get(f.Name), path.Member(f.Name)
-		if v == nil || source == nil || !f.Input() || !f.Required && as.needless(f, source, t, values) {
+		v, source, at := values[f.Name], sourceOf(fields, f.Name), path.Member(f.Name)
+		if v == nil || !f.Input() || !f.Required && as.needless(f, source, t, values) {
 			continue
 		}
 		a := &argument{path: at, field: f, parent: parent, origin: as.originOf(f, v)}
@@ -120,12 +127,12 @@ func (as *arguments) members(t *descriptor.Type, fields schema.Fields, values tf
 		case companion >= 0 && isZero(v), f.JSON == "" && a.origin > written:
 		case companion >= 0:
 			secret := t.Fields[companion]
-			as.ignore(at)
-			as.notef("%s is write-only, so the state lacks it; to manage it, set %s and take %s out of ignoreChanges",
-				as.field(path.Member(secret.Name)), secret.SecretRef, as.field(at))
+			as.Ignore(at)
+			as.Notef("%s is write-only, so the state lacks it; to manage it, set %s and take %s out of ignoreChanges",
+				as.Field(path.Member(secret.Name)), secret.SecretRef, as.Field(at))
 		case f.JSON == "":
-			as.observeOnly = true
-			as.notef("it sets %s, which jetway.yaml omits from the API, so it is only observed", at)
+			as.ObserveOnly = true
+			as.Notef("it sets %s, which jetway.yaml omits from the API, so it is only observed", at)
 		default:
 			as.all = append(as.all, a)
 			a.outline = as.outline(f.Type, source.Type.Innermost().Fields, v, at, a)
@@ -133,8 +140,13 @@ func (as *arguments) members(t *descriptor.Type, fields schema.Fields, values tf
 	}
 }
 
+// sourceOf returns what the schema says of a field, which may be nothing.
+func sourceOf(fields schema.Fields, name string) *schema.Field {
+	return cmp.Or(fields.Get(name), &schema.Field{Type: &schema.Type{}})
+}
+
 // needless reports whether an optional argument plans the same if it is left out.
-func (as *arguments) needless(f *descriptor.Field, source *schema.Field, parent *descriptor.Type, siblings tf.Object) bool {
+func (as *Arguments) needless(f *descriptor.Field, source *schema.Field, parent *descriptor.Type, siblings tf.Object) bool {
 	v := siblings[f.Name]
 	sibling := func(matches func(name string) bool) bool {
 		return slices.ContainsFunc(parent.Fields, func(other *descriptor.Field) bool { return other != f && other.Input() && matches(other.Name) })
@@ -157,7 +169,7 @@ func (as *arguments) needless(f *descriptor.Field, source *schema.Field, parent 
 	return f.Type.Kind == descriptor.Map && sibling(func(name string) bool { return f.Name == name+"_all" })
 }
 
-func (as *arguments) originOf(f *descriptor.Field, v any) origin {
+func (as *Arguments) originOf(f *descriptor.Field, v any) origin {
 	switch {
 	case f.Required:
 		return required
@@ -174,29 +186,29 @@ var digestPattern = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
 
 // place decides between forProvider and initProvider. What is in forProvider is
 // enforced, so it gets only what the configuration must have enforced too.
-func (as *arguments) place(a *argument) {
+func (as *Arguments) place(a *argument) {
 	f := a.field
 	text, _ := a.outline.(string)
 	switch {
-	case f.Name == as.descriptor.NameField:
+	case f.Name == as.Descriptor.NameField:
 		a.origin = required // Left out, it would become the object's name.
 	case a.linked:
 	case as.sdk && digestPattern.MatchString(text):
 		a.initial = true
-		as.notef("the state may hold only a digest of %s, so it is in initProvider; put the true value in forProvider", as.field(a.path))
+		as.Notef("the state may hold only a digest of %s, so it is in initProvider; put the true value in forProvider", as.Field(a.path))
 	case a.origin == chosen:
-		identifies := f.Name == "name" || text != "" && text == as.values["id"]
+		identifies := f.Name == "name" || text != "" && text == as.Values["id"]
 		a.initial = !f.Type.Scalar() || as.sdk && !identifies
 	case f.Block:
 		// A block does not say if it is computed. A deprecated one usually is, and
 		// shows what a resource of its own now manages.
-		a.initial = as.sdk && a.origin != required && as.schema.Fields.Get(f.Name).Deprecated
+		a.initial = as.sdk && a.origin != required && sourceOf(as.Fields, f.Name).Deprecated
 	}
 }
 
-// ignore keeps a plan away from a place, if Terraform can name it.
-func (as *arguments) ignore(path tf.Path) bool {
-	if _, err := convert.Ignore(as.descriptor.Root, []tf.Path{path}, tf.Object{}, nil); err != nil {
+// Ignore keeps a plan away from a place, and reports whether Terraform can name it.
+func (as *Arguments) Ignore(path tf.Path) bool {
+	if _, err := convert.Ignore(as.Descriptor.Root, []tf.Path{path}, tf.Object{}, nil); err != nil {
 		return false
 	}
 	as.ignored = append(as.ignored, path)
@@ -204,7 +216,7 @@ func (as *arguments) ignore(path tf.Path) bool {
 }
 
 // configuration returns the arguments that are set and that keep accepts.
-func (as *arguments) configuration(keep func(top *argument) bool) tf.Object {
+func (as *Arguments) configuration(keep func(top *argument) bool) tf.Object {
 	values := tf.Object{}
 	kept := false
 	for _, a := range as.all {
@@ -221,7 +233,7 @@ func (as *arguments) configuration(keep func(top *argument) bool) tf.Object {
 func anywhere(*argument) bool { return true }
 
 // with returns the arguments of the given origins that are not set yet.
-func (as *arguments) with(origins ...origin) []*argument {
+func (as *Arguments) with(origins ...origin) []*argument {
 	var found []*argument
 	for _, o := range origins {
 		for _, a := range as.all {
