@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/jetway-io/jetway/internal/tool/crds"
+	"github.com/jetway-io/jetway/internal/tool/kube"
 )
 
 // The values of --output.
@@ -66,8 +67,28 @@ func addAcceptFlag(cmd *cobra.Command, accept *bool) {
 
 func addClusterFlags(cmd *cobra.Command) *crds.Access {
 	access := &crds.Access{}
-	cmd.Flags().StringVar(&access.Kubeconfig, "kubeconfig", "", "the kubeconfig `file` (default: $KUBECONFIG, then ~/.kube/config)")
-	cmd.Flags().StringVar(&access.Context, "context", "", "the `name` of a context in the kubeconfig (default: the current one)")
+	addKubeconfigFlags(cmd, &access.Kubeconfig, &access.Context)
+	return access
+}
+
+func addKubeconfigFlags(cmd *cobra.Command, kubeconfig, context *string) {
+	cmd.Flags().StringVar(kubeconfig, "kubeconfig", "", "the kubeconfig `file` (default: $KUBECONFIG, then ~/.kube/config)")
+	cmd.Flags().StringVar(context, "context", "", "the `name` of a context in the kubeconfig (default: the current one)")
+}
+
+// addNamespaceFlags adds kubectl's flags for a command that works in one namespace.
+func addNamespaceFlags(cmd *cobra.Command) *kube.Access {
+	access := &kube.Access{}
+	addKubeconfigFlags(cmd, &access.Kubeconfig, &access.Context)
+	cmd.Flags().StringVarP(&access.Namespace, "namespace", "n", "", "the `namespace` (default: that of the context)")
+	return access
+}
+
+// addSelectionFlags adds -A and -l to those.
+func addSelectionFlags(cmd *cobra.Command) *kube.Access {
+	access := addNamespaceFlags(cmd)
+	cmd.Flags().BoolVarP(&access.AllNamespaces, "all-namespaces", "A", false, "look in every namespace")
+	cmd.Flags().StringVarP(&access.Selector, "selector", "l", "", "take only the objects with these `labels`, such as app=shop,tier!=test")
 	return access
 }
 

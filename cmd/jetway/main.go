@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime/debug"
+	"strings"
 	"syscall"
 	"time"
 
@@ -81,7 +83,22 @@ and 2 for an error.`,
 	root.AddCommand(newDevCommand(), newTestCommand())
 	root.AddCommand(newPackageCommand(), newPushCommand())
 	root.AddCommand(newValidateCommand(), newImportCommand())
+	for _, newCommand := range clusterCommands {
+		root.AddCommand(newCommand())
+	}
+	root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: programName()}
 	return root
+}
+
+// clusterCommands need a cluster and no project. The file of each adds it, in an init function.
+var clusterCommands []func() *cobra.Command
+
+// programName is what the user typed: kubectl runs a program called kubectl-jetway for `kubectl jetway`.
+func programName() string {
+	if strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") == "kubectl-jetway" {
+		return "kubectl jetway"
+	}
+	return "jetway"
 }
 
 func withUsage(cmd *cobra.Command, err error) error {

@@ -61,6 +61,10 @@ type Plan struct {
 	// Action is Create, Update or Replace.
 	Action PlanAction `json:"action"`
 
+	// Cause says why, where the changes do not.
+	// +optional
+	Cause string `json:"cause,omitempty"`
+
 	// Changes lists the fields that differ.
 	// +optional
 	Changes []Change `json:"changes,omitempty"`
@@ -83,6 +87,10 @@ type Change struct {
 	// +optional
 	After *string `json:"after,omitempty"`
 
+	// Diff compares long values, in lines marked @ (where), - (removed) and + (added).
+	// +optional
+	Diff string `json:"diff,omitempty"`
+
 	// ForcesReplacement is true when the field cannot change in place.
 	ForcesReplacement bool `json:"forcesReplacement"`
 }
@@ -90,6 +98,10 @@ type Change struct {
 // ResourceStatus is the part of the status that all generated kinds share.
 type ResourceStatus struct {
 	xpv2.ManagedResourceStatus `json:",inline"`
+
+	// Reason is that of the condition that most needs attention.
+	// +optional
+	Reason xpv2.ConditionReason `json:"reason,omitempty"`
 
 	// Plan shows what differs between the spec and the external resource.
 	// +optional

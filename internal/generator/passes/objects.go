@@ -23,6 +23,7 @@ var (
 		{Name: "SYNCED", Type: "string", JSONPath: ".status.conditions[?(@.type=='Synced')].status"},
 		{Name: "EXTERNAL-NAME", Type: "string", JSONPath: `.metadata.annotations.crossplane\.io/external-name`},
 		ageColumn,
+		{Name: "REASON", Type: "string", JSONPath: ".status.reason"},
 	}
 )
 

@@ -1000,6 +1000,9 @@ github.com/jetway-io/jetway/pkg/apis.ResourceStatus:
         action:
           description: Action is Create, Update or Replace.
           type: string
+        cause:
+          description: Cause says why, where the changes do not.
+          type: string
         changes:
           description: Changes lists the fields that differ.
           items:
@@ -1010,6 +1013,10 @@ github.com/jetway-io/jetway/pkg/apis.ResourceStatus:
                 type: string
               before:
                 description: Before is the value now; absent when it is null.
+                type: string
+              diff:
+                description: Diff compares long values, in lines marked @ (where),
+                  - (removed) and + (added).
                 type: string
               forcesReplacement:
                 description: ForcesReplacement is true when the field cannot change
@@ -1034,6 +1041,9 @@ github.com/jetway-io/jetway/pkg/apis.ResourceStatus:
       - action
       - id
       type: object
+    reason:
+      description: Reason is that of the condition that most needs attention.
+      type: string
     references:
       description: References shows what each reference and selector resolved to.
       items:
