@@ -72,6 +72,7 @@ var pipeline = []func(*model.Provider) error{
 	passes.BuildKinds,
 	each(passes.AddValidations),
 	passes.AddUsageKinds,
+	passes.AddPreviewKinds,
 	passes.ShareStructs,
 	passes.NameGoTypes,
 }
@@ -153,7 +154,7 @@ func jobs(p *model.Provider, importPath string) []files.Job {
 		add(reference.Path(r), func() ([]byte, error) { return reference.Page(p, r) })
 		for _, k := range r.Kinds {
 			add(crd.Path(k), func() ([]byte, error) { return crd.Print(k) })
-			if k.Usage {
+			if k.Auxiliary() {
 				continue
 			}
 			add(k.ExamplePath(), func() ([]byte, error) {

@@ -19,6 +19,8 @@ type Kind struct {
 	Namespaced bool
 	// Usage marks a ProviderConfigUsage, which has neither a spec nor a status.
 	Usage bool
+	// Preview marks the kind through which commands ask the provider.
+	Preview bool
 
 	Description string
 	Categories  []string
@@ -35,9 +37,12 @@ type Kind struct {
 	Variants map[string]*Kind
 }
 
-// WithoutUsages returns the kinds that have a spec.
-func WithoutUsages(kinds []*Kind) []*Kind {
-	return slices.DeleteFunc(slices.Clone(kinds), func(k *Kind) bool { return k.Usage })
+// Auxiliary reports whether only programs write the kind's objects. It then has no Spec, example or reference page.
+func (k *Kind) Auxiliary() bool { return k.Usage || k.Preview }
+
+// WithoutAuxiliaries returns the kinds that people write.
+func WithoutAuxiliaries(kinds []*Kind) []*Kind {
+	return slices.DeleteFunc(slices.Clone(kinds), (*Kind).Auxiliary)
 }
 
 // Group returns the name of the kind's API group.
@@ -166,6 +171,8 @@ const (
 	SecretReference   External = APIsPackage + ".SecretReference"
 	ResourceReference External = APIsPackage + ".Reference"
 	ResourceSelector  External = APIsPackage + ".Selector"
+	PreviewSpec       External = APIsPackage + ".PreviewSpec"
+	PreviewStatus     External = APIsPackage + ".PreviewStatus"
 )
 
 // Externals returns every external type.
@@ -173,6 +180,7 @@ func Externals() []External {
 	return []External{
 		AnyValue, AnyObject, TypeMeta, ManagedSpec, ClusterManagedSpec, ConfigStatus, ConfigSpec, ClusterConfigSpec,
 		ResourceStatus, Lifecycle, ValueFrom, SecretReference, ResourceReference, ResourceSelector, ConfigUsage, ClusterConfigUsage,
+		PreviewSpec, PreviewStatus,
 	}
 }
 

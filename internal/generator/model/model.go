@@ -194,7 +194,7 @@ type Resource struct {
 	Structs []*Struct
 
 	// Kinds has an entry for each scope. The provider block has two in the
-	// namespaced one, and any kinds of usage before them all.
+	// namespaced one, and any auxiliary kinds before them all.
 	Kinds []*Kind
 }
 

@@ -98,7 +98,7 @@ func nameKindStructs(kinds []*model.Kind) {
 		types.Take(k.Kind + "List")
 	}
 	for _, k := range kinds {
-		if nameGoFields(k.Object); k.Usage {
+		if nameGoFields(k.Object); k.Auxiliary() {
 			continue
 		}
 		k.Spec.Name = types.Allocate(k.Kind+"Spec", k.Kind+"DesiredState")

@@ -157,6 +157,10 @@ func allocateKinds(p *model.Provider, requests []*nameRequest) {
 	}
 	for _, req := range requests {
 		if req.Kind == "" {
+			if req.service == "" && strings.EqualFold(req.stem+req.suffix, previewNames.Kind) {
+				req.stem += "Resource"
+				req.notes = append(req.notes, "The kind "+previewNames.Kind+" is reserved in the group of the provider configs.")
+			}
 			take(req)
 		}
 	}
@@ -200,6 +204,10 @@ func allocatePlurals(p *model.Provider, requests []*nameRequest) {
 		if singular := req.published.Singular; singular == req.Plural || resources.Take(singular) {
 			req.Singular = singular
 		}
+	}
+	if len(requests) > 0 && requests[0].service == "" {
+		resources.Take(previewNames.Plural)
+		resources.Take(previewNames.Singular)
 	}
 	// Registry has a better claim to "registries" than Registries has.
 	for _, req := range slices.Concat(regular, alreadyPlural) {

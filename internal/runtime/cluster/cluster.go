@@ -57,6 +57,7 @@ type Cluster struct {
 
 	options     Options
 	listener    Listener
+	previews    []*Previews
 	metadata    metadata.Interface
 	managed     map[schema.GroupKind]*ManagedKind
 	managedList []*ManagedKind
@@ -102,6 +103,7 @@ func New(o Options) (*Cluster, error) {
 		c.configs = append(c.configs, k)
 		c.byCRD[kind.crdName()] = k
 	}
+	c.addPreviews(untyped)
 	if !o.GroupOnly {
 		c.addUsages()
 	}

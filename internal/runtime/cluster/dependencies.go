@@ -38,6 +38,14 @@ type Reader struct {
 // Begin starts a record for an object. It must be ended.
 func (d *Dependencies) Begin(self Key) *Reader { return &Reader{dependencies: d, self: self} }
 
+// NewPassingReader returns a reader for a preview. What it reads is neither watched nor cached for it, and it need not be ended.
+func NewPassingReader() *Reader { return &Reader{} }
+
+func (r *Reader) passing() bool { return r != nil && r.dependencies == nil }
+
+// Reads returns all that has been read.
+func (r *Reader) Reads() []Key { return slices.Clip(r.reads) }
+
 // DependOn must be called before the object is read, so that no change is missed.
 // A nil Reader records nothing.
 func (r *Reader) DependOn(key Key) {
@@ -46,6 +54,9 @@ func (r *Reader) DependOn(key Key) {
 	}
 	r.reads = append(r.reads, key)
 	d := r.dependencies
+	if d == nil {
+		return
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.dependents[key] == nil {

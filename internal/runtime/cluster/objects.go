@@ -123,7 +123,9 @@ func read[T metav1.Object](o *Objects, reader *Reader, key Key, fetch func() (T,
 		}
 		return none, fmt.Errorf("cannot read %s: %w", key, err)
 	}
-	obj.SetManagedFields(nil)
+	if obj.SetManagedFields(nil); reader.passing() {
+		return obj, nil
+	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.cached[key] = obj
@@ -161,7 +163,7 @@ func (o *Objects) Any(ctx context.Context, reader *Reader, resource schema.Group
 	obj, err := read(o, reader, key, func() (*unstructured.Unstructured, error) {
 		return o.dynamic.Resource(resource).Namespace(key.Namespace).Get(ctx, key.Name, metav1.GetOptions{})
 	})
-	if err == nil {
+	if err == nil && !reader.passing() {
 		_, err = o.watch(schema.GroupKind{Group: key.Group, Kind: key.Kind}, resource)
 	}
 	return obj, err

@@ -84,7 +84,7 @@ func (q *Queues) HoldPolls() (release func()) { return q.precedence.holdPolls() 
 // wake queues an object of any kind, if it is this process's to reconcile.
 func (q *Queues) wake(key cluster.Key, priority int) {
 	switch kind := q.Cluster.ManagedKind(key); {
-	case kind != nil && !kind.Sibling && q.Shard.owns(key):
+	case kind != nil && !kind.Sibling && q.Shard.Owns(key):
 		q.Resources.AddWithOpts(priorityqueue.AddOpts{Priority: &priority}, key)
 	case kind == nil && !q.Secondary:
 		q.Configs.AddAfter(key, configDelay)

@@ -33,7 +33,8 @@ func (s *Shard) String() string { return fmt.Sprintf("%d/%d", s.Index, s.Count) 
 // Type names the value in help text.
 func (*Shard) Type() string { return "i/n" }
 
-func (s *Shard) owns(key cluster.Key) bool { return s.Count <= 1 || spread(key)%s.Count == s.Index }
+// Owns reports whether an object is this shard's.
+func (s *Shard) Owns(key cluster.Key) bool { return s.Count <= 1 || spread(key)%s.Count == s.Index }
 
 // spread returns an evenly spread number that depends on the key alone.
 func spread(key cluster.Key) uint64 {

@@ -32,6 +32,7 @@ import (
 	"github.com/jetway-io/jetway/internal/runtime/cluster"
 	"github.com/jetway-io/jetway/internal/runtime/configs"
 	"github.com/jetway-io/jetway/internal/runtime/health"
+	"github.com/jetway-io/jetway/internal/runtime/preview"
 	"github.com/jetway-io/jetway/internal/runtime/queue"
 	"github.com/jetway-io/jetway/internal/runtime/redact"
 	"github.com/jetway-io/jetway/internal/runtime/resolve"
@@ -120,6 +121,8 @@ func New(o Options) (*Reconciler, error) {
 // Run reconciles until ctx ends, and then drains the applies that are
 // running. It calls started once the caches are ready.
 func (r *Reconciler) Run(ctx context.Context, started func()) error {
+	previews := preview.Serve(ctx, preview.Options{Cluster: r.Cluster, Questions: r.questions(), Owns: r.Shard.Owns, Log: r.Log})
+	defer previews.Stop()
 	var stopBackground context.CancelFunc
 	r.background, stopBackground = context.WithCancel(context.WithoutCancel(ctx))
 	defer stopBackground()
@@ -130,6 +133,7 @@ func (r *Reconciler) Run(ctx context.Context, started func()) error {
 		return err
 	}
 	started()
+	previews.Ready()
 
 	var controllers errgroup.Group
 	controllers.Go(func() error {

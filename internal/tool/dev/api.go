@@ -11,10 +11,12 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/jetway-io/jetway/internal/generator"
 	"github.com/jetway-io/jetway/internal/generator/config"
 	"github.com/jetway-io/jetway/internal/generator/lock"
 	"github.com/jetway-io/jetway/internal/tf"
 	"github.com/jetway-io/jetway/internal/tool/project"
+	"github.com/jetway-io/jetway/pkg/apis"
 )
 
 // An API is the kinds that a project has generated.
@@ -80,6 +82,12 @@ func ReadAPI(ctx context.Context, dir string, p *project.Project) (*API, error) 
 		if group, ok := strings.CutSuffix(file.Name(), "_clusterproviderconfigs.yaml"); ok {
 			add(group, cfg.Provider.Version, "ClusterProviderConfig", "clusterproviderconfigs", false, tf.Provider)
 			add(group, cfg.Provider.Version, "ProviderConfig", "providerconfigs", true, tf.Provider)
+		}
+		group, isPreview := strings.CutSuffix(file.Name(), "_"+apis.PreviewPlural+".yaml")
+		if isPreview && !slices.ContainsFunc(described.Resources, func(r generator.Resource) bool {
+			return r.Plural == apis.PreviewPlural && (r.Group == group || r.ClusterGroup == group)
+		}) {
+			add(group, cfg.Provider.Version, apis.PreviewKind, apis.PreviewPlural, group != cfg.API.Group || cfg.API.Scope == config.ScopeNamespaced, tf.Provider)
 		}
 	}
 	return a, nil

@@ -49,7 +49,7 @@ func (env *Environment) Installed(ctx context.Context, api *API) (kinds []Kind, 
 	return kinds, dropped, nil
 }
 
-// planCRDs covers the wanted kinds, the provider configs, and all that is installed already.
+// planCRDs covers the wanted kinds, the provider configs and Previews, and all that is installed already.
 func (env *Environment) planCRDs(ctx context.Context, api *API, wanted []Kind) (crds.Plan, error) {
 	installed, dropped, err := env.Installed(ctx, api)
 	if err != nil {

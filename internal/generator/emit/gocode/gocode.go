@@ -56,7 +56,7 @@ func Jobs(p *model.Provider, importPath string) []files.Job {
 			jobs = append(jobs,
 				job(path.Join(folder, "zz_groupversion.go"), func() *jen.File { return ge.groupVersion(scope, pkg.Kinds) }),
 				deepCopies.job(path.Join(folder, deepCopyFile), pkg.Kinds),
-				accessors.job(path.Join(folder, "zz_generated.accessors.go"), model.WithoutUsages(pkg.Kinds)),
+				accessors.job(path.Join(folder, "zz_generated.accessors.go"), model.WithoutAuxiliaries(pkg.Kinds)),
 			)
 			for _, k := range pkg.Kinds {
 				jobs = append(jobs, job(path.Join(folder, naming.GoFile(k.FileStem(), "types")), func() *jen.File { return e.of(k).kind(k) }))

@@ -27,6 +27,7 @@ type variant struct {
 	scope      model.Scope
 	namespaced bool
 	usage      bool
+	preview    bool
 	version    string
 }
 
@@ -64,7 +65,7 @@ func (c *methodCache) job(path string, kinds []*model.Kind) files.Job {
 }
 
 func (c *methodCache) template(k *model.Kind) (methodTemplate, error) {
-	key := variant{k.Resource.Mode, k.Scope, k.Namespaced, k.Usage, k.Version()}
+	key := variant{k.Resource.Mode, k.Scope, k.Namespaced, k.Usage, k.Preview, k.Version()}
 	if t, ok := c.templates.Load(key); ok {
 		return t.(methodTemplate), nil // Nothing else is stored.
 	}

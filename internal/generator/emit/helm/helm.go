@@ -66,7 +66,7 @@ func render(source string, d *data) ([]byte, error) {
 
 func newData(p *model.Provider) *data {
 	d := &data{Notice: model.Notice, Name: "provider-" + p.Config.Name, Source: p.Config.Terraform.Source, Version: p.Config.Terraform.Version}
-	for _, k := range p.Block.Kinds {
+	for _, k := range model.WithoutAuxiliaries(p.Block.Kinds) {
 		if !k.Namespaced && k.Scope == p.Scopes()[0] {
 			d.ConfigKind, d.ConfigAPIVersion = k.Kind, k.Group()+"/"+k.Version()
 		}

@@ -92,7 +92,7 @@ func Page(p *model.Provider, r *model.Resource) ([]byte, error) {
 	if r.Mode != tf.Provider {
 		details = connectionDetails(r.Root, "attribute")
 	}
-	kinds := model.WithoutUsages(r.Kinds)
+	kinds := model.WithoutAuxiliaries(r.Kinds)
 	return execute("kind.md.tmpl", struct {
 		Notice, Kind, Description, Example, Placement, Source, Spec string
 		Kinds                                                       []*model.Kind

@@ -1,0 +1,8 @@
+package reconcile
+
+import "github.com/jetway-io/jetway/internal/runtime/preview"
+
+// questions returns what a Preview may ask.
+func (r *Reconciler) questions() map[string]preview.Answerer {
+	return map[string]preview.Answerer{}
+}
