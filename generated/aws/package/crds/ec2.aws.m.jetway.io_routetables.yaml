@@ -38,6 +38,9 @@ spec:
     - name: AGE
       type: date
       jsonPath: ".metadata.creationTimestamp"
+    - name: REASON
+      type: string
+      jsonPath: ".status.reason"
     schema:
       openAPIV3Schema:
         description: RouteTable manages the Terraform resource aws_route_table.
@@ -601,6 +604,9 @@ spec:
                   action:
                     description: Action is Create, Update or Replace.
                     type: string
+                  cause:
+                    description: Cause says why, where the changes do not.
+                    type: string
                   changes:
                     description: Changes lists the fields that differ.
                     items:
@@ -611,6 +617,10 @@ spec:
                           type: string
                         before:
                           description: Before is the value now; absent when it is null.
+                          type: string
+                        diff:
+                          description: Diff compares long values, in lines marked @ (where), - (removed)
+                            and + (added).
                           type: string
                         forcesReplacement:
                           description: ForcesReplacement is true when the field cannot change in place.
@@ -634,6 +644,9 @@ spec:
                 - action
                 - id
                 type: object
+              reason:
+                description: Reason is that of the condition that most needs attention.
+                type: string
               references:
                 description: References shows what each reference and selector resolved to.
                 items:

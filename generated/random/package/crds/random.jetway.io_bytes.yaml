@@ -38,6 +38,9 @@ spec:
     - name: AGE
       type: date
       jsonPath: ".metadata.creationTimestamp"
+    - name: REASON
+      type: string
+      jsonPath: ".status.reason"
     schema:
       openAPIV3Schema:
         description: Bytes manages the Terraform resource random_bytes. The resource `random_bytes` generates random bytes that are intended to be used as a secret, or key. Use this in preference to `random_id` when the output is considered sensitive, and should not be displayed in the CLI. This resource *does* use a cryptographic random number generator.
@@ -375,6 +378,9 @@ spec:
                   action:
                     description: Action is Create, Update or Replace.
                     type: string
+                  cause:
+                    description: Cause says why, where the changes do not.
+                    type: string
                   changes:
                     description: Changes lists the fields that differ.
                     items:
@@ -385,6 +391,10 @@ spec:
                           type: string
                         before:
                           description: Before is the value now; absent when it is null.
+                          type: string
+                        diff:
+                          description: Diff compares long values, in lines marked @ (where), - (removed)
+                            and + (added).
                           type: string
                         forcesReplacement:
                           description: ForcesReplacement is true when the field cannot change in place.
@@ -408,6 +418,9 @@ spec:
                 - action
                 - id
                 type: object
+              reason:
+                description: Reason is that of the condition that most needs attention.
+                type: string
               references:
                 description: References shows what each reference and selector resolved to.
                 items:

@@ -38,6 +38,9 @@ spec:
     - name: AGE
       type: date
       jsonPath: ".metadata.creationTimestamp"
+    - name: REASON
+      type: string
+      jsonPath: ".status.reason"
     schema:
       openAPIV3Schema:
         description: Pet manages the Terraform resource random_pet. The resource `random_pet` generates random pet names that are intended to be used as unique identifiers for other resources. This resource can be used in conjunction with resources that have the `create_before_destroy` lifecycle flag set, to avoid conflicts with unique names during the brief period where both the old and new resources exist concurrently.
@@ -384,6 +387,9 @@ spec:
                   action:
                     description: Action is Create, Update or Replace.
                     type: string
+                  cause:
+                    description: Cause says why, where the changes do not.
+                    type: string
                   changes:
                     description: Changes lists the fields that differ.
                     items:
@@ -394,6 +400,10 @@ spec:
                           type: string
                         before:
                           description: Before is the value now; absent when it is null.
+                          type: string
+                        diff:
+                          description: Diff compares long values, in lines marked @ (where), - (removed)
+                            and + (added).
                           type: string
                         forcesReplacement:
                           description: ForcesReplacement is true when the field cannot change in place.
@@ -417,6 +427,9 @@ spec:
                 - action
                 - id
                 type: object
+              reason:
+                description: Reason is that of the condition that most needs attention.
+                type: string
               references:
                 description: References shows what each reference and selector resolved to.
                 items:

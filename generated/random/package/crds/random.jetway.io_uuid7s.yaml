@@ -38,6 +38,9 @@ spec:
     - name: AGE
       type: date
       jsonPath: ".metadata.creationTimestamp"
+    - name: REASON
+      type: string
+      jsonPath: ".status.reason"
     schema:
       openAPIV3Schema:
         description: Uuid7 manages the Terraform resource random_uuid7. The resource `random_uuid7` generates a random version 7 uuid string that is intended to be used as a unique identifier for other resources. This resource uses [google/uuid](https://github.com/google/uuid) to generate a valid V7 UUID for use with services needing a unique string identifier.
@@ -366,6 +369,9 @@ spec:
                   action:
                     description: Action is Create, Update or Replace.
                     type: string
+                  cause:
+                    description: Cause says why, where the changes do not.
+                    type: string
                   changes:
                     description: Changes lists the fields that differ.
                     items:
@@ -376,6 +382,10 @@ spec:
                           type: string
                         before:
                           description: Before is the value now; absent when it is null.
+                          type: string
+                        diff:
+                          description: Diff compares long values, in lines marked @ (where), - (removed)
+                            and + (added).
                           type: string
                         forcesReplacement:
                           description: ForcesReplacement is true when the field cannot change in place.
@@ -399,6 +409,9 @@ spec:
                 - action
                 - id
                 type: object
+              reason:
+                description: Reason is that of the condition that most needs attention.
+                type: string
               references:
                 description: References shows what each reference and selector resolved to.
                 items:

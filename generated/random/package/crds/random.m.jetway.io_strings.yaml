@@ -38,6 +38,9 @@ spec:
     - name: AGE
       type: date
       jsonPath: ".metadata.creationTimestamp"
+    - name: REASON
+      type: string
+      jsonPath: ".status.reason"
     schema:
       openAPIV3Schema:
         description: String manages the Terraform resource random_string. The resource `random_string` generates a random permutation of alphanumeric characters and optionally special characters. This resource *does* use a cryptographic random number generator. Historically this resource's intended usage has been ambiguous as the original example used it in a password. For backwards compatibility it will continue to exist. For unique ids please use [random_id](id.html), for sensitive random values please use [random_password](password.html).
@@ -393,6 +396,9 @@ spec:
                   action:
                     description: Action is Create, Update or Replace.
                     type: string
+                  cause:
+                    description: Cause says why, where the changes do not.
+                    type: string
                   changes:
                     description: Changes lists the fields that differ.
                     items:
@@ -403,6 +409,10 @@ spec:
                           type: string
                         before:
                           description: Before is the value now; absent when it is null.
+                          type: string
+                        diff:
+                          description: Diff compares long values, in lines marked @ (where), - (removed)
+                            and + (added).
                           type: string
                         forcesReplacement:
                           description: ForcesReplacement is true when the field cannot change in place.
@@ -426,6 +436,9 @@ spec:
                 - action
                 - id
                 type: object
+              reason:
+                description: Reason is that of the condition that most needs attention.
+                type: string
               references:
                 description: References shows what each reference and selector resolved to.
                 items:

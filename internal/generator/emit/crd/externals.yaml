@@ -640,6 +640,45 @@ github.com/jetway-io/jetway/pkg/apis.Lifecycle:
       - Allow
       type: string
   type: object
+github.com/jetway-io/jetway/pkg/apis.PreviewSpec:
+  description: PreviewSpec is a question about the objects of one managed kind, in
+    the Preview's own namespace.
+  properties:
+    group:
+      description: Group is the API group of the managed kind.
+      maxLength: 253
+      type: string
+    input:
+      description: Input is private to the jetway command.
+      type: object
+      x-kubernetes-preserve-unknown-fields: true
+    question:
+      description: Question names what is asked, such as Plan.
+      maxLength: 63
+      type: string
+    resource:
+      description: Resource is the plural of the managed kind.
+      maxLength: 63
+      type: string
+  required:
+  - group
+  - question
+  - resource
+  type: object
+github.com/jetway-io/jetway/pkg/apis.PreviewStatus:
+  description: PreviewStatus is the provider's answer, which it gives once.
+  properties:
+    answer:
+      description: Answer is private to the jetway command.
+      type: object
+      x-kubernetes-preserve-unknown-fields: true
+    message:
+      description: Message says why it has failed.
+      type: string
+    phase:
+      description: Phase is Working, Answered or Failed.
+      type: string
+  type: object
 github.com/jetway-io/jetway/pkg/apis.ProviderConfigSpec:
   description: |-
     ProviderConfigSpec is the part of a config's spec that does not depend on

@@ -14,11 +14,13 @@ rules:
     verbs: [get, list, watch, patch]
     resources:
       - "clusterproviderconfigs"
+      - "previews"
       - "providerconfigs"
   - apiGroups: [aws.m.jetway.io]
     verbs: [patch]
     resources:
       - clusterproviderconfigs/status
+      - previews/status
       - providerconfigs/status
   - apiGroups: [ec2.aws.m.jetway.io]
     verbs: [get, list, watch, patch]

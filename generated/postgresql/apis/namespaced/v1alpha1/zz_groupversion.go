@@ -20,6 +20,7 @@ var SchemeGroupVersion = schema.GroupVersion{Group: "postgresql.m.jetway.io", Ve
 // AddToScheme registers the kinds in this package.
 func AddToScheme(s *runtime.Scheme) error {
 	s.AddKnownTypes(SchemeGroupVersion, []runtime.Object{
+		&Preview{}, &PreviewList{},
 		&ProviderConfig{}, &ProviderConfigList{},
 		&ClusterProviderConfig{}, &ClusterProviderConfigList{},
 		&Database{}, &DatabaseList{},

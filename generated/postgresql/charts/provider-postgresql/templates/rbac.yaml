@@ -21,6 +21,7 @@ rules:
       - "grantroles"
       - "grants"
       - "physicalreplicationslots"
+      - "previews"
       - "providerconfigs"
       - "publications"
       - "replicationslots"
@@ -44,6 +45,7 @@ rules:
       - grantroles/status
       - grants/status
       - physicalreplicationslots/status
+      - previews/status
       - providerconfigs/status
       - publications/status
       - replicationslots/status

@@ -9,6 +9,56 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
+func (in *Preview) DeepCopyInto(out *Preview) {
+	*out = *in
+	in.ObjectMeta.DeepCopyInto(&out.ObjectMeta)
+	in.Spec.DeepCopyInto(&out.Spec)
+	in.Status.DeepCopyInto(&out.Status)
+}
+
+func (in *Preview) DeepCopy() *Preview {
+	if in == nil {
+		return nil
+	}
+	out := new(Preview)
+	in.DeepCopyInto(out)
+	return out
+}
+
+func (in *PreviewList) DeepCopyInto(out *PreviewList) {
+	*out = *in
+	in.ListMeta.DeepCopyInto(&out.ListMeta)
+	if in.Items != nil {
+		out.Items = make([]Preview, len(in.Items))
+		for k0 := range in.Items {
+			in.Items[k0].DeepCopyInto(&out.Items[k0])
+		}
+	}
+}
+
+func (in *PreviewList) DeepCopy() *PreviewList {
+	if in == nil {
+		return nil
+	}
+	out := new(PreviewList)
+	in.DeepCopyInto(out)
+	return out
+}
+
+func (in *Preview) DeepCopyObject() runtime.Object {
+	if in == nil {
+		return nil
+	}
+	return in.DeepCopy()
+}
+
+func (in *PreviewList) DeepCopyObject() runtime.Object {
+	if in == nil {
+		return nil
+	}
+	return in.DeepCopy()
+}
+
 func (in *ProviderConfig) DeepCopyInto(out *ProviderConfig) {
 	*out = *in
 	in.ObjectMeta.DeepCopyInto(&out.ObjectMeta)

@@ -20,6 +20,7 @@ var SchemeGroupVersion = schema.GroupVersion{Group: "random.m.jetway.io", Versio
 // AddToScheme registers the kinds in this package.
 func AddToScheme(s *runtime.Scheme) error {
 	s.AddKnownTypes(SchemeGroupVersion, []runtime.Object{
+		&Preview{}, &PreviewList{},
 		&ProviderConfig{}, &ProviderConfigList{},
 		&ClusterProviderConfig{}, &ClusterProviderConfigList{},
 		&Bytes{}, &BytesList{},

@@ -18,6 +18,7 @@ rules:
       - "integers"
       - "passwords"
       - "pets"
+      - "previews"
       - "providerconfigs"
       - "shuffles"
       - "strings"
@@ -32,6 +33,7 @@ rules:
       - integers/status
       - passwords/status
       - pets/status
+      - previews/status
       - providerconfigs/status
       - shuffles/status
       - strings/status
@@ -60,6 +62,7 @@ rules:
       - "integers"
       - "passwords"
       - "pets"
+      - "previews"
       - "providerconfigs"
       - "shuffles"
       - "strings"
@@ -75,6 +78,7 @@ rules:
       - integers/status
       - passwords/status
       - pets/status
+      - previews/status
       - providerconfigs/status
       - shuffles/status
       - strings/status

@@ -47,6 +47,7 @@ type BucketVersioningStatus struct {
 // +kubebuilder:printcolumn:name="SYNCED",type="string",JSONPath=".status.conditions[?(@.type=='Synced')].status"
 // +kubebuilder:printcolumn:name="EXTERNAL-NAME",type="string",JSONPath=".metadata.annotations.crossplane\\.io/external-name"
 // +kubebuilder:printcolumn:name="AGE",type="date",JSONPath=".metadata.creationTimestamp"
+// +kubebuilder:printcolumn:name="REASON",type="string",JSONPath=".status.reason"
 
 // BucketVersioning manages the Terraform resource aws_s3_bucket_versioning.
 type BucketVersioning struct {
