@@ -8,8 +8,10 @@
 package binding
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -39,11 +41,20 @@ type Binding struct {
 	// stored has no Version until it is first saved.
 	stored state.Stored
 	lost   bool
+	// rehearsal is set if nothing may be written.
+	rehearsal bool
 }
 
 // New returns a binding that has read nothing yet.
 func New(store *state.Store, kind *cluster.ManagedKind, object *cluster.Managed) *Binding {
 	return &Binding{store: store, kind: kind, found: object, latest: object, stored: state.Stored{Key: state.Key(kind.KeyOf(object))}}
+}
+
+// Rehearse returns a binding for a preview. It reads as any other, and keeps what it would write to itself.
+func Rehearse(store *state.Store, kind *cluster.ManagedKind, object *cluster.Managed) *Binding {
+	b := New(store, kind, object)
+	b.rehearsal = true
+	return b
 }
 
 // Record returns the state as it is now.
@@ -88,6 +99,10 @@ func (b *Binding) Save(ctx context.Context, config state.ConfigRef, transitions 
 }
 
 func (b *Binding) write(ctx context.Context, transitions ...state.Transition) (err error) {
+	if b.rehearsal {
+		b.stored.Record, b.stored.Version = b.stored.After(transitions...), cmp.Or(b.stored.Version, "unsaved")
+		return nil
+	}
 	b.stored, err = b.store.Save(ctx, b.stored, transitions...)
 	return err
 }
@@ -192,6 +207,14 @@ func (b *Binding) edit(ctx context.Context, edit func(*cluster.Metadata)) error 
 }
 
 func (b *Binding) patch(ctx context.Context, edit func(*cluster.Metadata)) (err error) {
+	if b.rehearsal {
+		b.latest = b.latest.DeepCopy()
+		m := cluster.Metadata{Annotations: map[string]string{}, Finalizers: b.latest.Finalizers}
+		maps.Copy(m.Annotations, b.latest.Annotations)
+		edit(&m)
+		b.latest.Annotations, b.latest.Finalizers = m.Annotations, m.Finalizers
+		return nil
+	}
 	if b.latest, err = b.kind.EditMetadata(ctx, b.latest, edit); apierrors.IsNotFound(err) {
 		return ErrGone
 	}

@@ -66,8 +66,10 @@ func (b *Binding) Load(ctx context.Context, watch ClaimWatch, fromUpjet bool) (O
 		b.stored = *stored
 		err = b.write(ctx, state.Started(state.NewID(), uid))
 	case Foreign:
-		if deleted, err := b.store.Unprotect(ctx, b.stored.Key); deleted {
-			return Unbound, ClaimWatch{}, cmp.Or(err, state.ErrConflict)
+		if !b.rehearsal {
+			if deleted, err := b.store.Unprotect(ctx, b.stored.Key); deleted {
+				return Unbound, ClaimWatch{}, cmp.Or(err, state.ErrConflict)
+			}
 		}
 		err = problem.New(apis.ReasonStateConflict,
 			"The Secret %s holds the state of an earlier object with this name, whose external resource may still exist. "+
