@@ -34,6 +34,17 @@ const (
 	LabelState = "jetway.io/state"
 )
 
+// Annotations that `jetway move` sets, for as long as a move is under way.
+const (
+	// AnnotationMovingTo is on the old object, and names the new one as Kind.group/namespace/name.
+	// Deleting an object that has it leaves the external resource in place.
+	AnnotationMovingTo = "jetway.io/moving-to"
+	// AnnotationMove is on the new object, and says how far the move has come. Its content is private.
+	AnnotationMove = "jetway.io/move"
+	// AnnotationCopiedFor is on a Secret or ConfigMap that was copied for the new object, and names that.
+	AnnotationCopiedFor = "jetway.io/copied-for"
+)
+
 // Annotations on every generated CRD of a resource or data source.
 const (
 	// AnnotationTerraformType holds the Terraform type, such as aws_vpc.

@@ -47,6 +47,10 @@ type ClusterProviderConfigSpec struct {
 	// AllowedNamespaces lists, as globs, the namespaces that may use this config. The default is all.
 	// +optional
 	AllowedNamespaces []string `json:"allowedNamespaces,omitzero"`
+
+	// DiscoveryNamespaces lists, as globs, the namespaces in which jetway discover may list all that this config reaches. The default is none.
+	// +optional
+	DiscoveryNamespaces []string `json:"discoveryNamespaces,omitempty"`
 }
 
 // A Default supplies optional fields that a resource leaves unset.

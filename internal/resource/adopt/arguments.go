@@ -83,7 +83,7 @@ func newArguments(r *Resource, links *Links) *Arguments {
 	as.members(r.Descriptor.Root, r.Fields, r.Values, nil, nil)
 	for _, a := range as.all {
 		if a.parent == nil {
-			a.linked = a.field.Type.Scalar() && links.find(r, a.field, a.outline) != nil
+			a.linked = a.field.Type.Scalar() && (links.find(r, a.field, a.outline) != nil || links == nil && a.field.Reference != nil && !isZero(a.outline))
 			as.place(a)
 		}
 	}
@@ -127,7 +127,7 @@ func (as *Arguments) members(t *descriptor.Type, fields schema.Fields, values tf
 		case companion >= 0 && isZero(v), f.JSON == "" && a.origin > written:
 		case companion >= 0:
 			secret := t.Fields[companion]
-			as.Ignore(at)
+			as.ignore(at)
 			as.Notef("%s is write-only, so the state lacks it; to manage it, set %s and take %s out of ignoreChanges",
 				as.Field(path.Member(secret.Name)), secret.SecretRef, as.Field(at))
 		case f.JSON == "":
@@ -206,8 +206,8 @@ func (as *Arguments) place(a *argument) {
 	}
 }
 
-// Ignore keeps a plan away from a place, and reports whether Terraform can name it.
-func (as *Arguments) Ignore(path tf.Path) bool {
+// ignore keeps a plan away from a place, and reports whether Terraform can name it.
+func (as *Arguments) ignore(path tf.Path) bool {
 	if _, err := convert.Ignore(as.Descriptor.Root, []tf.Path{path}, tf.Object{}, nil); err != nil {
 		return false
 	}

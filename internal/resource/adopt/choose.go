@@ -17,7 +17,8 @@ type Validator func(tf.Object) (protocol.Problems, error)
 // value that equals the state plans no change. But the state holds values that
 // no configuration could: both of two that conflict, or a zero that is out of range.
 //
-// validate is nil where the plugin is not at hand. The spec then says less.
+// validate is nil where the plugin is not at hand. The spec then says less. links is nil
+// where it is not yet known what there is to refer to.
 func Choose(r *Resource, links *Links, validate Validator) (*Arguments, error) {
 	as := newArguments(r, links)
 	set(as.with(required, written), true)
@@ -33,15 +34,6 @@ func Choose(r *Resource, links *Links, validate Validator) (*Arguments, error) {
 	as.Missing = as.fields(convert.Missing(as.Descriptor.Root, as.configuration(anywhere)))
 	as.Refused = as.fields(as.ignoreRefused())
 	return as, nil
-}
-
-// Omit takes a top-level argument out of the spec.
-func (as *Arguments) Omit(name string) {
-	for _, a := range as.all {
-		if a.parent == nil && a.field.Name == name {
-			a.set = false
-		}
-	}
 }
 
 func set(some []*argument, to bool) {
@@ -67,7 +59,7 @@ func (as *Arguments) chooseWithoutPlugin() {
 	}
 	for _, a := range as.with(zero) {
 		if a.parent == nil {
-			as.Ignore(a.path)
+			as.ignore(a.path)
 		} else {
 			a.set = a.outline != ""
 		}
@@ -81,7 +73,7 @@ func (as *Arguments) ignoreRefused() (refused []tf.Path) {
 			continue
 		}
 		// An element of a set has no name, so all of the set is left alone.
-		for !as.Ignore(a.path) {
+		for !as.ignore(a.path) {
 			a = a.parent
 		}
 		refused = append(refused, a.path)

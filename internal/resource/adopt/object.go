@@ -36,36 +36,54 @@ type ObjectRef struct {
 	Name      string `json:"name"`
 }
 
-// Object returns the object, which only observes, and the data of the Secret that its spec names.
-func (as *Arguments) Object(namespace string, links *Links) (Object, map[string][]byte) {
-	w := &specWriter{Resource: as.Resource, links: links, secrets: map[string][]byte{}}
+// A Choice is what a spec sets, in Terraform's terms.
+type Choice struct {
+	// Enforced goes to forProvider, and Initial to initProvider.
+	Enforced tf.Object `json:"enforced"`
+	Initial  tf.Object `json:"initial,omitempty"`
+	// Ignored goes to ignoreChanges.
+	Ignored []tf.Path `json:"ignored,omitempty"`
+}
+
+// Choice returns the arguments that are set.
+func (as *Arguments) Choice() Choice {
+	return Choice{
+		Enforced: as.configuration(func(a *argument) bool { return !a.initial }),
+		Initial:  as.configuration(func(a *argument) bool { return a.initial }),
+		Ignored:  slices.Clone(as.ignored),
+	}
+}
+
+// Object returns the resource's object, which only observes, and the data of the Secret that its spec names.
+func (r *Resource) Object(namespace string, c Choice, links *Links) (Object, map[string][]byte) {
+	w := &specWriter{Resource: r, links: links, secrets: map[string][]byte{}}
 	return Object{
-		TypeMeta:   metav1.TypeMeta{APIVersion: as.Kind.GroupVersion().String(), Kind: as.Kind.Kind},
-		ObjectMeta: metav1.ObjectMeta{Name: as.Name, Namespace: namespace},
-		Spec:       as.spec(w),
+		TypeMeta:   metav1.TypeMeta{APIVersion: r.Kind.GroupVersion().String(), Kind: r.Kind.Kind},
+		ObjectMeta: metav1.ObjectMeta{Name: r.Name, Namespace: namespace},
+		Spec:       w.spec(c),
 	}, w.secrets
 }
 
-func (as *Arguments) spec(w *specWriter) Spec {
-	r, root := as.Resource, as.Descriptor.Root
+func (w *specWriter) spec(c Choice) Spec {
+	r, root, ignored := w.Resource, w.Descriptor.Root, slices.Clip(c.Ignored)
 	s := Spec{
 		ManagementPolicies: xpv2.ManagementPolicies{xpv2.ManagementActionObserve},
 		ProviderConfigRef:  ObjectRef{Name: r.Config.Name},
-		ForProvider:        w.object(root, as.configuration(func(a *argument) bool { return !a.initial }), nil, false),
+		ForProvider:        w.object(root, c.Enforced, nil, false),
 	}
 	// valuesFrom is enforced, wherever the rest of the argument is.
 	enforced := len(w.valuesFrom)
-	s.InitProvider = w.object(root, as.configuration(func(a *argument) bool { return a.initial }), nil, false)
+	s.InitProvider = w.object(root, c.Initial, nil, false)
 	s.ValuesFrom = w.valuesFrom
 	for _, entry := range s.ValuesFrom[enforced:] {
 		path, _, _ := convert.ParsePath(root, entry.ToFieldPath, "") // It was spelled from a path.
-		as.Ignore(path[:1])
+		ignored = append(ignored, path[:1])
 		if name := r.Field(path[:1]); s.InitProvider[name] != nil {
 			s.ForProvider[name] = s.InitProvider[name]
 			delete(s.InitProvider, name)
 		}
 	}
-	for _, path := range as.ignored {
+	for _, path := range ignored {
 		s.Lifecycle.IgnoreChanges = append(s.Lifecycle.IgnoreChanges, r.Field(path))
 	}
 	slices.Sort(s.Lifecycle.IgnoreChanges)

@@ -123,4 +123,4 @@ func SplitType(t string) (collections []string, leaf string) {
 }
 
 // Reserved are the names of the fields that Jetway itself has in a config's spec.
-var Reserved = []string{"allowedNamespaces", "config", "connectionStore", "defaults", "env", "plugin", "valuesFrom"}
+var Reserved = []string{"allowedNamespaces", "config", "connectionStore", "defaults", "discoveryNamespaces", "env", "plugin", "valuesFrom"}

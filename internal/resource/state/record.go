@@ -52,6 +52,8 @@ type Record struct {
 	Unmatched bool `json:"unmatched,omitempty"`
 	// Detached is set if the object went with its CRD, and the next of its name may take over.
 	Detached bool `json:"detached,omitempty"`
+	// Moved is nil unless Instance has come from an object of another name, namespace or scope.
+	Moved *Origin `json:"moved,omitempty"`
 	// Upjet is nil unless the object has come from an Upjet provider, or has been marked for one.
 	Upjet *Handover `json:"upjet,omitempty"`
 

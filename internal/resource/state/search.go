@@ -60,6 +60,17 @@ func (s *Store) Taken(id string, key Key) bool {
 // MadeWith lists the resources, of any namespace, whose state names the config.
 func (s *Store) MadeWith(config ConfigRef) []Key { return keysOf(s.indexed(byConfig, config.String())) }
 
+// OfKind lists the resources of a kind, in any namespace, that have state.
+func (s *Store) OfKind(group, kind string) []Key {
+	var heads []*corev1.Secret
+	for _, obj := range s.informer.GetStore().List() {
+		if secret, ok := obj.(*corev1.Secret); ok && secret.Annotations[annotationPartOf] == "" {
+			heads = append(heads, secret)
+		}
+	}
+	return slices.DeleteFunc(keysOf(heads), func(key Key) bool { return key.Group != group || key.Kind != kind })
+}
+
 // Managers lists the resources whose tenure has the fingerprint.
 func (s *Store) Managers(fingerprint string) []Key { return keysOf(s.indexed(byTenure, fingerprint)) }
 

@@ -129,7 +129,7 @@ type Adoption struct {
 func Adopted(a Adoption) Transition {
 	return Transition{func(r *Record) {
 		supersede(r, a.Instance)
-		r.Unmatched, r.Replaced, r.Drift = a.Requested, "", nil
+		r.Unmatched, r.Replaced, r.Drift, r.Moved = a.Requested, "", nil, nil
 		r.Instance, r.Config, r.Recovered, r.SecretPatterns = a.Instance, a.Config, a.Recovered, a.SecretPatterns
 		r.CreatedAt, r.Creating, r.Replacing, r.Settled, r.Attempt, r.WriteOnly = time.Time{}, nil, "", nil, nil, nil
 		rename(r, a.Names)
@@ -266,7 +266,7 @@ func Applied(c Change, res Result) Transition {
 		}
 		setInstance(r, c, res.Instance)
 		if r.Settled, r.References = nil, res.References; res.Created {
-			r.CreatedAt, r.Recovered, r.Unmatched = res.At, false, false
+			r.CreatedAt, r.Recovered, r.Unmatched, r.Moved = res.At, false, false, nil
 		}
 		if c.Replaces && (res.Created || res.Instance == nil) {
 			r.Replaced = c.Difference

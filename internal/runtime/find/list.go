@@ -18,12 +18,12 @@ func (f Finder) byListing(ctx context.Context, q tf.Query) (*engine.Observation,
 	}
 	var likely []tf.Query
 	err := f.Importer.List(ctx, q.Scope, false, func(l engine.Listed) bool {
-		identity, named := texts(l.Identity), strings.Contains(l.DisplayName, q.Name)
-		for _, text := range identity {
+		candidate, named := ByIdentity(l.Identity, q.Scope), strings.Contains(l.DisplayName, q.Name)
+		for _, text := range candidate.Identity {
 			named = named || strings.HasSuffix(text, q.Name)
 		}
 		if named {
-			likely = append(likely, tf.Query{Identity: identity, Scope: q.Scope})
+			likely = append(likely, candidate)
 		}
 		return true
 	})
@@ -74,4 +74,9 @@ func texts(values tf.Object) map[string]string {
 		}
 	}
 	return out
+}
+
+// ByIdentity returns the query for a resource that a list has shown. scope holds what narrowed that list.
+func ByIdentity(identity tf.Object, scope map[string]string) tf.Query {
+	return tf.Query{Identity: texts(identity), Scope: scope}
 }

@@ -168,7 +168,7 @@ func (r *Reconciler) awaitUsers(t target) *status.Outcome {
 
 // releaseIfUnmanaged loads the state, and lets the object go if it has no external resource to destroy.
 func (r *Reconciler) releaseIfUnmanaged(ctx context.Context, t target, b *binding.Binding, m *memory, s *status.Draft) *status.Outcome {
-	orphan := !t.policies.ShouldDelete()
+	orphan := !t.policies.ShouldDelete() || t.object.Annotations[apis.AnnotationMovingTo] != ""
 	if t.kind.Mode == tf.Managed {
 		if stop := load(ctx, t, b, m, s); stop != nil {
 			// State that is another's, or that is to be left anyway, does not hold the object.

@@ -54,6 +54,9 @@ func (r *Reconciler) checkRivals(ctx context.Context, t target, f find.Finder, r
 		if stored == nil || stored.Instance == nil || !outranks(claimant{key, stored.Record}, claimant{t.key, record}) {
 			continue
 		}
+		if record.Moved != nil && record.Moved.ID == stored.ID {
+			continue // That object is paused, and holds the resource only until this one does.
+		}
 		sameConfig := slices.ContainsFunc(stored.Via, func(via string) bool { return slices.Contains(record.Via, via) })
 		certain := sameConfig && record.Instance.Identity != nil
 		if !certain && (!sameConfig || !adopted) && f.Distinct(values, decodeObject(stored.Instance.Attributes)) {

@@ -112,6 +112,21 @@ type Listed struct {
 	Values tf.Object
 }
 
+// ListArguments returns the names of the texts that narrow a list. It fails for a type that has no list.
+func (c *Client) ListArguments() (required, optional []string, err error) {
+	if c.typ.List == nil {
+		return nil, nil, ErrNotListable
+	}
+	for _, a := range c.typ.List.GetAttributes() {
+		if a.GetRequired() {
+			required = append(required, a.GetName())
+		} else if string(a.GetType()) == `"string"` {
+			optional = append(optional, a.GetName())
+		}
+	}
+	return required, optional, nil
+}
+
 // List visits the resources that exist, until visit returns false. Those of the
 // arguments that the type's list block also has, such as a region or a parent, narrow it.
 func (c *Client) List(ctx context.Context, arguments map[string]string, withValues bool, visit func(Listed) bool) (err error) {

@@ -29,7 +29,7 @@ func (im *importer) documents(ctx context.Context, r *resource, links *adopt.Lin
 	if err != nil {
 		return nil, fmt.Errorf("cannot ask the Terraform provider: %w", err)
 	}
-	object, secrets := as.Object(im.key(r).Namespace, links)
+	object, secrets := r.Object(im.key(r).Namespace, as.Choice(), links)
 	object.Annotations, object.Spec.ManagementPolicies = map[string]string{apis.AnnotationStateID: im.stateID(r)}, im.policies(r)
 	seed, err := im.seed(r)
 	if err != nil {
