@@ -121,6 +121,9 @@ const (
 // that was given up as gone has been found again.
 const ReasonReappeared xpv2.ConditionReason = "Reappeared"
 
+// ReasonUntracked stands in status.reason for the Untracked condition, whatever its own reason.
+const ReasonUntracked xpv2.ConditionReason = "Untracked"
+
 // ReasonPluginCrashed is the reason of the Isolated condition.
 const ReasonPluginCrashed xpv2.ConditionReason = "PluginCrashed"
 

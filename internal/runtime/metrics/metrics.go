@@ -36,10 +36,13 @@ func crossplaneHistogram(name, help string) *prometheus.HistogramVec {
 	}, []string{"gvk"})
 }
 
-// A Census counts the resources of one kind.
+// A Census counts the objects of one kind.
 type Census struct {
 	GVK                   string
 	Exists, Ready, Synced int
+	Reasons               Tally
+	// Configs is set for a kind of provider config, of which only Reasons is served.
+	Configs bool
 }
 
 var (
@@ -54,8 +57,8 @@ func censusDesc(name, help string) *prometheus.Desc {
 
 type censusCollector func() []Census
 
-// Register serves the metrics of the CLI and the plugins, and Crossplane's
-// standard gauges, which are counted at each scrape.
+// Register serves the metrics of the CLI and the plugins, and the gauges of
+// objects, which are counted at each scrape.
 func Register(count func() []Census) error {
 	metrics.Registry.MustRegister(tfmetrics.Collectors()...)
 	return metrics.Registry.Register(censusCollector(count))
@@ -65,12 +68,22 @@ func (censusCollector) Describe(out chan<- *prometheus.Desc) {
 	out <- existsDesc
 	out <- readyDesc
 	out <- syncedDesc
+	out <- resourcesByReason
+	out <- configsByReason
 }
 
 func (count censusCollector) Collect(out chan<- prometheus.Metric) {
+	var resources, configs []Tally
 	for _, c := range count() {
+		if c.Configs {
+			configs = append(configs, c.Reasons)
+			continue
+		}
+		resources = append(resources, c.Reasons)
 		out <- prometheus.MustNewConstMetric(existsDesc, prometheus.GaugeValue, float64(c.Exists), c.GVK)
 		out <- prometheus.MustNewConstMetric(readyDesc, prometheus.GaugeValue, float64(c.Ready), c.GVK)
 		out <- prometheus.MustNewConstMetric(syncedDesc, prometheus.GaugeValue, float64(c.Synced), c.GVK)
 	}
+	collectReasons(out, resourcesByReason, resources)
+	collectReasons(out, configsByReason, configs)
 }

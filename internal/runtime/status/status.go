@@ -49,6 +49,7 @@ func (d *Draft) log() logr.Logger {
 // lastFailure is the error of the last apply, if that failed.
 func (d *Draft) Write(ctx context.Context, o Outcome, lastFailure string) (written bool, err error) {
 	synced := d.conclude(o, lastFailure)
+	d.Reason = problem.Foremost(&d.ConditionedStatus).Reason
 	if reflect.DeepEqual(&d.ManagedStatus, &d.object.Status) {
 		return false, nil
 	}
