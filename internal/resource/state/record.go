@@ -97,6 +97,8 @@ type Record struct {
 	Replaced string `json:"replaced,omitempty"`
 	// Drift describes the last change from outside.
 	Drift *Drift `json:"drift,omitempty"`
+	// Departure says why the resource is out of sync. It is nil if it is in sync, or only an edit took it out.
+	Departure *Departure `json:"departure,omitempty"`
 
 	// Initial lists the places that initProvider has set, which stay ignored when it no longer does.
 	Initial []tf.Path `json:"initial,omitempty"`
