@@ -41,7 +41,7 @@ const (
 	AnnotationMovingTo = "jetway.io/moving-to"
 	// AnnotationMove is on the new object, and says how far the move has come. Its content is private.
 	AnnotationMove = "jetway.io/move"
-	// AnnotationCopiedFor is on a Secret or ConfigMap that was copied for the new object, and names that.
+	// AnnotationCopiedFor is on a Secret or ConfigMap that was copied for the new object, and holds that object's state ID.
 	AnnotationCopiedFor = "jetway.io/copied-for"
 )
 

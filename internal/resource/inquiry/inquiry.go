@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 
 	"github.com/jetway-io/jetway/internal/resource/adopt"
+	"github.com/jetway-io/jetway/internal/resource/descriptor"
 	"github.com/jetway-io/jetway/internal/resource/state"
 	"github.com/jetway-io/jetway/internal/tf"
 )
@@ -61,17 +62,20 @@ type Description struct {
 	Kind KindRef `json:"kind"`
 	// Descriptor is the kind's, encoded.
 	Descriptor string `json:"descriptor"`
-	// Targets has, by Terraform type, the kinds that its references may mean. That of a Lookup has the [DataPrefix].
+	// Targets has, by [TargetName], the kinds that its references may mean.
 	Targets map[string]KindRef `json:"targets,omitempty"`
-	// Counterpart is the same kind in the other scope, if there is one.
-	Counterpart *KindRef `json:"counterpart,omitempty"`
 
 	// OpenReferences is set if a reference may name any namespace.
 	OpenReferences bool `json:"openReferences,omitempty"`
 }
 
-// DataPrefix tells a data source from the resource of the same type.
-const DataPrefix = "data."
+// TargetName returns a target's Terraform type, after "data." if it is a data source.
+func TargetName(t descriptor.Target) string {
+	if t.Mode == tf.Data {
+		return "data." + t.Type
+	}
+	return t.Type
+}
 
 // A Search asks for resources that have no object.
 type Search struct {

@@ -7,7 +7,6 @@ import (
 	"github.com/jetway-io/jetway/internal/resource/inquiry"
 	"github.com/jetway-io/jetway/internal/runtime/cluster"
 	"github.com/jetway-io/jetway/internal/runtime/preview"
-	"github.com/jetway-io/jetway/internal/tf"
 )
 
 // describeKind answers [inquiry.Describe].
@@ -18,15 +17,10 @@ func (r *Reconciler) describeKind(_ context.Context, asker preview.Asker, _ stru
 		return inquiry.Description{}, err
 	}
 	d := inquiry.Description{Kind: refTo(kind), Descriptor: kind.Encoded(), Targets: map[string]inquiry.KindRef{}, OpenReferences: r.Cluster.OpenReferences()}
-	if other := r.Cluster.KindFor(kind.Type, kind.Mode, !kind.Namespaced); other != nil {
-		d.Counterpart = new(refTo(other))
-	}
 	eachReference(resource.Root, map[*descriptor.Type]bool{}, func(ref *descriptor.Reference) {
 		for _, target := range ref.Targets {
-			if k := r.Cluster.KindFor(target.Type, target.Mode, kind.Namespaced); k != nil && target.Mode == tf.Managed {
-				d.Targets[target.Type] = refTo(k)
-			} else if k != nil {
-				d.Targets[inquiry.DataPrefix+target.Type] = refTo(k)
+			if k := r.Cluster.KindFor(target.Type, target.Mode, kind.Namespaced); k != nil {
+				d.Targets[inquiry.TargetName(target)] = refTo(k)
 			}
 		}
 	})
