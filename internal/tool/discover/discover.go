@@ -32,18 +32,15 @@ type Options struct {
 	Limit int
 }
 
-// A Remark is about a kind, or one resource of it.
-type Remark struct{ Subject, Message string }
-
 // A Result is what has been discovered.
 type Result struct {
 	// Manifests is a stream of YAML documents, and Found counts them.
 	Manifests []byte
 	Found     int
 	// Notes are about those. Known are the IDs that have an object already.
-	Notes, Known []Remark
+	Notes, Known []managed.Remark
 	// Skipped are the resources that got no manifest, and Incomplete the kinds of which there may be more.
-	Skipped, Incomplete []Remark
+	Skipped, Incomplete []managed.Remark
 }
 
 // A search is one question to a provider.
@@ -126,13 +123,13 @@ func ask(ctx context.Context, c *managed.Client, s *search, result *Result) (can
 	}
 	subject := func(name string) string { return s.kind.Kind + "/" + name }
 	for _, r := range answer.Known {
-		result.Known = append(result.Known, Remark{subject(r.ID), r.Message})
+		result.Known = append(result.Known, managed.Remark{Subject: subject(r.ID), Message: r.Message})
 	}
 	for _, r := range answer.Skipped {
-		result.Skipped = append(result.Skipped, Remark{subject(r.ID), r.Message})
+		result.Skipped = append(result.Skipped, managed.Remark{Subject: subject(r.ID), Message: r.Message})
 	}
 	if answer.Incomplete != "" {
-		result.Incomplete = append(result.Incomplete, Remark{s.kind.Kind, answer.Incomplete})
+		result.Incomplete = append(result.Incomplete, managed.Remark{Subject: s.kind.Kind, Message: answer.Incomplete})
 	}
 	for _, exact := range answer.Found {
 		d, err := c.Describe(ctx, s.kind, c.Namespace)
@@ -144,7 +141,7 @@ func ask(ctx context.Context, c *managed.Client, s *search, result *Result) (can
 			Kind: kindOf(d.Kind), Name: f.Name, Config: s.Config, ExternalName: f.ExternalName, Descriptor: d.Descriptor, Values: f.Values,
 		}})
 		for _, note := range f.Notes {
-			result.Notes = append(result.Notes, Remark{subject(f.Name), note})
+			result.Notes = append(result.Notes, managed.Remark{Subject: subject(f.Name), Message: note})
 		}
 	}
 	return candidates, nil

@@ -68,6 +68,9 @@ func (c *Client) Describe(ctx context.Context, kind kube.Kind, namespace string)
 	return d, nil
 }
 
+// A Remark is what a command has to say about a kind, an object or a resource.
+type Remark struct{ Subject, Message string }
+
 // KeyOf returns an object's key.
 func KeyOf(o kube.Object) state.Key {
 	return state.Key{Group: o.Kind.Group, Kind: o.Kind.Kind, Namespace: o.GetNamespace(), Name: o.GetName()}
