@@ -112,11 +112,11 @@ func (f *fleet) thing(t *testing.T, name string) outside.Thing {
 	return things[0]
 }
 
-// readiness returns the Ready condition, to which Upjet gives no generation.
-func readiness(t *testing.T, o *testbed.Object) metav1.Condition {
+// anyCondition returns a condition whatever its generation, which Upjet may leave out.
+func anyCondition(t *testing.T, o *testbed.Object, conditionType string) metav1.Condition {
 	var conditions []metav1.Condition
 	check.Must(t, json.Unmarshal([]byte(cmp.Or(o.Field("status.conditions"), "[]")), &conditions))
-	return ptr.Deref(meta.FindStatusCondition(conditions, "Ready"), metav1.Condition{})
+	return ptr.Deref(meta.FindStatusCondition(conditions, conditionType), metav1.Condition{})
 }
 
 // usages counts the ProviderConfigUsages of both scopes.
@@ -133,8 +133,8 @@ func (f *fleet) usages(t *testing.T) (count int) {
 func (f *fleet) settleUnderUpjet(t *testing.T) {
 	f.each(t, func(o *testbed.Object) {
 		o.Eventually("Upjet to find it", func() error {
-			ready := readiness(t, o)
-			return differ(string(ready.Status)+ready.Message+o.Condition("Synced").Reason, "TrueReconcileSuccess")
+			ready := anyCondition(t, o, "Ready")
+			return differ(string(ready.Status)+ready.Message+anyCondition(t, o, "Synced").Reason, "TrueReconcileSuccess")
 		})
 	})
 	reads := map[string]int{}
@@ -176,10 +176,10 @@ func (f *fleet) expectWhole(t *testing.T) {
 // watchReady returns a function that fails the test if an object has been anything but Ready in the meantime.
 func (f *fleet) watchReady(t *testing.T) (expect func()) {
 	since := map[string]string{}
-	f.each(t, func(o *testbed.Object) { since[o.Name] = readiness(t, o).LastTransitionTime.String() })
+	f.each(t, func(o *testbed.Object) { since[o.Name] = anyCondition(t, o, "Ready").LastTransitionTime.String() })
 	return func() {
 		f.each(t, func(o *testbed.Object) {
-			check.Equal(t, "since when "+o.Name+" is Ready", readiness(t, o).LastTransitionTime.String(), since[o.Name])
+			check.Equal(t, "since when "+o.Name+" is Ready", anyCondition(t, o, "Ready").LastTransitionTime.String(), since[o.Name])
 		})
 	}
 }

@@ -80,6 +80,20 @@ func TestOwnerTags(t *testing.T) {
 	e.awaitThing(o, "the tags to be repaired", func(t outside.Thing) bool { return len(t.Tags) == 4 })
 }
 
+func TestARunningCreateIsMarkedForUpjet(t *testing.T) {
+	e := shared(t, peer)
+	held := e.out.Inject(outside.Fault{Op: outside.Create, Hold: true})
+	o := e.apply("Key", "a", "forProvider: {name: a}")
+	e.awaitHit(o, held)
+	check.Equal(e, "whether Upjet would wait", o.Annotation(createPending) != "", true)
+	held.Lift()
+	o.AwaitReady().AwaitField("metadata.annotations["+createPending+"]", "")
+	e.expectSettled(o, writes{Creates: 1})
+	for _, event := range o.Events() {
+		check.Equal(e, "whether our own mark was taken for Upjet's", event.Reason == "TookOverExternalResource", false)
+	}
+}
+
 func TestAnUnknownCreateIsMarkedForUpjet(t *testing.T) {
 	e := shared(t, peer)
 	e.out.Inject(outside.Fault{Op: outside.Create, Times: 1, AfterEffect: true, Error: "boom", Panic: true})

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jetway-io/jetway/internal/resource/state"
 	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
@@ -92,6 +93,31 @@ func TestTakeoverOnTheFramework(t *testing.T) {
 	e.expectNoWrites(objects...)
 }
 
+func TestTakeoverFollowsAnEditedExternalName(t *testing.T) {
+	e := shared(t, peer)
+	before, after := e.out.Add(outside.Thing{Name: "twin"}), e.out.Add(outside.Thing{Name: "twin"})
+	o := e.inherit("Key", "k", "forProvider: {name: twin}", available("id: %q, name: twin", before.ID), createdAs(after.ID)...).AwaitReady()
+	check.Equal(e, "the ID", o.Field("status.atProvider.id"), after.ID)
+	o.Delete()
+	o.AwaitGone()
+	check.Equal(e, "what is left", e.out.Things("twin"), []outside.Thing{before})
+}
+
+func TestTakeoverOutlastsAFailedStart(t *testing.T) {
+	e := shared(t, peer)
+	e.out.Add(outside.Thing{ID: "a", Name: "a", Value: "old"})
+	// Upjet has adopted it, and a restore has lost its status, so only the finalizer tells.
+	o := e.leave("Account", "a", "forProvider: {value: new}", "", externalName, "a")
+	key := state.Key{Group: o.GVK.Group, Kind: "Account", Namespace: e.ns, Name: "a"}
+	obstacle := e.cluster.Apply(e, testbed.ProviderNamespace, fmt.Sprintf("{apiVersion: v1, kind: Secret, metadata: {name: %s, labels: {%s: %s}, annotations: {%s: %q}}}",
+		key.SecretName(), stateLabel, peer, stateOf, key))
+	e.resume(o).Await("Applied=False/StateUnreadable")
+	obstacle.Delete()
+	e.reconcile(o)
+	o.Await("Applied=False/ApprovalRequired")
+	e.expectNoWrites(o)
+}
+
 func TestAFirstPlanIsHeld(t *testing.T) {
 	d := private(t, peer, "--skip-default-tags")
 	e := d.env(t)
@@ -175,6 +201,7 @@ func TestDeletionsThatUpjetHasBegun(t *testing.T) {
 		}
 		// The Secret of its spec has gone already.
 		o := e.leave("Account", name, "managementPolicies: "+policies+", forProvider: {passwordSecretRef: {name: none, key: value}}", "", createdAs(name)...)
+		o.Annotate("jetway.io/state-namespace", testbed.ProviderNamespace) // It has been here before, and got no state.
 		o.Delete()
 		e.rewrite(o, fmt.Sprintf("{atProvider: {id: %s}, conditions: [%s]}", name, condition("Ready", "False", "Deleting", yesterday)))
 		e.resume(o).AwaitGone()

@@ -32,6 +32,9 @@ func (r Record) Handover() Handover {
 	return *r.Upjet
 }
 
+// FromUpjet reports whether the resource is one that was taken over.
+func (r Record) FromUpjet() bool { return r.Upjet != nil && r.Recovered }
+
 // HandedOver records that Upjet has had the object since the record was last written.
 func HandedOver(config ConfigRef, trace Trace) Transition {
 	return Transition{func(r *Record) {
@@ -65,13 +68,11 @@ func Succeeded(id, uid string) Transition {
 	}}
 }
 
-// CreateMarked notes the time that we put in an annotation about a create, so that it is not taken for Upjet's.
-func CreateMarked(at time.Time) Transition {
-	return Transition{func(r *Record) {
-		h := r.Handover()
-		h.CreateAt = max(h.CreateAt, at.Unix())
-		r.Upjet = &h
-	}}
+// createMarked notes the time that we put in an annotation about a create, so that it is not taken for Upjet's.
+func createMarked(r *Record, at time.Time) {
+	h := r.Handover()
+	h.CreateAt = max(h.CreateAt, at.Unix())
+	r.Upjet = &h
 }
 
 func reviewed(r *Record) {

@@ -123,6 +123,8 @@ type Intent struct {
 	// Query, unless it is empty, finds the resource, and found no other's before the create.
 	tf.Query
 	At time.Time `json:"at"`
+	// Marked is set if At is put on the object too, for an Upjet provider to see.
+	Marked bool `json:"marked,omitempty"`
 }
 
 // A Tenure says since when an object manages a resource. Of two, the earlier holds.

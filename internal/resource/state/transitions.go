@@ -228,6 +228,9 @@ func Calling(c Change, current *tf.Instance, intent *Intent) Transition {
 		if reach(r, c.Via); !c.Deletes {
 			reviewed(r)
 		}
+		if intent != nil && intent.Marked {
+			createMarked(r, intent.At)
+		}
 		if r.Creating, r.Config = intent, c.Config; c.Replaces {
 			r.Replacing = c.Inputs
 		}

@@ -77,3 +77,18 @@ func (f Finder) namedByUpjet(ctx context.Context, name string, arguments tf.Obje
 	found, _ = f.namedByImport(ctx, cmp.Or(argument, name), arguments)
 	return found, nil
 }
+
+// Rival returns the resource that an external name leads to, where another is known by other means. The name may
+// be spelled in a way that only Upjet's own code reads, so an error counts only if the outside system gave no answer.
+func (f Finder) Rival(ctx context.Context, name string, arguments tf.Object) (*engine.Observation, error) {
+	q := f.direct(name, arguments)
+	found, err := f.namedByUpjet(ctx, name, arguments)
+	if err != nil && classify(err, q) == refused {
+		return nil, err
+	}
+	// A read that goes by the arguments finds the resource under any id.
+	if decoy, ok := decoyOf(q); found != nil && ok && f.ask(ctx, decoy).found != nil {
+		return nil, nil
+	}
+	return found, nil
+}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/jetway-io/jetway/internal/resource/convert"
 	"github.com/jetway-io/jetway/internal/resource/state"
+	"github.com/jetway-io/jetway/internal/runtime/binding"
 	"github.com/jetway-io/jetway/internal/runtime/find"
 	"github.com/jetway-io/jetway/internal/runtime/resolve"
 	"github.com/jetway-io/jetway/internal/tf"
@@ -45,7 +46,7 @@ func (g *gate) admit(ctx context.Context, current *tf.Instance) error {
 	checked := time.Now()
 	var intent *state.Intent
 	if current == nil {
-		intent = &state.Intent{ID: "c" + state.NewID()[:11], Query: query, At: checked}
+		intent = &state.Intent{ID: "c" + state.NewID()[:11], Query: query, At: checked, Marked: g.target.resource.Upjet != nil}
 	}
 	if err := g.claim.Hold(ctx, state.Calling(g.change, current, intent)); err != nil {
 		return err
@@ -53,6 +54,11 @@ func (g *gate) admit(ctx context.Context, current *tf.Instance) error {
 	if time.Since(checked) > freshFor { // The API server was slow.
 		if _, err := g.check(ctx, current); err != nil {
 			return err
+		}
+	}
+	if intent != nil && intent.Marked {
+		if err := binding.MarkCreate(ctx, g.target.kind, g.target.object, intent.At); err != nil {
+			return fmt.Errorf("nothing was sent: %w", err)
 		}
 	}
 	g.passed++

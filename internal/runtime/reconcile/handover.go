@@ -3,7 +3,6 @@ package reconcile
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
@@ -18,7 +17,7 @@ import (
 )
 
 // Under Upjet's conventions an object may pass from an Upjet provider to this one, and back, any
-// number of times. This file notices that it has come, and leaves on it what Upjet would need.
+// number of times. This file notices that it has come.
 
 // The conditions in which Upjet reports on a change that runs in the background.
 const (
@@ -40,8 +39,6 @@ type signs struct {
 	state.Trace
 	// shown is set if the status has values, and finalized if the object has a finalizer that we did not put there.
 	shown, finalized bool
-	// released is set for a deleted object that we have had. If it has no state, that was meant.
-	released bool
 }
 
 func signsOf(m *cluster.Managed) signs {
@@ -49,7 +46,7 @@ func signsOf(m *cluster.Managed) signs {
 	ready, last, ours := m.Status.GetCondition(xpv2.TypeReady), m.Status.GetCondition(lastAsyncOperation), m.Annotations[apis.AnnotationStateNamespace] != ""
 	s := signs{
 		shown:     len(decodeObject(m.Status.AtProvider)) > 0,
-		finalized: !ours && meta.FinalizerExists(m, binding.Finalizer), released: ours && m.DeletionTimestamp != nil,
+		finalized: !ours && meta.FinalizerExists(m, binding.Finalizer),
 	}
 	s.CreateAt = max(0, pending.Unix(), succeeded.Unix(), failed.Unix())
 	if ready.Reason == xpv2.ReasonAvailable && ready.Message == "" {
@@ -76,12 +73,17 @@ func handedOver(s signs, record state.Record, lost bool) bool {
 	case record.Upjet != nil || !record.Empty() || record.Serial > 0:
 		return s.CreateAt > noted.CreateAt || s.ReadyAt != 0 && s.ReadyAt != noted.ReadyAt
 	}
-	return s.ReadyAt != 0 || !s.released && (s.CreateAt != 0 || s.shown || s.finalized)
+	return s.ReadyAt != 0 || s.CreateAt != 0 || s.shown || s.finalized
 }
 
 // fromUpjet reports whether an object that has no state of its own comes from Upjet.
 func (t target) fromUpjet() bool {
 	return t.resource.Upjet != nil && handedOver(signsOf(t.object), state.Record{}, false)
+}
+
+// onlyFinalized reports whether nothing but its finalizer says that the object comes from Upjet.
+func (t target) onlyFinalized() bool {
+	return t.resource.Upjet != nil && signsOf(t.object) == signs{finalized: true}
 }
 
 // noteHandover stores what Upjet has left on the object, before any status of ours can blur it.
@@ -105,19 +107,4 @@ func noteHandover(ctx context.Context, t target, b *binding.Binding, s *status.D
 	s.Remove(lastAsyncOperation)
 	s.Remove(asyncOperation)
 	return nil
-}
-
-// markCreate tells Upjet, should the object go back, whether the outcome of a create is unknown. If so, Upjet waits for a person too.
-func (o observer) markCreate(ctx context.Context) error {
-	record := o.binding.Record()
-	switch intent := record.Creating; {
-	case o.resource.Upjet == nil || record.Handover().Unread:
-		return nil
-	case intent == nil || !intent.Empty():
-		return o.binding.MarkCreate(ctx, time.Time{})
-	}
-	if err := o.save(ctx, state.CreateMarked(record.Creating.At)); err != nil {
-		return err
-	}
-	return o.binding.MarkCreate(ctx, record.Creating.At)
 }

@@ -80,6 +80,10 @@ func (o observer) stateLost(detail string) *status.Outcome {
 	case !o.binding.Lost():
 		then = fmt.Sprintf("adopt the resource that status.atProvider shows, by setting the annotation %s to its import ID. To have a new one created, set the annotation %s=%s",
 			meta.AnnotationKeyExternalName, apis.AnnotationRetryCreate, o.startAnewID())
+	case o.resource.Upjet != nil && o.deleting():
+		then += "destroy the resource that the status shows. To leave it in place, remove Delete from spec.managementPolicies."
+	case o.resource.Upjet != nil:
+		then += "make a new state of the status, the spec and the connection Secret."
 	case o.deleting():
 		then += "let this object go, and leave the external resource in place."
 	default:

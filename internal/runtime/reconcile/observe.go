@@ -107,7 +107,7 @@ func (o observer) observe(ctx context.Context) (observed, *status.Outcome) {
 			meta.AnnotationKeyExternalName, o.binding.Record().ExternalName)
 	}
 	// Upjet lets two objects have one resource, and others may depend on either.
-	if stop = o.reconciler.checkRivals(ctx, o.target, o.finder, o.binding.Record(), have.current.Values); stop != nil && o.binding.Record().Upjet == nil {
+	if stop = o.reconciler.checkRivals(ctx, o.target, o.finder, o.binding.Record(), have.current.Values); stop != nil && !o.binding.Record().FromUpjet() {
 		stop = stop.WithReady(xpv2.Unavailable())
 	}
 	return have, stop

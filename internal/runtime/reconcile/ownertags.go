@@ -29,7 +29,7 @@ func (t target) ownerTags() tf.Object {
 // tagged adds the owner tags to the arguments. current is nil if the resource does not exist.
 func (t target) tagged(want desired, current tf.Object, record state.Record) desired {
 	// What comes from Upjet has the tags that it is meant to have.
-	inherited := current != nil && record.Upjet != nil && record.Recovered
+	inherited := current != nil && record.FromUpjet()
 	for _, f := range tagFields(t.resource) {
 		var own tf.Object
 		if f.Name == t.resource.OwnerTags && !t.skipOwnerTags && !inherited && !t.policies.ShouldOnlyObserve() {

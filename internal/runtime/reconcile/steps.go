@@ -91,8 +91,11 @@ func checkPolicies(t target) *status.Outcome {
 
 // manage brings an external resource in line with its spec.
 func (r *Reconciler) manage(ctx context.Context, t target, b *binding.Binding, m *memory, s *status.Draft) (res result) {
-	if stop := t.stopOn(b.AddFinalizer(ctx)); stop != nil {
-		return result{outcome: stop}
+	// Once the object is marked as ours, so is its finalizer. Where that is the one sign of Upjet, the mark has to wait.
+	if !t.onlyFinalized() {
+		if stop := t.stopOn(b.AddFinalizer(ctx)); stop != nil {
+			return result{outcome: stop}
+		}
 	}
 	if stop := load(ctx, t, b, m, s); stop != nil {
 		return result{outcome: stop}
@@ -100,7 +103,7 @@ func (r *Reconciler) manage(ctx context.Context, t target, b *binding.Binding, m
 	if stop := noteHandover(ctx, t, b, s); stop != nil {
 		return result{outcome: stop}
 	}
-	if stop := t.stopOn(b.Annotate(ctx)); stop != nil {
+	if stop := cmp.Or(t.stopOn(b.AddFinalizer(ctx)), t.stopOn(b.Annotate(ctx))); stop != nil {
 		return result{outcome: stop}
 	}
 
@@ -117,7 +120,7 @@ func (r *Reconciler) manage(ctx context.Context, t target, b *binding.Binding, m
 	o := r.observer(t, want, client, b, m)
 	have, stop := o.observe(ctx)
 	have.report(s)
-	if stop = cmp.Or(stop, t.stopOn(o.markCreate(ctx))); stop != nil {
+	if stop = cmp.Or(stop, t.stopOn(b.UnmarkCreate(ctx))); stop != nil {
 		return result{outcome: stop}
 	}
 	if stop := t.stopOn(o.revisit(ctx, have, s)); stop != nil {

@@ -116,13 +116,21 @@ func (o observer) findInherited(ctx context.Context, trace state.Trace, name str
 		return nil, nil, err
 	}
 	identified := len(estate.Shown) > 0 && (r.Root.Field("id") == nil || !convert.Blank(estate.Shown["id"]))
-	// After a create, the status may still be that of the resource before.
-	if name != "" && (trace.Pending || !identified) {
+	switch {
+	case name == "":
+	case trace.Pending || !identified: // After a create, the status may still be that of the resource before.
 		switch named, err := o.finder.Named(ctx, name, estate.Arguments); {
 		case err != nil && !find.Unsearchable(err):
 			return nil, nil, err
 		case named != nil:
 			estate.Shown, identified, private = named.Values, true, named.Instance.Private
+		}
+	case !convert.GoesBy(r, estate.Shown, name): // Someone may have pointed the object at another resource.
+		switch named, err := o.finder.Rival(ctx, name, estate.Arguments); {
+		case err != nil:
+			return nil, nil, err
+		case named != nil && (r.Root.Field("id") == nil || convert.Display(named.Values["id"]) != convert.Display(estate.Shown["id"])):
+			estate.Shown, estate.Details, private = named.Values, nil, named.Instance.Private
 		}
 	}
 	if !identified {

@@ -58,7 +58,7 @@ func TestHandedOver(t *testing.T) {
 		ours    = state.Record{Instance: &tf.Instance{}}
 		trace   = state.Trace{CreateAt: 5, ReadyAt: 6}
 		noted   = ours.After(state.HandedOver(state.ConfigRef{}, trace), state.Inherited(nil, false))
-		marked  = ours.After(state.CreateMarked(time.Unix(7, 0)))
+		marked  = ours.After(state.Calling(state.Change{}, nil, &state.Intent{At: time.Unix(7, 0), Marked: true}))
 		created = func(at int64) signs { return signs{Trace: state.Trace{CreateAt: at}, shown: true} }
 	)
 	for _, c := range []struct {
@@ -71,7 +71,6 @@ func TestHandedOver(t *testing.T) {
 		{"one with a status", signs{shown: true}, none, false, true},
 		{"or only a finalizer", signs{finalized: true}, none, false, true},
 		{"or only a create", signs{Trace: state.Trace{CreateAt: 1}}, none, false, true},
-		{"one that we are letting go", signs{shown: true, released: true}, none, false, false},
 		{"one of ours", signs{shown: true}, ours, false, false},
 		{"whose resource we have destroyed", signs{shown: true}, state.Record{Serial: 1}, false, false},
 		{"which Upjet has seen since", signs{Trace: state.Trace{ReadyAt: 1}}, ours, false, true},

@@ -47,6 +47,12 @@ type witness struct {
 	unique bool
 }
 
+// vouches reports whether a witness can show that a config still leads where it has led. The two must have been reached
+// through one configuration, and be read through one now, which they are not once the region of either is edited.
+func vouches(via, witnessVia []string, witnessDigest, digest string) bool {
+	return witnessDigest == digest && (len(via) == 0 || slices.Contains(witnessVia, via[len(via)-1]))
+}
+
 // An absence is all that decides whether a resource is really gone.
 type absence struct {
 	// lasted is how long each read has missed it, and delay how long a mass absence must.

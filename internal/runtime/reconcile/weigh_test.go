@@ -99,3 +99,10 @@ func TestRecurringDrift(t *testing.T) {
 	check.Equal(t, "the count an hour later", nextDrift(&d, "i", d.Paths, now.Add(time.Hour), time.Minute).Count, 1)
 	check.Equal(t, "the same with hourly polls", nextDrift(&d, "i", d.Paths, now.Add(time.Hour), time.Hour).Count, recurringAfter+1)
 }
+
+func TestAWitnessVouchesOnlyForWhereItIsRead(t *testing.T) {
+	west := []string{"west"}
+	check.Equal(t, "both are read with a new credential", vouches(west, west, "rotated", "rotated"), true)
+	check.Equal(t, "the witness was made after the change", vouches(west, []string{"rotated"}, "rotated", "rotated"), false)
+	check.Equal(t, "the resource's region was edited", vouches(west, west, "west", "east"), false)
+}

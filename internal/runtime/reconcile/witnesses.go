@@ -113,7 +113,8 @@ func (o observer) examine(ctx context.Context, others []other) []witness {
 	marksSuffice := len(others) >= manyOthers && o.object.Held() != "" && !slices.ContainsFunc(others, func(n other) bool { return n.object.Held() == "" })
 	var reads sync.WaitGroup
 	for i, n := range others {
-		witnesses[i] = witness{presence: missing, sameKind: n.kind == o.kind, shared: len(via) == 0 || slices.Contains(n.record.Via, via[len(via)-1])}
+		config, err := o.reconciler.Resolver.InRegion(o.want.config.Config, n.kind, n.object)
+		witnesses[i] = witness{presence: missing, sameKind: n.kind == o.kind, shared: err == nil && vouches(via, n.record.Via, config.Digest, o.want.config.Digest)}
 		if !marksSuffice {
 			reads.Go(func() {
 				defer contain(o.target)
