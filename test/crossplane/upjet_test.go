@@ -160,7 +160,7 @@ func (f *fleet) expectWhole(t *testing.T) {
 		key := f.thing(t, m.nameOf("Key"))
 		check.Equal(t, "the account of "+key.Name, key.Zone, m.nameOf("Account"))
 		check.Equal(t, "the connection Secret of "+key.Name, f.Secret(t, f.ns, key.Name), map[string]string{
-			"attribute.token": key.Token, "attribute.code.0": key.Token + "-0", "attribute.code.1": key.Token + "-1", "attribute.header.auth": key.Token + "-auth",
+			"attribute.token": key.Token, "attribute.codes.0": key.Token + "-0", "attribute.codes.1": key.Token + "-1", "attribute.header.auth": key.Token + "-auth",
 		})
 		for kind, name := range map[string]string{"Account": m.nameOf("Account"), "Alias": m.nameOf("Alias"), "Key": key.ID} {
 			o, thing := f.object(t, m, kind), f.thing(t, m.nameOf(kind))

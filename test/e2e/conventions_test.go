@@ -24,7 +24,7 @@ func TestNewResourcesAreNamedAsUpjetNamesThem(t *testing.T) {
 	check.Equal(e, "an ID that cannot be imported", key.Annotation(externalName), made.ID)
 	check.Equal(e, "the account that a reference gives", made.Zone, account.Annotation(externalName))
 	check.Equal(e, "the connection Secret", e.cluster.Secret(e, e.ns, "out"), map[string]string{
-		"attribute.token": made.Token, "attribute.code.0": made.Token + "-0", "attribute.code.1": made.Token + "-1", "attribute.header.auth": made.Token + "-auth",
+		"attribute.token": made.Token, "attribute.codes.0": made.Token + "-0", "attribute.codes.1": made.Token + "-1", "attribute.header.auth": made.Token + "-auth",
 	})
 }
 

@@ -28,7 +28,7 @@ func TestTakeoverWritesNothing(t *testing.T) {
 		keyWoSecretRef: {name: wo, key: value}}`, available(`id: a, size: 1, sizeText: "1", tier: legacy`), createdAs("a")...)
 	key := e.leave("Key", "k", "forProvider: {name: k, account: gone, accountRef: {name: gone}}, writeConnectionSecretToRef: {name: out}",
 		available("id: %q, name: k, account: gone", made.ID), createdAs(made.ID)...)
-	published := map[string]string{"attribute.token": made.Token, "attribute.code.0": "first-code", "attribute.header.auth": "the-header", "attribute.unknown": "kept", "url": "kept too"}
+	published := map[string]string{"attribute.token": made.Token, "attribute.codes.0": "first-code", "attribute.header.auth": "the-header", "attribute.unknown": "kept", "url": "kept too"}
 	var data []string
 	for name, value := range published {
 		data = append(data, fmt.Sprintf("%s: %q", name, value))
@@ -60,7 +60,7 @@ func TestTakeoverWritesNothing(t *testing.T) {
 	key.Patch("spec: {writeConnectionSecretToRef: {name: again}}")
 	key.AwaitReady()
 	check.Equal(e, "a new connection Secret", e.cluster.Secret(e, e.ns, "again"),
-		map[string]string{"attribute.token": made.Token, "attribute.code.0": "first-code", "attribute.header.auth": "the-header"})
+		map[string]string{"attribute.token": made.Token, "attribute.codes.0": "first-code", "attribute.header.auth": "the-header"})
 
 	e.Log("an edit is applied, and keeps the tags")
 	rotated := e.plant("wo", "value")

@@ -9,7 +9,7 @@ import (
 )
 
 // UpjetDetails is [ConnectionDetails] with the keys that Upjet gives. There the name of a
-// list or a map of scalars loses a final s, so the entry a of keys is attribute.key.a.
+// map of scalars loses a final s, so the entry a of keys is attribute.key.a.
 func UpjetDetails(root *descriptor.Type, values tf.Object) map[string][]byte {
 	details := map[string][]byte{}
 	Walk(root, values, func(n Node) bool {
@@ -18,8 +18,8 @@ func UpjetDetails(root *descriptor.Type, values tf.Object) map[string][]byte {
 		}
 		n.Leaves(func(p tf.Path, text string) {
 			key, parent := upjetKey(p), p[:len(p)-1]
-			if TypeAt(root, parent).Elem != nil {
-				key = upjetEntries(parent) + p[len(parent):].String()
+			if t := TypeAt(root, parent); t.Elem != nil {
+				key = upjetEntries(t, parent) + p[len(parent):].String()
 			}
 			details[secretKey(key)] = []byte(text)
 		})
@@ -45,7 +45,10 @@ func upjetKey(p tf.Path) string {
 }
 
 // upjetEntries returns what the keys of the scalars in a collection start with.
-func upjetEntries(collection tf.Path) string {
+func upjetEntries(t *descriptor.Type, collection tf.Path) string {
+	if t.Kind != descriptor.Map {
+		return upjetKey(collection) + "."
+	}
 	return strings.TrimSuffix(upjetKey(collection), "s") + "."
 }
 
@@ -64,7 +67,7 @@ func (e Estate) fromDetails(t *descriptor.Type, sensitive bool, v any, p tf.Path
 		return nil // Upjet removes no key, so the spec knows better which entries there are.
 	case t.Elem != nil && t.Elem.Scalar():
 		if sensitive && unset(v, true) {
-			return e.entries(t, upjetEntries(p))
+			return e.entries(t, upjetEntries(t, p))
 		}
 	case t.Kind == descriptor.Object && (v != nil || e.hasKeys(key)):
 		members := tf.Object{}
