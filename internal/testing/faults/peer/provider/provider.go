@@ -4,7 +4,7 @@
 //
 //   - peer_account has its name as its ID. A read gives it values that its validation refuses.
 //   - peer_alias has the ID zone:name, and makes a name up if it is given none.
-//   - peer_queue makes a name up too, and has an ID that the server assigns.
+//   - peer_queue makes a name up too, and has an ID that the server assigns. No read sets its list.
 //   - peer_key has such an ID, and secrets that only its create returns.
 package provider
 
@@ -53,7 +53,7 @@ func account() *schema.Resource {
 		if config := d.GetRawConfig(); !config.IsNull() && !config.GetAttr("key_wo").IsNull() {
 			t.Key = config.GetAttr("key_wo").AsString()
 		}
-	}, func(t *outside.Thing) map[string]any {
+	}, func(_ *schema.ResourceData, t *outside.Thing) map[string]any {
 		return map[string]any{"size": *t.Size, "size_text": strconv.FormatInt(*t.Size, 10), "tier": "legacy"}
 	})
 }
@@ -63,11 +63,17 @@ func alias() *schema.Resource {
 		func(d *schema.ResourceData, t *outside.Thing) {
 			t.Zone = d.Get("zone").(string)
 			t.ID = t.Zone + ":" + t.Name
-		}, func(t *outside.Thing) map[string]any { return map[string]any{"zone": t.Zone} })
+		}, func(_ *schema.ResourceData, t *outside.Thing) map[string]any { return map[string]any{"zone": t.Zone} })
 }
 
 func queue() *schema.Resource {
-	return resource(map[string]*schema.Schema{}, func(*schema.ResourceData, *outside.Thing) {}, func(*outside.Thing) map[string]any { return nil })
+	return resource(map[string]*schema.Schema{"shards": {Type: schema.TypeList, Computed: true, Elem: &schema.Schema{Type: schema.TypeString}}},
+		func(*schema.ResourceData, *outside.Thing) {}, func(_ *schema.ResourceData, t *outside.Thing) map[string]any {
+			if t.Token == "" {
+				return nil
+			}
+			return map[string]any{"shards": []string{}}
+		})
 }
 
 func key() *schema.Resource {
@@ -77,16 +83,17 @@ func key() *schema.Resource {
 		"token":   {Type: schema.TypeString, Computed: true, Sensitive: true},
 		"codes":   {Type: schema.TypeList, Computed: true, Sensitive: true, Elem: text},
 		"headers": {Type: schema.TypeMap, Computed: true, Sensitive: true, Elem: text},
-	}, func(d *schema.ResourceData, t *outside.Thing) { t.Zone = d.Get("account").(string) }, func(t *outside.Thing) map[string]any {
+	}, func(d *schema.ResourceData, t *outside.Thing) { t.Zone = d.Get("account").(string) }, func(d *schema.ResourceData, t *outside.Thing) map[string]any {
 		if t.Token == "" {
-			return map[string]any{"account": t.Zone}
+			// Upjet's state has no secrets after a restart, and it would update a resource for ever whose list stays null.
+			return map[string]any{"account": t.Zone, "codes": d.Get("codes"), "headers": d.Get("headers")}
 		}
 		return map[string]any{"account": t.Zone, "token": t.Token, "codes": []string{t.Token + "-0", t.Token + "-1"}, "headers": map[string]string{"auth": t.Token + "-auth"}}
 	})
 }
 
 // resource adds the attributes that all kinds have. encode and decode convert the others.
-func resource(s map[string]*schema.Schema, encode func(*schema.ResourceData, *outside.Thing), decode func(*outside.Thing) map[string]any) *schema.Resource {
+func resource(s map[string]*schema.Schema, encode func(*schema.ResourceData, *outside.Thing), decode func(*schema.ResourceData, *outside.Thing) map[string]any) *schema.Resource {
 	s["name"] = &schema.Schema{Type: schema.TypeString, Optional: true, Computed: true, ForceNew: true}
 	s["value"] = &schema.Schema{Type: schema.TypeString, Optional: true}
 	s["tags"] = &schema.Schema{Type: schema.TypeMap, Optional: true, Elem: &schema.Schema{Type: schema.TypeString}}
@@ -109,7 +116,7 @@ func resource(s map[string]*schema.Schema, encode func(*schema.ResourceData, *ou
 			}
 			d.SetId(t.ID)
 			err = errors.Join(err, d.Set("name", t.Name), d.Set("value", t.Value), d.Set("tags", t.Tags))
-			for name, value := range decode(t) {
+			for name, value := range decode(d, t) {
 				err = errors.Join(err, d.Set(name, value))
 			}
 			return diag.FromErr(err)
