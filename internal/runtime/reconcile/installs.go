@@ -25,7 +25,11 @@ func (r *Reconciler) checkInstall(ctx context.Context, t target, b *binding.Bind
 	if home == "" {
 		return t.stopOn(err)
 	}
-	why := fmt.Sprintf("This object belongs to the install in namespace %s, which keeps its state. The provider that runs with --namespace=%s leaves it alone.", home, r.Namespace)
+	flag := "--namespace"
+	if t.resource != nil && t.resource.Upjet != nil {
+		flag = "--state-namespace" // The pod's own namespace wins over the other.
+	}
+	why := fmt.Sprintf("This object belongs to the install in namespace %s, which keeps its state. The provider that runs with %s=%s leaves it alone.", home, flag, r.Namespace)
 	if m.probed.IsZero() {
 		s.Warn(status.EventElsewhere, why)
 	}
@@ -50,5 +54,5 @@ func (r *Reconciler) checkInstall(ctx context.Context, t target, b *binding.Bind
 		return cmp.Or(t.stopOn(err), &status.Outcome{Kind: status.Stale})
 	}
 	return status.Failure(apis.ReasonStateLost,
-		"%s No install answers for namespace %[2]s. Run the provider with --namespace=%[2]s, or copy the state Secrets from there to %[3]s.", why, home, r.Namespace)
+		"%s No install answers for namespace %[2]s. Run the provider with %[4]s=%[2]s, or copy the state Secrets from there to %[3]s.", why, home, r.Namespace, flag)
 }
