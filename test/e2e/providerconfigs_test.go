@@ -158,7 +158,7 @@ func TestUpjetProviderConfigs(t *testing.T) {
 		check.Must(e, os.WriteFile(file, []byte(credentials), 0o600))
 		restart := func(args ...string) {
 			check.Must(e, d.provider.Terminate())
-			d.provider.Options.Env, d.provider.Options.Args = []string{"LOGIN=" + credentials}, append(args, "--poll=1h")
+			d.provider.Options.Env, d.provider.Options.Args = []string{"LOGIN=" + credentials}, append([]string{"--poll=1h"}, args...)
 			d.provider.Start()
 		}
 		restart()

@@ -19,8 +19,11 @@ func (c *Client) tolerate(ctx context.Context, standing tf.Object, request proto
 	}
 	// The request has the fields of a data source's, and keeps its others as they came.
 	question, control := &protocol.ValidateDataRequest{}, &protocol.DiagnosticsResponse{}
-	if len(problemsOf(answer.GetDiagnostics()...)) == 0 || proto.Unmarshal(request, question) != nil {
+	if len(problemsOf(answer.GetDiagnostics()...)) == 0 {
 		return nil
+	}
+	if err := proto.Unmarshal(request, question); err != nil {
+		return err
 	}
 	// Values that another release has stored may not fit, and then excuse nothing.
 	if question.Config, _ = c.typ.Shape.Configuration(standing); question.Config == nil {

@@ -34,8 +34,9 @@ func toy(t *testing.T) files {
 	for _, f := range archive.Files {
 		text := string(f.Data)
 		all[f.Name] = text
-		if head, rest, _ := strings.Cut(text, "  - name: v1beta1\n"); strings.Contains(rest, "  - name: v1beta2\n") {
-			text = head + rest[strings.Index(rest, "  - name: v1beta2\n"):]
+		if earlier, newest, both := strings.Cut(text, "  - name: v1beta2\n"); both {
+			head, _, _ := strings.Cut(earlier, "  - name: v1beta1\n")
+			text = head + "  - name: v1beta2\n" + newest
 		}
 		// The archive has v1beta2 after v1beta1, so that takes its place.
 		all[namespaced.Replace(f.Name)] = namespaced.Replace(text)

@@ -52,7 +52,7 @@ func (c *checker) resolve(o *object, k *kind, r *descriptor.Resource) (*inputs, 
 	stored, err := storedSpec(o, k, r)
 	if err != nil {
 		c.add(o, StageSchema, "spec", err.Error())
-		return nil, nil //nolint:nilerr // A fault in a manifest is a finding.
+		return nil, nil // A fault in a manifest is a finding.
 	}
 	var s spec
 	data, err := json.Marshal(stored)
