@@ -222,7 +222,7 @@ func KeepSecrets(p *model.Provider, r *model.Resource) {
 // and no others: a new one would change what a selector matches.
 func KeepReferences(p *model.Provider, r *model.Resource) {
 	r.Root.Walk(func(f *model.Field) bool {
-		if f.Published == nil || !f.Visible() {
+		if f.Published == nil || !f.Visible() && !f.Plain {
 			return false
 		}
 		for _, supplier := range append([]*model.Field{f}, f.Aliases...) {

@@ -52,11 +52,11 @@ func rootGroups(managed, configs []*compat.CRD) map[extv1.ResourceScope]string {
 
 // collectKinds joins the scopes and versions of each Terraform type, and reports the CRDs that it cannot use.
 func (r *reader) collectKinds(managed []*compat.CRD, roots map[extv1.ResourceScope]string, types map[schema.GroupVersionKind]*goType) []*kind {
-	byType, byName := map[string]*kind{}, map[[2]string]*kind{}
+	byType, byName, defined := map[string]*kind{}, map[[2]string]*kind{}, map[string]bool{}
 	slices.SortStableFunc(managed, func(a, b *compat.CRD) int { return cmp.Compare(b.Spec.Scope, a.Spec.Scope) })
 	for _, crd := range managed {
 		versions, name := servedVersions(crd, types), crd.Spec.Names.Kind+"."+crd.Spec.Group
-		if len(versions) == 0 {
+		if defined[name] = true; len(versions) == 0 {
 			r.report.add(KindNotGenerated, name)
 			continue
 		}
@@ -77,10 +77,14 @@ func (r *reader) collectKinds(managed []*compat.CRD, roots map[extv1.ResourceSco
 		}
 		k.versions = append(k.versions, versions...)
 	}
-	// A reference may name a version that is no longer served.
-	for _, t := range types {
+	for gvk, t := range types {
+		// A reference may name a version that is no longer served.
 		r.kindsByGo[t.goKind] = byType[t.terraformType]
+		if name := gvk.GroupKind().String(); !defined[name] {
+			r.report.add(CRDMissing, name)
+		}
 	}
+	slices.Sort(r.report.Gaps[CRDMissing])
 	return slices.SortedFunc(maps.Values(byType), func(a, b *kind) int { return cmp.Compare(a.terraformType, b.terraformType) })
 }
 

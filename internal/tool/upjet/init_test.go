@@ -200,6 +200,13 @@ func TestACheckoutAsWindowsSavesIt(t *testing.T) {
 	}
 }
 
+func TestAnEmptyCRDFileIsReported(t *testing.T) {
+	checkout := toy(t)
+	checkout["package/crds/play.toy.example.org_balls.yaml"] = ""
+	_, report := initFrom(t, checkout)
+	check.Equal(t, "the kinds with no CRD", report.Upjet.Gaps["CRDMissing"], []string{"Ball.play.toy.example.org"})
+}
+
 func TestFlagsOverrideTheCheckout(t *testing.T) {
 	checkout := toy(t)
 	opts := options(t, checkout)

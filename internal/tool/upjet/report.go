@@ -15,6 +15,7 @@ type Gap string
 const (
 	TypeMissing         Gap = "TypeMissing"
 	KindNotGenerated    Gap = "KindNotGenerated"
+	CRDMissing          Gap = "CRDMissing"
 	KindMisplaced       Gap = "KindMisplaced"
 	NameNeeded          Gap = "NameNeeded"
 	NowRequired         Gap = "NowRequired"
@@ -35,6 +36,7 @@ var explanations = []struct {
 }{
 	{TypeMissing, "Left out, because this release of the Terraform provider does not have the type"},
 	{KindNotGenerated, "Left out, because Upjet did not generate the kind from a Terraform type"},
+	{CRDMissing, "The checkout has Go types for these kinds, but no CRD. If it should, run `make generate` there and start again"},
 	{KindMisplaced, "Left out, because the kind is outside the provider's groups, or its type has another kind too"},
 	{ProviderConfig, "Provider configs"},
 	{NameNeeded, "The name cannot be worked out, so a new resource is refused until its spec has this argument. Correct externalName in jetway.yaml"},
