@@ -24,7 +24,7 @@ func TestNewResourcesAreNamedAsUpjetNamesThem(t *testing.T) {
 	check.Equal(e, "an ID that cannot be imported", key.Annotation(externalName), made.ID)
 	check.Equal(e, "the account that a reference gives", made.Zone, account.Annotation(externalName))
 	check.Equal(e, "the connection Secret", e.cluster.Secret(e, e.ns, "out"), map[string]string{
-		"attribute.token": made.Token, "attribute.code.0": made.Token + "-0", "attribute.code.1": made.Token + "-1", "attribute.header.auth": made.Token + "-auth",
+		"attribute.token": made.Token, "attribute.codes.0": made.Token + "-0", "attribute.codes.1": made.Token + "-1", "attribute.header.auth": made.Token + "-auth",
 	})
 }
 
@@ -78,6 +78,20 @@ func TestOwnerTags(t *testing.T) {
 	e.out.Edit("a", func(t *outside.Thing) { t.Tags = nil })
 	e.reconcile(o)
 	e.awaitThing(o, "the tags to be repaired", func(t outside.Thing) bool { return len(t.Tags) == 4 })
+}
+
+func TestARunningCreateIsMarkedForUpjet(t *testing.T) {
+	e := shared(t, peer)
+	held := e.out.Inject(outside.Fault{Op: outside.Create, Hold: true})
+	o := e.apply("Key", "a", "forProvider: {name: a}")
+	e.awaitHit(o, held)
+	check.Equal(e, "whether Upjet would wait", o.Annotation(createPending) != "", true)
+	held.Lift()
+	o.AwaitReady().AwaitField("metadata.annotations["+createPending+"]", "")
+	e.expectSettled(o, writes{Creates: 1})
+	for _, event := range o.Events() {
+		check.Equal(e, "whether our own mark was taken for Upjet's", event.Reason == "TookOverExternalResource", false)
+	}
 }
 
 func TestAnUnknownCreateIsMarkedForUpjet(t *testing.T) {

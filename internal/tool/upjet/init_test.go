@@ -34,8 +34,9 @@ func toy(t *testing.T) files {
 	for _, f := range archive.Files {
 		text := string(f.Data)
 		all[f.Name] = text
-		if head, rest, _ := strings.Cut(text, "  - name: v1beta1\n"); strings.Contains(rest, "  - name: v1beta2\n") {
-			text = head + rest[strings.Index(rest, "  - name: v1beta2\n"):]
+		if earlier, newest, both := strings.Cut(text, "  - name: v1beta2\n"); both {
+			head, _, _ := strings.Cut(earlier, "  - name: v1beta1\n")
+			text = head + "  - name: v1beta2\n" + newest
 		}
 		// The archive has v1beta2 after v1beta1, so that takes its place.
 		all[namespaced.Replace(f.Name)] = namespaced.Replace(text)
@@ -197,6 +198,13 @@ func TestACheckoutAsWindowsSavesIt(t *testing.T) {
 	for _, name := range []string{"jetway.yaml", "jetway.lock", "descriptions.json.gz"} {
 		check.Equal(t, name, read(t, dir, name), read(t, clean, name))
 	}
+}
+
+func TestAnEmptyCRDFileIsReported(t *testing.T) {
+	checkout := toy(t)
+	checkout["package/crds/play.toy.example.org_balls.yaml"] = ""
+	_, report := initFrom(t, checkout)
+	check.Equal(t, "the kinds with no CRD", report.Upjet.Gaps["CRDMissing"], []string{"Ball.play.toy.example.org"})
 }
 
 func TestFlagsOverrideTheCheckout(t *testing.T) {
