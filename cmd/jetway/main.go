@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/jetway-io/jetway/internal/generator/config"
+	"github.com/jetway-io/jetway/internal/text/inert"
 )
 
 const (
@@ -45,7 +46,7 @@ func run() int {
 	// not a copy: `go tool` forwards the Ctrl-C that the terminal has already sent.
 	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 
-	err := newRootCommand().ExecuteContext(ctx)
+	cmd, err := newRootCommand().ExecuteContextC(ctx)
 	_, hasPositions := errors.AsType[*config.Errors](err)
 	switch {
 	case err == nil:
@@ -54,6 +55,9 @@ func run() int {
 		return exitFinding
 	case ctx.Err() != nil:
 		fmt.Fprintln(os.Stderr, "jetway: interrupted")
+	case cmd.Annotations[onCluster] != "":
+		// The error may quote what others have written into the cluster.
+		fmt.Fprintln(os.Stderr, "jetway:", strings.Join(inert.Lines(err.Error()), "\n"))
 	case hasPositions:
 		// Editors follow lines that start with FILE:LINE.
 		fmt.Fprintln(os.Stderr, err)
@@ -70,6 +74,9 @@ func newRootCommand() *cobra.Command {
 		Long: `Jetway turns a Terraform provider into a Crossplane provider: Go API types, CRDs,
 controllers, examples and reference docs.
 
+plan, status, approve, discover, move and export need only a kubeconfig, and work with
+every Jetway provider in the cluster.
+
 The exit status is 0 for success, 1 for a finding such as stale output or a breaking change,
 and 2 for an error.`,
 		Example: `  jetway init provider-random --source hashicorp/random
@@ -84,7 +91,9 @@ and 2 for an error.`,
 	root.AddCommand(newPackageCommand(), newPushCommand())
 	root.AddCommand(newValidateCommand(), newImportCommand())
 	for _, newCommand := range clusterCommands {
-		root.AddCommand(newCommand())
+		cmd := newCommand()
+		cmd.Annotations = map[string]string{onCluster: "true"}
+		root.AddCommand(cmd)
 	}
 	root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: programName()}
 	return root
@@ -92,6 +101,9 @@ and 2 for an error.`,
 
 // clusterCommands need a cluster and no project. The file of each adds it, in an init function.
 var clusterCommands []func() *cobra.Command
+
+// onCluster is the annotation that marks those commands.
+const onCluster = "onCluster"
 
 // programName is what the user typed: kubectl runs a program called kubectl-jetway for `kubectl jetway`.
 func programName() string {

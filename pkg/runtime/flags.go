@@ -32,6 +32,9 @@ type settings struct {
 	leaderElection, namespacedConfigs, debug   bool
 	podIdentity, openReferences, skipOwnerTags bool
 	metricsAddress, probeAddress, pprofAddress string
+
+	changeLog       bool
+	changeLogSocket string
 }
 
 // variables maps flags to the environment variables that stand in for them. The first that is set counts.
@@ -47,13 +50,18 @@ var variables = map[string][]string{
 	"poll":                      {"PROVIDER_POLL"},
 	"poll-state-metric":         {"PROVIDER_POLL_STATE_METRIC"},
 	"skip-default-tags":         {"PROVIDER_SKIP_DEFAULT_TAGS"},
+	"enable-changelogs":         {"ENABLE_CHANGE_LOGS"},
+	"changelogs-socket-path":    {"CHANGELOGS_SOCKET_PATH"},
 	"metrics-bind-address":      {"METRICS_BIND_ADDRESS"},
 	"health-probe-bind-address": {"HEALTH_PROBE_BIND_ADDRESS"},
 	"webhook-port":              {"WEBHOOK_PORT"},
 	"certs-dir":                 {"CERTS_DIR", "TLS_SERVER_CERTS_DIR", "WEBHOOK_TLS_CERT_DIR"},
 }
 
-const podNamespace = "POD_NAMESPACE"
+const (
+	podNamespace           = "POD_NAMESPACE"
+	defaultChangeLogSocket = "/var/run/changelogs/changelogs.sock"
+)
 
 func (s *settings) flags(program string) *pflag.FlagSet {
 	f := pflag.NewFlagSet(program, pflag.ContinueOnError)
@@ -92,6 +100,8 @@ func (s *settings) flags(program string) *pflag.FlagSet {
 	f.StringVar(&s.metricsAddress, "metrics-bind-address", ":8080", "address for Prometheus metrics, or 0 for none")
 	f.StringVar(&s.probeAddress, "health-probe-bind-address", ":8081", "address for /healthz and /readyz, or 0 for none")
 	f.StringVar(&s.pprofAddress, "pprof-bind-address", "0", "address for /debug/pprof, or 0 for none")
+	f.BoolVar(&s.changeLog, "enable-changelogs", false, "also send each change to Crossplane's change log service")
+	f.StringVar(&s.changeLogSocket, "changelogs-socket-path", defaultChangeLogSocket, "Unix socket of that service")
 	f.BoolVarP(&s.debug, "debug", "d", false, "log more, including what the Terraform provider prints")
 
 	acceptUpjetFlags(f)
@@ -124,7 +134,7 @@ func parseSettings(program string, args []string, upjet bool) (*settings, error)
 		// There --namespace is the scope of a secret store, and a leftover one must not move the state.
 		s.namespace = cmp.Or(os.Getenv(podNamespace), s.namespace)
 	}
-	s.namespace = cmp.Or(s.stateNamespace, s.namespace)
+	s.namespace, s.changeLogSocket = cmp.Or(s.stateNamespace, s.namespace), cmp.Or(s.changeLogSocket, defaultChangeLogSocket)
 	require := func(ok bool, format string, args ...any) {
 		if !ok {
 			errs = append(errs, fmt.Errorf(format, args...))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -29,6 +30,7 @@ import (
 
 	"github.com/jetway-io/jetway/internal/resource/descriptor"
 	"github.com/jetway-io/jetway/internal/resource/family"
+	"github.com/jetway-io/jetway/internal/runtime/audit"
 	"github.com/jetway-io/jetway/internal/runtime/cluster"
 	"github.com/jetway-io/jetway/internal/runtime/metrics"
 	"github.com/jetway-io/jetway/internal/runtime/reconcile"
@@ -111,13 +113,21 @@ func run(ctx context.Context, p Provider, s *settings) (err error) {
 	}
 
 	// Crossplane grants a provider the core Events only, not events.k8s.io.
-	events := record.NewBroadcaster()
+	events := record.NewBroadcaster(record.WithCorrelatorOptions(record.CorrelatorOptions{SpamKeyFunc: eventBudget}))
 	defer events.Shutdown()
 	events.StartRecordingToSink(&typedcore.EventSinkImpl{Interface: kube.Client.CoreV1().Events("")})
 
+	var changeLog *audit.ChangeLog
+	if s.changeLog {
+		if changeLog, err = audit.OpenChangeLog(s.changeLogSocket, "provider-"+p.Name+":"+p.Version, log); err != nil {
+			return err
+		}
+		defer changeLog.Close()
+	}
+
 	r, err := reconcile.New(reconcile.Options{
 		Provider: p.Name, Version: p.Version, Namespace: s.namespace,
-		Cluster: kube, Engine: eng, Log: log, Secrets: secrets,
+		Cluster: kube, Engine: eng, Log: log, Secrets: secrets, ChangeLog: changeLog,
 		Resolver: &resolve.Resolver{
 			Cluster: kube, Provider: providerBlock, Shards: int(s.shard.Count), Stores: stores, Hooks: hooks,
 			NamespacedConfigs: s.namespacedConfigs, TenantPodIdentity: s.podIdentity,
@@ -133,6 +143,12 @@ func run(ctx context.Context, p Provider, s *settings) (err error) {
 		return err
 	}
 	return serve(ctx, mgr, r, s.leaderElection, func(ctx context.Context) { registerWebhook(ctx, kube, converted, s, log) })
+}
+
+// eventBudget gives each reason of an object a rate limit of its own, so that no kind of event crowds out another.
+func eventBudget(e *corev1.Event) string {
+	o := e.InvolvedObject
+	return strings.Join([]string{o.APIVersion, o.Kind, o.Namespace, o.Name, string(o.UID), e.Reason}, "/")
 }
 
 // serve runs the reconciler whenever this replica leads, and returns once it has drained.

@@ -15,14 +15,11 @@ func acceptUpjetFlags(f *pflag.FlagSet) {
 	const (
 		ignored     = "accepted and ignored: "
 		pinned      = ignored + "the package pins the CLI and the Terraform provider"
-		noLogs      = ignored + "changes are logged and shown as events"
 		ownStores   = ignored + "a provider config chooses its connection store"
 		concurrency = ignored + "see --max-reconcile-rate"
 	)
 	f.DurationP("sync", "s", time.Hour, ignored+"watches need no resync, and --poll finds drift")
 	f.Bool("enable-management-policies", true, ignored+"management policies are always on")
-	f.Bool("enable-changelogs", false, noLogs)
-	f.String("changelogs-socket-path", "", noLogs)
 	f.Bool("enable-external-secret-stores", false, ownStores)
 	f.String("ess-tls-cert-dir", "", ownStores)
 	f.Bool("enable-secret-cache", false, ignored+"the Secrets in use are always cached")

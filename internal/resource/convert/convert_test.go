@@ -187,8 +187,8 @@ func TestDifferencesShowNoSecret(t *testing.T) {
 	after["guests"] = []any{tf.Object{"user_name": "g", "password": "pw"}}
 	got := map[string]string{}
 	for _, d := range convert.Diff(server, nil, after, nil, secrecy) {
-		if shown := d.Show(d.After, secrecy); shown != nil {
-			got[convert.APIPath(server, "", d.Path)] = *shown
+		if shown := d.Sides(secrecy).After; shown != nil {
+			got[convert.APIPath(server, "", d.Path)] = convert.Display(shown)
 		}
 	}
 	want := map[string]string{

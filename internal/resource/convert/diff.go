@@ -18,14 +18,25 @@ type Difference struct {
 	// Computed is set when the provider, not the configuration, may decide it.
 	Computed bool
 
-	node   Node
-	secret bool
+	node    Node
+	secret  bool
+	unknown any
 }
 
 // Diff lists where after differs from before. unknown is the plan's
 // after_unknown. Objects, maps and lists of objects are compared member by
 // member; sets and other lists are compared whole, as are secrets.
 func Diff(root *descriptor.Type, before, after, unknown any, s Secrecy) []Difference {
+	return diff(root, before, after, unknown, s, false)
+}
+
+// AlignedDiff is [Diff] for people to read. A long list of objects whose items have
+// moved is one difference, in which the items can be matched, and not one for each that follows.
+func AlignedDiff(root *descriptor.Type, before, after, unknown any, s Secrecy) []Difference {
+	return diff(root, before, after, unknown, s, true)
+}
+
+func diff(root *descriptor.Type, before, after, unknown any, s Secrecy, aligned bool) []Difference {
 	var out []Difference
 	var compare func(n Node, before, after, unknown any)
 	compare = func(n Node, before, after, unknown any) {
@@ -36,7 +47,7 @@ func Diff(root *descriptor.Type, before, after, unknown any, s Secrecy) []Differ
 		found := len(out)
 		// What the API omits may be omitted because it should not be seen.
 		secret := s.hides(n) || n.Field != nil && n.Field.JSON == ""
-		if !isUnknown && !secret && descends(n.Type, before, after) {
+		if !isUnknown && !secret && descends(n.Type, before, after) && (!aligned || !shifted(before, after)) {
 			for _, step := range steps(before, after, unknown) {
 				at := tf.Path{step}
 				compare(n.child(step, nil), tf.Get(before, at), tf.Get(after, at), tf.Get(unknown, at))
@@ -45,7 +56,7 @@ func Diff(root *descriptor.Type, before, after, unknown any, s Secrecy) []Differ
 		if len(out) == found && len(n.Path) > 0 {
 			out = append(out, Difference{
 				Path: n.Path, Before: before, After: after, Unknown: isUnknown,
-				Computed: n.Field != nil && n.Field.Computed, node: n, secret: secret,
+				Computed: n.Field != nil && n.Field.Computed, node: n, secret: secret, unknown: unknown,
 			})
 		}
 	}
@@ -92,24 +103,4 @@ func anyUnknown(unknown any) bool {
 		}
 	}
 	return unknown == true
-}
-
-// Masked stands in for a secret value.
-const Masked = "(sensitive)"
-
-// Show returns the difference's Before or After for people to read, with
-// secrets masked or left out. It returns nil for null.
-func (d Difference) Show(v any, s Secrecy) *string {
-	if v == nil {
-		return nil
-	}
-	n := d.node
-	n.Value = v
-	if d.secret || s.hides(n) {
-		return new(Masked)
-	}
-	if shown := toAPI(n, s); shown != nil {
-		return new(Display(shown))
-	}
-	return nil
 }

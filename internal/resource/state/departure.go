@@ -27,3 +27,6 @@ type Departure struct {
 	Arguments string `json:"arguments"`
 	Serial    int64  `json:"serial,omitempty"`
 }
+
+// Departed notes why the resource is out of sync, or with nil that there is nothing to note.
+func Departed(d *Departure) Transition { return Transition{func(r *Record) { r.Departure = d }} }

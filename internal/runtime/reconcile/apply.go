@@ -37,12 +37,12 @@ type applyRequest struct {
 	annotatedName, requestedName string
 
 	change state.Change
-	// paths names what changes, for the event.
-	paths  string
-	plan   *engine.Plan
-	client *engine.Client
-	finder find.Finder
-	claim  *state.Claim
+	// proposal says what changes, for events and the audit trail.
+	proposal *proposal
+	plan     *engine.Plan
+	client   *engine.Client
+	finder   find.Finder
+	claim    *state.Claim
 	// done frees its place in the [applyLimit].
 	done func()
 }
@@ -55,7 +55,7 @@ func (r *Reconciler) newApplyRequest(now snapshot, p *proposal, plan *engine.Pla
 			Inputs: now.digests.Inputs, Config: now.want.config.ref(), Via: now.want.config.Digest,
 			Creates: plan.Action == engine.Create, Replaces: plan.Action == engine.Replace, Deletes: plan.Action == engine.Delete, Difference: p.forcing,
 		},
-		paths: p.paths(), plan: plan, client: client, finder: r.finder(now.target, now.want, client), claim: b.NewClaim(now.log()),
+		proposal: p, plan: plan, client: client, finder: r.finder(now.target, now.want, client), claim: b.NewClaim(now.log()),
 	}
 }
 
@@ -75,13 +75,9 @@ func (a *applyRequest) close() {
 	}
 }
 
-var failureEvents = map[engine.Action]string{
-	engine.Create: status.EventCannotCreate, engine.Update: status.EventCannotUpdate,
-	engine.Replace: status.EventCannotReplace, engine.Delete: status.EventCannotDelete,
-}
-
 func (r *Reconciler) run(ctx context.Context, a applyRequest, m *memory) {
 	t, action, g := a.target, a.plan.Action, &gate{applyRequest: a, reconciler: r}
+	started := time.Now()
 	outcome := a.plan.Apply(ctx, func(current *tf.Instance) error { return g.admit(ctx, current) })
 	if g.unlock != nil {
 		defer g.unlock()
@@ -108,9 +104,13 @@ func (r *Reconciler) run(ctx context.Context, a applyRequest, m *memory) {
 	}
 	res := a.result(outcome)
 	res.Excused, stored = excused, true
+	after := aftermath{sent: g.passed > 0, excused: excused, survived: survived}
 	if err := a.claim.Release(ctx, state.Applied(a.change, res)); err != nil {
 		if a.claim.Held() {
 			t.log().Error(err, "Cannot store the result of a change", "action", action, "externalName", ptr.Deref(res.Names, state.Names{}).External)
+		}
+		if after.sent { // It has happened all the same.
+			r.announce(a, a.describe(outcome, res, started), after, s)
 		}
 		return
 	}
@@ -122,27 +122,16 @@ func (r *Reconciler) run(ctx context.Context, a applyRequest, m *memory) {
 	if outcome.Created && !r.importable(ctx, a.finder, res.Names.External, outcome.Result.Values) {
 		_ = a.claim.Amend(ctx, state.NameHidden(false)) // If it fails, the object gets a name that is only a label.
 	}
-	switch {
-	case excused:
-		t.log().Info("Trying again on a fresh process of the Terraform provider", "error", res.Error)
-	case outcome.Err != nil:
-		s.Warn(failureEvents[action], res.Error)
-		// The next reconcile says the same, but only after a read and a plan that may fail too.
-		switch isolated := s.GetCondition(apis.TypeIsolated).Status == corev1.ConditionTrue; {
-		case outcome.Unknown && isolated:
-			_, _ = s.Write(ctx, *status.Progress("Looking for the result of a create that was cut off"), res.Error)
-		case !outcome.Unknown && (isolated || t.object.Is(xpv2.TypeSynced) || r.health.FailingFor(t.contact.caller) == 0):
-			_, _ = s.Write(ctx, *status.Failure(apis.ReasonApplyFailed, "%s", res.Error), res.Error)
-		}
-	case survived:
-	case action == engine.Create:
-		s.Event(status.EventCreated, "Created the external resource")
-	case action == engine.Update:
-		s.Event(status.EventUpdated, "Updated %s of the external resource", a.paths)
-	case action == engine.Replace && outcome.Created:
-		s.Event(status.EventReplaced, "Replaced the external resource to change %s", a.paths)
-	default:
-		s.Event(status.EventDeleted, "Deleted the external resource")
+	r.announce(a, a.describe(outcome, res, started), after, s)
+	if excused || outcome.Err == nil {
+		return
+	}
+	// The next reconcile says the same, but only after a read and a plan that may fail too.
+	switch isolated := s.GetCondition(apis.TypeIsolated).Status == corev1.ConditionTrue; {
+	case outcome.Unknown && isolated:
+		_, _ = s.Write(ctx, *status.Progress("Looking for the result of a create that was cut off"), res.Error)
+	case !outcome.Unknown && (isolated || t.object.Is(xpv2.TypeSynced) || r.health.FailingFor(t.contact.caller) == 0):
+		_, _ = s.Write(ctx, *status.Failure(apis.ReasonApplyFailed, "%s", res.Error), res.Error)
 	}
 }
 

@@ -65,6 +65,9 @@ func (r *Reconciler) converge(ctx context.Context, now snapshot, client *engine.
 	if now.sameInputs() && now.record.Settled.Observed != now.digests.Observed && p.action != engine.None && now.policies.ShouldUpdate() {
 		notes = append(notes, state.Drifted(nextDrift(now.record.Drift, now.digests.Inputs, p.fields(), now.began, now.poll)))
 	}
+	if p.action != engine.None {
+		notes = append(notes, state.Departed(attribute(now.clues(p))))
+	}
 	now.record = now.record.After(notes...)
 	f := now.facts(p)
 	verdict, wait := decide(f)
@@ -110,7 +113,7 @@ func settle(ctx context.Context, now snapshot, b *binding.Binding, m *memory, re
 	}
 	baseline := now.digests
 	baseline.At = time.Now()
-	return b.Save(ctx, now.want.config.ref(), state.Refreshed(now.have.instance()), state.Initialized(now.want.Initial), state.Settled(state.Settlement{
+	return b.Save(ctx, now.want.config.ref(), state.Refreshed(now.have.instance()), state.Initialized(now.want.Initial), state.Departed(nil), state.Settled(state.Settlement{
 		Baseline: baseline, WriteOnly: now.record.WriteOnly, SecretPatterns: now.secretPatterns(), References: references, AnnotatedName: b.AnnotatedName(),
 	}))
 }
@@ -140,6 +143,8 @@ func unsettle(ctx context.Context, now snapshot, p *proposal, b *binding.Binding
 	case now.record.Instance == nil || p.action == engine.None:
 	case p.action == engine.Create:
 		s.MarkTrue(apis.TypeDrifted, apis.ReasonDriftDetected, "The external resource is gone")
+	case p.cause() != "" && len(p.changed()) == 0:
+		s.MarkTrue(apis.TypeDrifted, apis.ReasonDriftDetected, p.cause())
 	default:
 		s.MarkTrue(apis.TypeDrifted, apis.ReasonDriftDetected, "The external resource differs from the spec in "+p.paths())
 	}

@@ -109,6 +109,9 @@ func delayAfter(a *state.Attempt) time.Duration {
 // outcomeOf returns how a reconcile ends whose plan is applied, or held back.
 func outcomeOf(v verdict, wait time.Duration, p *proposal, f facts) *status.Outcome {
 	switch attempt := f.attempt; {
+	case v == cannotReplace && p.cause() != "":
+		return status.Failure(apis.ReasonReplacementRequired,
+			"%s For a replacement, the management policies must allow Create and Delete. Nothing was changed.", p.cause())
 	case v == cannotReplace:
 		return status.Failure(apis.ReasonReplacementRequired,
 			"Changing %s takes a replacement, for which the management policies must allow Create and Delete. Nothing was changed.", p.paths())
@@ -120,6 +123,10 @@ func outcomeOf(v verdict, wait time.Duration, p *proposal, f facts) *status.Outc
 		return status.Failure(apis.ReasonNotConverging,
 			"The external resource still differs in %s after being replaced, so it is not replaced again. Write the value as the outside system "+
 				"reports it, or list the field in spec.lifecycle.ignoreChanges. To replace it once more, set the annotation %s=%s", p.paths(), apis.AnnotationApprove, p.summary.ID)
+	case v == holdReplacement && p.cause() != "" && !f.unmatched:
+		return status.Failure(apis.ReasonReplacementRequired,
+			"%s A replacement would destroy the external resource and create a new one. Nothing was changed. "+
+				"To go ahead, set spec.lifecycle.replace to Allow, or set the annotation %s=%s", p.cause(), apis.AnnotationApprove, p.summary.ID)
 	case v == holdReplacement && f.unmatched:
 		return status.Failure(apis.ReasonReplacementRequired,
 			"The adopted resource differs from the spec in %s, and may be the wrong one. Changing that would destroy it and create a new one. "+

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -20,12 +19,8 @@ import (
 	"github.com/jetway-io/jetway/pkg/apis"
 )
 
-// Bounds on status.plan.
-const (
-	maxChanges     = 32
-	maxValueLength = 256
-	maxNamedPaths  = 8
-)
+// maxNamedPaths bounds the fields that a message names.
+const maxNamedPaths = 8
 
 // A proposal is what is kept of a plan. It holds no secret.
 type proposal struct {
@@ -38,6 +33,8 @@ type proposal struct {
 	summary *apis.Plan
 	// forcing is a digest of what forces a replacement.
 	forcing string
+	// outside says which of its fields the read behind it found changed.
+	outside outsideEdits
 	// rejection is set, in place of all that, if the configuration was invalid.
 	rejection *status.Outcome
 }
@@ -45,22 +42,14 @@ type proposal struct {
 // propose has the CLI plan the resource. While nothing changes, a plan that is not to
 // be applied is made only once: last is then returned, without an engine.Plan.
 func (r *Reconciler) propose(ctx context.Context, now snapshot, client *engine.Client, last *proposal) (*proposal, *engine.Plan, error) {
-	// Unless it may be replaced, what a failed create left is mended in place.
-	repair := now.have.tainted() && !now.mayReplaceFreely()
-	basis := resolve.Digest(now.digests.Inputs, now.digests.Observed, now.record.Serial, now.record.Salt, now.have.tainted(), repair, now.secrets.Patterns())
+	basis := resolve.Digest(now.digests.Inputs, now.digests.Observed, now.record.Serial, now.record.Salt, now.have.tainted(), now.repairs(), now.secrets.Patterns())
 	if last != nil && last.basis == basis && !r.fullPlans.Due(now.key, last.at) && !now.requested() {
 		if verdict, _ := decide(now.facts(last)); last.rejection != nil || verdict != apply && last.summary != nil {
 			return last, nil, nil
 		}
 	}
 	p := &proposal{basis: basis, at: time.Now()}
-	plan, err := client.Plan(ctx, engine.Request{
-		Body: convert.Body(now.resource.Root, now.want.Values), Secrets: now.resource.SecretArguments(),
-		Ignore: now.ignore, Standing: now.standing(), Prior: now.have.instance(), Repair: repair,
-		// Any other plan is only a routine check.
-		Urgent:  now.record.Settled == nil || now.edited() || now.requested(),
-		Fragile: now.have.current == nil && r.finder(now.target, now.want, client).For(now.want.Values).Empty(),
-	})
+	plan, err := client.Plan(ctx, r.request(now, client))
 	if _, invalid := errors.AsType[engine.InvalidError](err); invalid {
 		p.rejection = status.Failure(apis.ReasonInvalidConfiguration, "%s", now.secrets.String(now.describe(err)))
 		return p, nil, nil
@@ -72,12 +61,28 @@ func (r *Reconciler) propose(ctx context.Context, now snapshot, client *engine.C
 	if verdict, _ := decide(now.facts(p)); p.action == engine.None || p.action == engine.Create && verdict == apply {
 		return p, plan, nil
 	}
-	if p.summary, p.forcing, err = now.summarize(ctx, plan); err != nil {
+	details, err := plan.Details(ctx)
+	if err != nil {
 		plan.Close()
 		return nil, nil, fmt.Errorf("cannot plan: %w", err)
 	}
+	now.fill(p, details)
 	return p, plan, nil
 }
+
+// request returns what the CLI is asked.
+func (r *Reconciler) request(now snapshot, client *engine.Client) engine.Request {
+	return engine.Request{
+		Body: convert.Body(now.resource.Root, now.want.Values), Secrets: now.resource.SecretArguments(),
+		Ignore: now.ignore, Standing: now.standing(), Prior: now.have.instance(), Repair: now.repairs(),
+		// Any other plan is only a routine check.
+		Urgent:  now.record.Settled == nil || now.edited() || now.requested(),
+		Fragile: now.have.current == nil && r.finder(now.target, now.want, client).For(now.want.Values).Empty(),
+	}
+}
+
+// repairs reports whether what a failed create left is mended in place, which it is unless it may be replaced.
+func (now snapshot) repairs() bool { return now.have.tainted() && !now.mayReplaceFreely() }
 
 var planActions = map[engine.Action]apis.PlanAction{
 	engine.Create: apis.PlanCreate, engine.Update: apis.PlanUpdate, engine.Replace: apis.PlanReplace,
@@ -89,55 +94,73 @@ func (now snapshot) summarize(ctx context.Context, plan *engine.Plan) (summary *
 	if err != nil {
 		return nil, "", err
 	}
+	p := &proposal{action: plan.Action}
+	now.fill(p, details)
+	return p.summary, p.forcing, nil
+}
+
+// fill completes a proposal from its plan's details.
+func (now snapshot) fill(p *proposal, details *engine.Details) {
 	after, _ := details.After.(tf.Object)
 	now.secrets.AddValues(after)
-	secrecy := now.secrets.Secrecy()
-	differences := convert.Diff(now.resource.Root, details.Before, details.After, details.Unknown, secrecy)
-
-	display := func(text *string) *string {
-		if text == nil {
-			return nil
+	root, secrecy := now.resource.Root, now.secrets.Secrecy()
+	significant := func(differences []convert.Difference) (planned []status.PlannedChange) {
+		for _, d := range differences {
+			forces := slices.ContainsFunc(details.Forcing, func(f tf.Path) bool { return d.Path.HasPrefix(f) || f.HasPrefix(d.Path) })
+			if d.Unknown && d.Computed && !forces || blank(d.Before) && d.After == nil && !d.Unknown && p.action != engine.Update && !forces {
+				continue // It says only that the provider will fill the value in.
+			}
+			planned = append(planned, status.PlannedChange{Difference: d, Field: convert.APIPath(root, "", d.Path), ForcesReplacement: forces})
 		}
-		return new(now.secrets.Excerpt(*text, maxValueLength))
+		return planned
 	}
-
-	summary = &apis.Plan{Action: planActions[plan.Action]}
-	content := []any{now.record.Serial, plan.Action, now.want.config.ref(), now.want.writeOnly}
-	for _, d := range differences {
-		forces := slices.ContainsFunc(details.Forcing, func(f tf.Path) bool { return d.Path.HasPrefix(f) || f.HasPrefix(d.Path) })
-		if d.Unknown && d.Computed && !forces || blank(d.Before) && d.After == nil && !d.Unknown && plan.Action != engine.Update && !forces {
-			continue // It says only that the provider will fill the value in.
-		}
-		content = append(content, d.Path, d.Before, d.After, d.Unknown)
-		change := apis.Change{
-			Path: now.secrets.String(convert.APIPath(now.resource.Root, "", d.Path)), ForcesReplacement: forces,
-			Before: display(d.Show(d.Before, secrecy)), After: display(d.Show(d.After, secrecy)),
-		}
-		if d.Unknown {
-			change.After = new("(known after apply)")
-		}
-		summary.Changes = append(summary.Changes, change)
+	planned := significant(convert.AlignedDiff(root, details.Before, details.After, details.Unknown, secrecy))
+	p.summary = &apis.Plan{
+		ID:     now.planID(p.action, significant(convert.Diff(root, details.Before, details.After, details.Unknown, secrecy))),
+		Action: planActions[p.action], Cause: now.planCause(p.action, planned, details.Forcing),
 	}
-	// What forces a replacement comes first, so that it is never left out.
-	slices.SortStableFunc(summary.Changes, func(a, b apis.Change) int {
-		return strings.Compare(strconv.FormatBool(b.ForcesReplacement), strconv.FormatBool(a.ForcesReplacement))
-	})
-	if extra := len(summary.Changes) - maxChanges; extra > 0 {
-		summary.Changes, summary.Omitted = slices.Clone(summary.Changes[:maxChanges]), int32(extra) // No resource has so many fields.
-	}
-	// The ID covers secret values too. Keyed with a salt that tenants cannot
-	// read, it allows no guess at them; with the serial, it is valid only once.
-	mac := hmac.New(sha256.New, []byte(now.record.Salt))
-	mac.Write([]byte(resolve.Digest(content...)))
-	summary.ID = "p" + hex.EncodeToString(mac.Sum(nil))[:15]
-	if plan.Action == engine.Replace && !now.have.tainted() {
+	p.summary.Changes, p.summary.Omitted = status.ShowChanges(planned, now.secrets)
+	p.outside = now.outsideEdits(planned)
+	if p.action == engine.Replace && !now.have.tainted() {
 		wanted := map[string]any{}
 		for _, path := range details.Forcing {
 			wanted[path.String()] = tf.Get(details.After, path)
 		}
-		forcing = resolve.Digest(now.record.Salt, wanted)
+		p.forcing = resolve.Digest(now.record.Salt, wanted)
 	}
-	return summary, forcing, nil
+}
+
+// planID covers secret values too. Keyed with a salt that tenants cannot read, it allows no guess
+// at them; with the serial, it is valid only once. It must not change from one release to the next.
+func (now snapshot) planID(action engine.Action, planned []status.PlannedChange) string {
+	content := []any{now.record.Serial, action, now.want.config.ref(), now.want.writeOnly}
+	for _, c := range planned {
+		content = append(content, c.Path, c.Before, c.After, c.Unknown)
+	}
+	mac := hmac.New(sha256.New, []byte(now.record.Salt))
+	mac.Write([]byte(resolve.Digest(content...)))
+	return "p" + hex.EncodeToString(mac.Sum(nil))[:15]
+}
+
+// planCause says why there is a plan, unless its changes do.
+func (now snapshot) planCause(action engine.Action, planned []status.PlannedChange, forcing []tf.Path) string {
+	switch {
+	case action == engine.Create && now.record.Instance != nil:
+		return "The external resource was deleted outside Kubernetes."
+	case action == engine.Update && len(planned) == 0:
+		return "The Terraform provider asks for an update, and changes only values that it computes."
+	case action != engine.Replace, slices.ContainsFunc(planned, func(c status.PlannedChange) bool { return c.ForcesReplacement }):
+		return ""
+	case len(forcing) > 0:
+		var fields []string
+		for _, path := range forcing {
+			fields = append(fields, convert.APIPath(now.resource.Root, "", path))
+		}
+		return "The Terraform provider asks for a new resource because of " + now.secrets.Excerpt(enumerate(fields), status.MaxMessageLength) + "."
+	case now.have.tainted():
+		return "The resource is tainted, because its creation did not finish."
+	}
+	return "The Terraform provider asks for a new resource, and names no field."
 }
 
 // blank reports whether v is null or an empty collection.
@@ -158,6 +181,23 @@ func (p *proposal) fields() []string {
 		}
 	}
 	return paths
+}
+
+// changed lists the fields of the summary, if there is one.
+func (p *proposal) changed() (paths []string) {
+	if p.summary != nil {
+		for _, c := range p.summary.Changes {
+			paths = append(paths, c.Path)
+		}
+	}
+	return paths
+}
+
+func (p *proposal) cause() string {
+	if p.summary == nil {
+		return ""
+	}
+	return p.summary.Cause
 }
 
 func (p *proposal) paths() string { return enumerate(p.fields()) }

@@ -65,6 +65,11 @@ func (s *Secrets) Secrecy() convert.Secrecy {
 	return secrecy
 }
 
+// Conceal masks all that is masked in messages, and all that is kept out of the status.
+func (s *Secrets) Conceal(text string) string {
+	return mask(text, s.withheld.find(text, s.find(text, nil)))
+}
+
 // Withholds reports whether text must be kept out of the status and the annotations.
 func (s *Secrets) Withholds(text string) bool { return s.withheld.Reveals(text) }
 

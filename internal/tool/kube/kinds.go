@@ -112,16 +112,12 @@ func (ks Kinds) Find(name string) (Kind, error) {
 	if len(found) == 2 && found[0].Provider == found[1].Provider && found[0].Namespaced != found[1].Namespaced {
 		found = slices.DeleteFunc(found, func(k Kind) bool { return !k.Namespaced })
 	}
-	if len(found) > 1 {
-		return Kind{}, found.ambiguous(name)
+	if len(found) == 1 {
+		return found[0], nil
 	}
-	return found[0], nil
-}
-
-func (ks Kinds) ambiguous(name string) error {
-	names := make([]string, len(ks))
-	for i, k := range ks {
+	names := make([]string, len(found))
+	for i, k := range found {
 		names[i] = k.String()
 	}
-	return fmt.Errorf("%q is ambiguous; write the kind as %s", name, strings.Join(names, " or "))
+	return Kind{}, fmt.Errorf("%q is ambiguous; write the kind as %s", name, strings.Join(names, " or "))
 }
