@@ -52,6 +52,8 @@ type Record struct {
 	Unmatched bool `json:"unmatched,omitempty"`
 	// Detached is set if the object went with its CRD, and the next of its name may take over.
 	Detached bool `json:"detached,omitempty"`
+	// Moved is nil unless Instance has come from an object of another name, namespace or scope.
+	Moved *Origin `json:"moved,omitempty"`
 	// Upjet is nil unless the object has come from an Upjet provider, or has been marked for one.
 	Upjet *Handover `json:"upjet,omitempty"`
 
@@ -95,6 +97,8 @@ type Record struct {
 	Replaced string `json:"replaced,omitempty"`
 	// Drift describes the last change from outside.
 	Drift *Drift `json:"drift,omitempty"`
+	// Departure says why the resource is out of sync. It is nil if it is in sync, or only an edit took it out.
+	Departure *Departure `json:"departure,omitempty"`
 
 	// Initial lists the places that initProvider has set, which stay ignored when it no longer does.
 	Initial []tf.Path `json:"initial,omitempty"`
