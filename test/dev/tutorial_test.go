@@ -71,7 +71,13 @@ func TestTutorial(t *testing.T) {
 	}
 	second := terminal(script.String())
 	for n := range all[1 : len(all)-1] {
-		second.AwaitLog(separator, n+1)
+		// The last lessons may all end between two looks, and the exit code then tells how.
+		check.Must(t, testbed.Poll(func() error {
+			if second.Running() && strings.Count(second.Log(), separator) <= n {
+				return fmt.Errorf("lesson %d has not ended\n%s", n+2, second.Tail())
+			}
+			return nil
+		}))
 	}
 	expectExit(t, second, 0)
 	for i, printed := range strings.Split(second.Log(), separator)[:len(all)-1] {
