@@ -2,6 +2,7 @@ package compat_test
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"strings"
@@ -113,6 +114,12 @@ func generate(t *rapid.T, members map[string]*sketch, published []byte) *generat
 // break whenever the CRDs do.
 func TestTheLockMissesNoBreak(t *testing.T) {
 	scratch := t.TempDir()
+	// The first case of this seed has a converted output that becomes an input.
+	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
+		if err := seed.Set("13532619442000138885"); err != nil {
+			t.Fatal(err)
+		}
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		first := drawMembers(t, nil, 0)
 		second := drawMembers(t, first, 0)

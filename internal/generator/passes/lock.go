@@ -114,7 +114,8 @@ func keepType(f *model.Field, lenient bool) {
 	upstream := t.LockType()
 	leaf := upstream.Leaf()
 	shownAs, ok := convertible(published.Leaf(), leaf, f.Published.InSpec() && f.Input())
-	if !ok && lenient && isScalar(leaf) && isScalar(published.Leaf()) {
+	// An output that was being converted may have become an input since.
+	if !ok && (lenient || f.Published.Upstream == upstream) && isScalar(leaf) && isScalar(published.Leaf()) {
 		shownAs, ok = schema.Kind(published.Leaf()), true
 	}
 	if !ok {
