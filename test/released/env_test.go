@@ -167,9 +167,11 @@ type snapshot struct {
 	Status string
 	// Annotations are the object's.
 	Annotations map[string]string
-	// StateVersions and ConnectionVersion are the resource versions of its Secrets.
-	StateVersions     map[string]string
-	ConnectionVersion string
+	// StateVersions are the resource versions of its state Secrets.
+	StateVersions map[string]string
+	// ConnectionUID and Connection are of its connection Secret, without the identifiers, which the release lacks.
+	ConnectionUID string
+	Connection    map[string][]byte
 	// Record is the part of its state that every release knows.
 	Record struct {
 		ID, UID, Salt, ExternalName, BoundName, CreatedAt string
@@ -183,7 +185,9 @@ func (e *env) snapshot(o *testbed.Object) snapshot {
 	s := snapshot{Writes: e.writes(o), Status: o.Field("status"), Annotations: o.Get().GetAnnotations(), StateVersions: map[string]string{}}
 	for _, secret := range e.secrets(o) {
 		if secret.Namespace != testbed.ProviderNamespace {
-			s.ConnectionVersion = secret.ResourceVersion
+			s.ConnectionUID, s.Connection = string(secret.UID), secret.Data
+			delete(s.Connection, "attribute.id")
+			delete(s.Connection, "attribute.name")
 			continue
 		}
 		s.StateVersions[secret.Name] = secret.ResourceVersion
