@@ -79,7 +79,8 @@ func (p project) regenerate(released testbed.Project) string {
 	ownFiles := func() map[string]string {
 		files := p.digests(p.path())
 		maps.DeleteFunc(files, func(name, _ string) bool {
-			return strings.HasPrefix(name, jetwayCopy+"/") || strings.HasPrefix(name, "package/crds/") || renewed.MatchString(name)
+			return strings.HasPrefix(name, jetwayCopy+"/") || strings.HasPrefix(name, "package/crds/") || renewed.MatchString(name) ||
+				strings.HasPrefix(name, "examples/generated/") || strings.HasPrefix(name, "docs/reference/")
 		})
 		return files
 	}
