@@ -61,7 +61,8 @@ func (p project) regenerate(released testbed.Project) string {
 	ownFiles := func() map[string]string {
 		files := p.digests(p.path())
 		maps.DeleteFunc(files, func(name, _ string) bool {
-			return strings.HasPrefix(name, jetwayCopy+"/") || strings.HasPrefix(name, "package/crds/") || renewed.MatchString(name)
+			return strings.HasPrefix(name, jetwayCopy+"/") || strings.HasPrefix(name, "package/crds/") || renewed.MatchString(name) ||
+				strings.HasPrefix(name, "examples/generated/") || strings.HasPrefix(name, "docs/reference/")
 		})
 		return files
 	}
@@ -122,7 +123,7 @@ func (p project) digests(dir string) map[string]string {
 			return err
 		}
 		content, err := fs.ReadFile(tree, name)
-		files[name] = digestOf(content)
+		files[name] = digestOf(withoutIdentifiers(name, content))
 		return err
 	}))
 	return files

@@ -24,13 +24,22 @@ func pick(why string, attributes ...*schema.Field) choice {
 	return choice{}
 }
 
+// withAttributes gives each match its attribute, and drops those that have none.
+func withAttributes(arg *argument, matches []match, conv *conventions) []match {
+	for i, m := range matches {
+		if m.fixed.attribute == "" {
+			matches[i].fixed = attribute(arg, m, conv)
+		}
+	}
+	return slices.DeleteFunc(matches, func(m match) bool { return m.fixed.attribute == "" })
+}
+
 // attribute picks what a field takes from its target. There is none if the
 // target has nothing of the form that the field asks for, or the form is in doubt.
 func attribute(arg *argument, m match, conv *conventions) choice {
 	t, f := m.target, m.term.form
-	description := strings.ToLower(arg.field.Description)
-	if f != byARN && f != byEmail {
-		if c := byPath(arg, m, description, conv); c.attribute != "" {
+	if f != byARN && f != byEmail && f != byKey {
+		if c := byPath(arg, m, conv); c.attribute != "" {
 			return c
 		}
 	}
@@ -39,7 +48,7 @@ func attribute(arg *argument, m match, conv *conventions) choice {
 		return pick("the target has a key of the same name", key)
 	}
 	if f == bare {
-		if f, why = bareForm(arg, t, description, conv); f == bare {
+		if f, why = bareForm(arg, t, conv); f == bare {
 			return choice{}
 		}
 	}
@@ -52,7 +61,12 @@ func attribute(arg *argument, m match, conv *conventions) choice {
 		return pick(why+"a full path", id)
 	case byEmail:
 		return pick(why+"an email address", text(t, "email"))
+	case byKey:
+		return pick(why+"this attribute", text(t, m.term.key))
 	case byURL:
+		if link := text(t, "self_link"); conv.pathIDs() && (link != nil || arg.prose.claim == located && m.term.form == bare || arg.prose.showsPath()) {
+			return pick(why+"a URL", link, id)
+		}
 		return pick(why+"a URL", text(t, "self_link"), own(t, "url", 1), own(t, "uri", 1), text(t, "url"), text(t, "uri"))
 	case byName:
 		// An ID that the user chooses is the name; what is called name is then a title or a path.
@@ -60,7 +74,7 @@ func attribute(arg *argument, m match, conv *conventions) choice {
 			return pick(why+"a name", own(t, "name", 1), chosen)
 		}
 		return pick(why+"a name", input(text(t, "name")), own(t, "name", 1), own(t, "", 1), text(t, "name"),
-			text(t, arg.field.Name), text(t, "identifier"), own(t, "identifier", 1))
+			t.particular(arg.field.Name), text(t, "identifier"), own(t, "identifier", 1), t.qualifiedKey(), t.key())
 	case byIdentifier:
 		return pick(why+"an identifier", own(t, "identifier", 1), text(t, "identifier"), own(t, "id", m.matched), id, arn(t))
 	default:
@@ -72,6 +86,10 @@ func attribute(arg *argument, m match, conv *conventions) choice {
 func identity(arg *argument, m match, why string, conv *conventions) choice {
 	t := m.target
 	id, ownID := text(t, "id"), own(t, "id", m.matched)
+	// An oidc_client_id is the client_id that an oidc_client puts out.
+	if short := output(own(t, "id", 1)); ownID == nil && short != nil && conv.targets < sample && strings.Contains(arg.field.Name, short.Name) {
+		ownID = short
+	}
 	switch {
 	case strings.HasSuffix(arg.field.Name, "_resource_id"):
 		return pick(why+"a resource ID", own(t, "resource_id", 1), id)
@@ -85,27 +103,39 @@ func identity(arg *argument, m match, why string, conv *conventions) choice {
 }
 
 // byPath picks a link or a path where a short name or ID would not do.
-func byPath(arg *argument, m match, description string, conv *conventions) choice {
+func byPath(arg *argument, m match, conv *conventions) choice {
 	t := m.target
 	id, link := text(t, "id"), text(t, "self_link")
 	switch {
-	case link != nil && mentions(description, "self_link", "self link", "self-link", "selflink", "url", "uri "):
+	case link != nil && !arg.prose.foreignURL() && arg.prose.mentions("self_link", "self link", "self-link", "selflink", "url", "uri "):
 		return pick("the description asks for a link", link)
 	case !conv.pathIDs():
 		return choice{}
-	case showsPath(description) || strings.HasSuffix(arg.field.Name, "_resource_name") ||
-		mentions(description, "resource name", "full name", "fully qualified", "fully-qualified"):
+	case arg.prose.showsPath() && !arg.prose.foreignURL() || strings.HasSuffix(arg.field.Name, "_resource_name") ||
+		arg.prose.mentions("resource name", "full name", "fully qualified", "fully-qualified"):
 		return pick("the field asks for a full path", id)
 	case t.service() != arg.owner.service() && t.scoped && m.term.form != byID && m.term.form != byURL && (m.term.form == bare || link == nil):
 		return pick("the target lives inside another resource, so other services need its full path", id)
+	case m.term.form != byURL && arg.required() && arg.owner.lacksPlaceOf(t):
+		return pick("the resource does not say where the target is, so it needs the full path", id)
 	default:
 		return choice{}
 	}
 }
 
+// lacksPlaceOf reports whether t is in a place, such as a region, that r has no argument for.
+func (r *resource) lacksPlaceOf(t *resource) bool {
+	placed := func(r *resource) bool {
+		return slices.ContainsFunc(r.fields, func(f *schema.Field) bool {
+			return input(f) != nil && (placeWords.Has(f.Name) || r.common.scopes[f.Name])
+		})
+	}
+	return placed(t) && !placed(r) && r.service() == t.service()
+}
+
 // bareForm works out the form of a field whose name has none. It returns bare if in doubt.
-func bareForm(arg *argument, t *resource, description string, conv *conventions) (f form, why string) {
-	opening := stems(description[:min(len(description), subjectBytes)])
+func bareForm(arg *argument, t *resource, conv *conventions) (f form, why string) {
+	opening := arg.prose.words[:min(len(arg.prose.words), 12)]
 	if i := slices.IndexFunc(opening, func(word string) bool { return forms[word] != bare }); i >= 0 {
 		// Of "name or ID", the ID is the one that cannot be ambiguous.
 		if i+2 < len(opening) && opening[i+1] == "or" && opening[i+2] == "id" {
@@ -126,57 +156,19 @@ func bareForm(arg *argument, t *resource, description string, conv *conventions)
 	case foreign && !conv.pathIDs() && conv.withID[arg.term.head()] >= sample && usual != byARN,
 		!parent && !conv.pathIDs() && usual == byID && conv.count(t, byID) >= sample:
 		return byID, "other fields mostly ask for "
+	case usual == byID && !conv.pathIDs() && !arg.list() && arg.term.tails[0] == t.tails[0] && input(text(t, "name")) != nil:
+		return byName, "the provider says so where it wants this target's ID, so a bare noun takes "
 	case foreign && usual != bare && (usual == byEmail || !conv.pathIDs() && (conv.count(t, usual) >= 5 || input(text(t, "name")) == nil)):
 		return usual, "other services mostly ask for "
 	case conv.pathIDs() && (foreign || !parent):
 		return byFullPath, "the provider's IDs are paths, and a bare noun that is not the resource's parent takes "
-	case conv.rare(byName) && !parent:
+	case keyWords.Has(t.keyName()):
+		return byName, "a bare noun takes "
+	case conv.rare(byName) && 2*conv.forms[bare] < conv.references && !parent:
 		return bare, ""
 	case input(text(t, "name")) != nil || input(own(t, "name", 1)) != nil || input(own(t, "", 1)) != nil || input(chosen) != nil:
 		return byName, "a bare noun takes "
 	default:
 		return byID, "the target has no name, so the field takes "
 	}
-}
-
-// offers reports whether a resource can be identified in a form.
-func offers(r *resource, f form) bool {
-	return (f != byARN || arn(r) != nil) && (f != byEmail || text(r, "email") != nil)
-}
-
-// arn returns a resource's own ARN. One that it takes as an argument is another's.
-func arn(r *resource) *schema.Field {
-	for _, f := range [...]*schema.Field{text(r, "arn"), own(r, "arn", 1)} {
-		if f != nil && f.Computed {
-			return f
-		}
-	}
-	return nil
-}
-
-// text returns the top-level string of a resource that has the name and is safe to show.
-func text(r *resource, name string) *schema.Field {
-	if f := r.fields.Get(name); f != nil && f.Type.Kind == schema.String && !f.Sensitive && !f.WriteOnly {
-		return f
-	}
-	return nil
-}
-
-func input(f *schema.Field) *schema.Field {
-	if f != nil && (f.Required || f.Optional) {
-		return f
-	}
-	return nil
-}
-
-// own returns the attribute that repeats at least so many words from the end of
-// the resource's name before the suffix, as the function_name of a function does.
-func own(r *resource, suffix string, words int) *schema.Field {
-	for rest := r.name; strings.Count(rest, "_") >= max(words, 1); {
-		_, rest, _ = strings.Cut(rest, "_")
-		if f := text(r, strings.TrimSuffix(rest+"_"+suffix, "_")); f != nil {
-			return f
-		}
-	}
-	return nil
 }

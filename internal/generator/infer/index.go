@@ -8,43 +8,6 @@ import (
 	"github.com/jetway-io/jetway/internal/tf/schema"
 )
 
-// A resource is a resource or a data source, with its name taken apart.
-type resource struct {
-	name   string
-	data   bool
-	fields schema.Fields
-	// words are the stems of the name, without the provider's prefix, and tails
-	// are as in a term.
-	words []string
-	tails []string
-	// parts counts the resources whose names extend this one's.
-	parts int
-	// neededBy counts the required fields that plainly refer to it.
-	neededBy int
-	// scoped says that the resource needs another of its service.
-	scoped bool
-	// declared holds the nouns of its named blocks, once they are needed.
-	declared map[string]bool
-}
-
-// service is the first word of the name. It stands for the service even where
-// that has more words, or where the provider has no services.
-func (r *resource) service() string { return r.words[0] }
-
-// shared counts the words with which both names start.
-func (r *resource) shared(other *resource) int {
-	n := 0
-	for n < len(r.words) && n < len(other.words) && r.words[n] == other.words[n] {
-		n++
-	}
-	return n
-}
-
-// extends reports whether r's name is other's with more words at the end.
-func (r *resource) extends(other *resource) bool {
-	return len(r.words) > len(other.words) && r.shared(other) == len(other.words)
-}
-
 // A candidate is a resource whose name ends in some noun.
 type candidate struct {
 	*resource
@@ -69,28 +32,53 @@ type index struct {
 	families map[string]bool
 	// sizes counts the resources of each service.
 	sizes map[string]int
+	// serviceWords holds the words in the names of each service, after the first.
+	serviceWords map[serviceNoun]bool
+	// nameWords holds the words that come before the last in any name, and configured what each service's resources configure.
+	nameWords  map[string]bool
+	configured map[serviceNoun]bool
+	// children holds the resources whose names are one word longer than each start.
+	children map[string][]*resource
+	// pairs counts the names in which two words follow each other, and general holds the
+	// resource that makes such a thing of any type.
+	pairs   map[string]int
+	general map[string]*resource
+
+	// linked holds the names of the fields that some example fills from a resource.
+	linked map[string]bool
 
 	terms map[string]term
+	prose map[string]*prose
 }
 
 func newIndex(p *schema.Provider) *index {
 	ix := &index{
 		whole: map[string]*resource{}, byNoun: map[string][]candidate{}, byService: map[serviceNoun][]candidate{},
 		lookups: map[serviceNoun]bool{}, families: map[string]bool{}, sizes: map[string]int{}, terms: map[string]term{},
+		serviceWords: map[serviceNoun]bool{}, children: map[string][]*resource{}, pairs: map[string]int{},
+		linked: map[string]bool{}, nameWords: map[string]bool{}, configured: map[serviceNoun]bool{}, general: map[string]*resource{}, prose: map[string]*prose{},
 	}
 	for _, r := range resources(p.Resources, false) {
 		ix.all = append(ix.all, r)
 		// A name in the plural manages a set of things, and a default one adopts a
 		// thing that another resource stands for.
-		if plural(r.name) || slices.Contains(r.words[:len(r.words)-1], "default") {
+		if r.standsIn = plural(r.name) || slices.Contains(r.words[:len(r.words)-1], "default"); r.standsIn {
 			continue
 		}
+		for i, word := range r.words[1:] {
+			ix.serviceWords[serviceNoun{r.service(), word}] = true
+			ix.nameWords[r.words[i]] = true
+			ix.pairs[r.words[i]+" "+word]++
+		}
+		ix.configured[serviceNoun{r.service(), r.configures()}] = true
+		start := strings.Join(r.words[:len(r.words)-1], "")
+		ix.children[start] = append(ix.children[start], r)
 		ix.sizes[r.service()]++
 		if ix.whole[r.tails[0]] == nil {
 			ix.whole[r.tails[0]] = r
 		}
 		ix.families[r.tails[0]] = true
-		ix.families[strings.Join(r.words[:len(r.words)-1], "")] = true
+		ix.families[start] = true
 		for lead, noun := range r.tails {
 			ix.byNoun[noun] = append(ix.byNoun[noun], candidate{r, lead})
 			key := serviceNoun{r.service(), noun}
@@ -108,7 +96,36 @@ func newIndex(p *schema.Provider) *index {
 			ix.lookups[serviceNoun{r.service(), r.tails[1]}] = true
 		}
 	}
+	common := ix.commonFields(p.Resources)
+	for _, r := range ix.all {
+		r.common = common
+	}
+	ix.findGeneral()
 	return ix
+}
+
+// commonFields are the optional fields that most resources have. They never say what a resource is called.
+type commonFields struct {
+	all map[string]bool
+	// scopes are those that are named after a resource, such as a project, and so say where a thing is.
+	scopes map[string]bool
+}
+
+func (ix *index) commonFields(schemas map[string]*schema.Resource) *commonFields {
+	counts, common := map[string]int{}, &commonFields{all: map[string]bool{}, scopes: map[string]bool{}}
+	for _, r := range schemas {
+		for _, f := range r.Fields {
+			if f.Optional && f.Name != "id" && f.Name != "name" {
+				counts[f.Name]++
+			}
+		}
+	}
+	for name, n := range counts {
+		if n >= 10 && 2*n > len(schemas) {
+			common.all[name], common.scopes[name] = true, ix.whole[name] != nil
+		}
+	}
+	return common
 }
 
 // plural reports whether a name ends in a plural. Settings and the like are one thing.

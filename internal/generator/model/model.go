@@ -14,6 +14,7 @@ import (
 
 	"github.com/jetway-io/jetway/internal/generator/config"
 	"github.com/jetway-io/jetway/internal/generator/lock"
+	"github.com/jetway-io/jetway/internal/generator/providerdocs"
 	"github.com/jetway-io/jetway/internal/resource/descriptor"
 	"github.com/jetway-io/jetway/internal/tf"
 	"github.com/jetway-io/jetway/internal/tf/schema"
@@ -28,6 +29,8 @@ type Provider struct {
 	Schema *schema.Provider
 	// Lock is what has been published, or nil.
 	Lock *lock.Lock
+	// Docs is what the Terraform provider's documentation says of all its types, or nil.
+	Docs *providerdocs.Docs
 
 	// Block is the provider block.
 	Block *Resource
@@ -173,14 +176,17 @@ type Resource struct {
 	Upjet     *descriptor.Upjet
 	OwnerTags string
 	Volatile  []string
-	// ConnectionDetails is as in the descriptor too.
-	ConnectionDetails map[string]string
+	// ConnectionDetails and Identifiers are as in the descriptor too.
+	ConnectionDetails, Identifiers map[string]string
 
 	// Spec holds the fields that the provider block's configs have beside Jetway's own,
 	// SpecStructs their type in the configs of each scope, and Mapping what the runtime is told of them.
 	Spec        SpecFields
 	SpecStructs map[Scope]*Struct
 	Mapping     *descriptor.Spec
+
+	// Example is set only when files are generated.
+	Example *Example
 
 	// Notes explain the decisions that an author might not expect.
 	Notes []string
@@ -305,6 +311,8 @@ type Field struct {
 	// what matters only to those who set the field.
 	Description string
 	Remarks     string
+	// ForceNew is set if the provider's docs say that changing the field replaces the resource.
+	ForceNew bool
 
 	// Required, Optional and Computed are as in the descriptor.
 	Required bool

@@ -6,7 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,7 +18,6 @@ import (
 	"github.com/jetway-io/jetway/internal/tf/install"
 	"github.com/jetway-io/jetway/internal/tf/schema"
 	"github.com/jetway-io/jetway/internal/tool/atomicfile"
-	"github.com/jetway-io/jetway/internal/tool/controlplane"
 	"github.com/jetway-io/jetway/internal/tool/upjet"
 )
 
@@ -34,9 +35,12 @@ type InitOptions struct {
 	Include    []string
 	// FromUpjet is the folder of an Upjet provider whose API the project is to have, or empty.
 	FromUpjet string
+	Docs      DocsOptions
 
 	TerraformBinary string
 	PluginDir       string
+	// Log, if set, is told of each download.
+	Log io.Writer
 
 	Progress Progress
 }
@@ -46,6 +50,7 @@ type InitOptions struct {
 // also completes a project that starts from that file alone.
 func Init(ctx context.Context, opts InitOptions) (*Report, error) {
 	in := &initializer{opts: opts}
+	defer in.close()
 	if opts.FromUpjet != "" {
 		if err := in.openCheckout(); err != nil {
 			return nil, err
@@ -71,6 +76,8 @@ func Init(ctx context.Context, opts InitOptions) (*Report, error) {
 
 type initializer struct {
 	opts InitOptions
+	// upgrading is set if it only fetches a release, for Upgrade.
+	upgrading bool
 
 	// existing is the jetway.yaml that was there, or nil.
 	existing *config.Config
@@ -79,11 +86,20 @@ type initializer struct {
 	schema   *schema.Provider
 	fetched  lock.Checksums
 	notes    []string
+	// plugin is the executable that gave the schema, if one did. downloads holds it, if it had to be fetched.
+	plugin, downloads string
 
 	// The rest are set with FromUpjet. assumedVersion serves a schema file that does not say its own.
 	checkout       *upjet.Checkout
 	upjet          *upjet.Project
 	assumedVersion string
+}
+
+// close removes the plugin, which is needed only this once, and can be over a gigabyte.
+func (in *initializer) close() {
+	if in.downloads != "" {
+		os.RemoveAll(in.downloads)
+	}
 }
 
 func (in *initializer) notef(format string, args ...any) {
@@ -187,25 +203,22 @@ func (in *initializer) readSchemaFile() (err error) {
 }
 
 func (in *initializer) askPlugin(ctx context.Context) error {
-	path, err := install.FindCLI(in.opts.TerraformBinary)
+	path, err := CLI(ctx, in.opts.TerraformBinary, in.opts.Log)
 	if err != nil {
-		return fmt.Errorf("%w; or give the schema as a file with --schema.\n%s", err, controlplane.InstallCommands(controlplane.OpenTofu))
+		return fmt.Errorf("%w\nName a CLI with --terraform-binary, or give the schema as a file with --schema", err)
 	}
 	cli, err := install.CheckCLI(ctx, path)
 	if err != nil {
 		return err
 	}
-	// The plugin is needed only this once, and can be over a gigabyte.
-	downloads, err := os.MkdirTemp("", "jetway-plugin-")
+	if in.downloads, err = os.MkdirTemp("", "jetway-plugin-"); err != nil {
+		return err
+	}
+	plugin, err := install.ResolvePlugin(ctx, cli.Path, in.address, in.version, in.opts.PluginDir, in.downloads)
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(downloads)
-
-	plugin, err := install.ResolvePlugin(ctx, cli.Path, in.address, in.version, in.opts.PluginDir, downloads)
-	if err != nil {
-		return err
-	}
+	in.plugin = plugin.Executable
 	for _, warning := range plugin.Warnings {
 		in.notef("Warning: %s", warning)
 	}
@@ -218,10 +231,10 @@ func (in *initializer) askPlugin(ctx context.Context) error {
 		return err
 	}
 	in.version, in.fetched = plugin.Version, lock.Checksums{plugin.Platform: checksum}
-	if in.schema, err = schema.Read(bytes.NewReader(text), in.address.String()); err != nil || cli.KnowsWriteOnly() {
+	if in.schema, err = schema.Read(bytes.NewReader(text), in.address.String()); err != nil {
 		return err
 	}
-	return markWriteOnly(ctx, in.schema, plugin)
+	return completeSchema(ctx, in.schema, cli, plugin)
 }
 
 func (in *initializer) generate(ctx context.Context) (*Report, error) {
@@ -245,9 +258,15 @@ func (in *initializer) generate(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 
+	learned, err := in.learn(ctx, cfg)
+	if err != nil {
+		return nil, err
+	}
+
 	project := &Project{dir: in.opts.Dir, config: cfg, schema: in.schema, fetched: in.fetched}
 	if in.existing == nil {
 		project.newFiles = map[string][]byte{filepath.Join(in.opts.Dir, snapshotName): snapshot}
+		maps.Copy(project.newFiles, learned)
 	}
 	if in.upjet != nil {
 		path := filepath.Join(in.opts.Dir, config.DescriptionsName)
@@ -259,7 +278,7 @@ func (in *initializer) generate(ctx context.Context) (*Report, error) {
 	if err != nil || report.Refused {
 		return report, err
 	}
-	if err := atomicfile.Write(filepath.Join(in.opts.Dir, snapshotName), snapshot); err != nil {
+	if err := errors.Join(atomicfile.Write(filepath.Join(in.opts.Dir, snapshotName), snapshot), report.keep(learned)); err != nil {
 		return nil, err
 	}
 	if modChanged {
