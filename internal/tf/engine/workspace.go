@@ -17,6 +17,7 @@ import (
 	"github.com/jetway-io/jetway/internal/tf"
 	"github.com/jetway-io/jetway/internal/tf/metrics"
 	"github.com/jetway-io/jetway/internal/tf/proxy"
+	"github.com/jetway-io/jetway/internal/tf/statefile"
 )
 
 const (
@@ -56,12 +57,12 @@ func (w *workspace) fill(ctx context.Context, o Options, seats []*seat) (err err
 	if err := w.write("main.tf.json")(tf.MarshalConfig(requirement)); err != nil {
 		return err
 	}
-	var priors []stateResource
+	var priors []statefile.Resource
 	resources := map[string]proxy.Resource{}
 	for _, s := range seats {
 		resources[s.alias] = proxy.Resource{Type: s.job.client.typ, Answer: s.answer}
 		if s.job.prior != nil {
-			priors = append(priors, newStateResource(address, s.alias, resourceName, s.job.prior))
+			priors = append(priors, statefile.Managed(s.alias, resourceName, address, "", statefile.InstanceOf(s.job.prior)))
 		}
 		if s.job.body == nil {
 			continue // So applying destroys it.
@@ -72,7 +73,7 @@ func (w *workspace) fill(ctx context.Context, o Options, seats []*seat) (err err
 		}
 	}
 	if len(priors) > 0 {
-		if err := w.write("terraform.tfstate")(json.Marshal(newStateFile(priors))); err != nil {
+		if err := w.write("terraform.tfstate")(json.Marshal(statefile.New("jetway", priors))); err != nil {
 			return err
 		}
 	}
