@@ -100,7 +100,7 @@ func (r *Reconciler) run(ctx context.Context, a applyRequest, m *memory) {
 		}
 	}()
 	s := r.reporter.Draft(t.kind, t.object, t.secrets)
-	excused := r.reviewApply(a, m, s, outcome)
+	excused := r.reviewApply(a, m, s, outcome, g.findable)
 	survived := action == engine.Delete && outcome.Err == nil && a.survived(ctx)
 	if survived {
 		outcome.Instance = a.before.Instance
@@ -154,7 +154,7 @@ func (r *Reconciler) run(ctx context.Context, a applyRequest, m *memory) {
 }
 
 // reviewApply draws the lessons of an apply's calls, and reports whether it is to be tried again before anything is said.
-func (r *Reconciler) reviewApply(a applyRequest, m *memory, s *status.Draft, outcome engine.Outcome) (excused bool) {
+func (r *Reconciler) reviewApply(a applyRequest, m *memory, s *status.Draft, outcome engine.Outcome, findable bool) (excused bool) {
 	calls := a.client.Calls()
 	noteCrash(a.target, m, s, calls.Crash, false)
 	switch {
@@ -163,6 +163,9 @@ func (r *Reconciler) reviewApply(a applyRequest, m *memory, s *status.Draft, out
 	case calls.Failure != nil && strings.Contains(outcome.Err.Error(), calls.Failure.Error()):
 		// What a failed create has left has to show. One that met a failing server may have left something too.
 		leftovers := outcome.Created || outcome.Unknown || outcome.Instance == nil && health.BlamesServer(calls.Failure.Error()) != ""
+		if calls.Crash != nil { // Only a create that cannot be looked for has to say what has cut it off.
+			leftovers = outcome.Created || outcome.Unknown && !findable
+		}
 		return r.noteFailure(a.target.contact, &m.changes, false) && !leftovers
 	}
 	return false

@@ -31,6 +31,8 @@ type gate struct {
 	reconciler *Reconciler
 	// passed counts the calls that were let through.
 	passed int
+	// findable is set if what the last call creates can be looked for.
+	findable bool
 	// unlock, if set, frees the name that is being created.
 	unlock func()
 }
@@ -45,6 +47,7 @@ func (g *gate) admit(ctx context.Context, current *tf.Instance) error {
 	if g.progress.end(); err != nil {
 		return err
 	}
+	g.findable = !query.Empty()
 	checked := time.Now()
 	var intent *state.Intent
 	if current == nil {
