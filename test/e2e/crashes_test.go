@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
@@ -14,6 +15,16 @@ import (
 )
 
 const isolated = "Isolated=True/PluginCrashed"
+
+// expectNoFailure checks that a resource has had no warning but that of a crash. Each failure in a status has one.
+func (e *env) expectNoFailure(o *testbed.Object) {
+	e.Helper()
+	for _, event := range o.Events() {
+		if event.Type == "Warning" && event.Reason != "PluginCrashed" {
+			e.Errorf("%s has the warning %s: %s", o, event.Reason, event.Message)
+		}
+	}
+}
 
 func TestAManifestThatCrashesVaultCutsNoCreateOff(t *testing.T) {
 	e := sharedVault(t)
@@ -108,7 +119,64 @@ func TestACreateThatACrashCutsOffSaysSoOrRecovers(t *testing.T) {
 		culprit.Annotate(requestedAt, "now")
 		culprit.Await(isolated)
 		e.expectWrites(named.AwaitReady(), writes{Creates: 1})
+		e.awaitEvent(named, "PluginCrashed")
+		e.expectNoFailure(named)
 		e.contains(unnamed.Await(outcomeUnknown).Message, "crashed", "client.go:")
 		check.Equal(e, "a bystander's condition", unnamed.Condition("Isolated").Status, "")
 	})
+}
+
+func TestBystandersOfSeveralCrashesNeitherFailNorAreSetApart(t *testing.T) {
+	e := private(t, sdk).env(t)
+	note := func(name string) *testbed.Object {
+		return e.apply("Note", name, "forProvider: {name: "+name+"}").AwaitReady()
+	}
+	culprits, updated, idle := []*testbed.Object{note("culprit-0"), note("culprit-1")}, note("updated"), note("idle")
+	e.apply("Account", "first", "forProvider: {}").AwaitReady()
+	update := e.out.Inject(outside.Fault{Op: outside.Update, Name: "updated", Hold: true})
+	create := e.out.Inject(outside.Fault{Op: outside.Create, Name: "created", Hold: true})
+	updated.Patch("spec: {forProvider: {value: two}}")
+	created := e.apply("Account", "created", "forProvider: {}")
+	awaitCalls := func(n int) {
+		updated.Eventually("both calls", func() error { return differ([2]int{update.Hits(), create.Hits()}, [2]int{n, n}) })
+	}
+	for i, culprit := range culprits {
+		awaitCalls(i + 1)
+		e.out.Inject(outside.Fault{Op: outside.Read, Name: culprit.Name, Error: "nil map", Panic: true})
+		culprit.Annotate(requestedAt, "now")
+		culprit.Await(isolated)
+	}
+	awaitCalls(len(culprits) + 1)
+
+	e.Log("the culprits go on crashing, but only processes of their own")
+	for _, culprit := range culprits {
+		e.reconcile(culprit)
+	}
+	e.reconcile(idle)
+	lastProcess := func(op outside.Op, o *testbed.Object) int {
+		calls := e.out.Calls(op, o.Name)
+		return calls[len(calls)-1].PID
+	}
+	shared := lastProcess(outside.Read, idle)
+	check.Equal(e, "the bystanders' processes", []int{lastProcess(outside.Update, updated), lastProcess(outside.Create, created)}, []int{shared, shared})
+	update.Lift()
+	create.Lift()
+	check.Equal(e, "the value", e.thing(updated.AwaitReady()).Value, "two")
+	e.thing(created.AwaitReady())
+	awaitCalls(len(culprits) + 1)
+	e.expectNoWarning(idle)
+	e.expectNoFailure(updated)
+	e.expectNoFailure(created)
+}
+
+func TestAFullPlanCrashesTheSharedPluginOnlyOnce(t *testing.T) {
+	e := private(t, sdk, "--poll=1s", "--full-plan-interval=2s").env(t)
+	bystander := e.apply("Note", "bystander", "forProvider: {name: bystander}").AwaitReady()
+	hold := e.out.Inject(outside.Fault{Op: outside.Read, Name: "bystander", Hold: true})
+	e.awaitHit(bystander, hold)
+	culprit := e.apply("Note", "culprit", fmt.Sprintf("forProvider: {name: culprit, value: crash at %s}", time.Now().Add(15*time.Second).Format(time.RFC3339)))
+
+	e.contains(culprit.AwaitReady().Await(isolated).Message, "the time has come")
+	e.expectNoWarning(bystander)
+	check.Equal(e, "the bystander's tries of its read", hold.Hits(), 2)
 }

@@ -72,6 +72,7 @@ func TestABurstGoesOnAroundItsTroublemakers(t *testing.T) {
 	unaffected := func(e *env, o *testbed.Object, value string) {
 		check.Equal(e, "the value of "+o.Name, e.thing(o.AwaitReady()).Value, value)
 		e.expectWrites(o, writes{Creates: 1})
+		e.expectNoFailure(o)
 		if text := fmt.Sprint(o.Get().Object, o.Events()); strings.Contains(text, confidential) {
 			e.Errorf("%s was told of another resource: %s", o, text)
 		}

@@ -42,6 +42,9 @@ func (r *Reconciler) connect(ctx context.Context, t target, config providerConfi
 		}
 		m.config = config.key
 	}
+	if wait := time.Until(m.changes.resume); wait > 0 {
+		return nil, status.Skip().After(wait)
+	}
 	verdict, report := r.health.Admit(caller)
 	switch {
 	case verdict == health.Proceed:
@@ -54,7 +57,7 @@ func (r *Reconciler) connect(ctx context.Context, t target, config providerConfi
 	}
 
 	terms := config.Plugin
-	if t.isolated() || m.suspected {
+	if m.implicate(m.fullPlan.crash.Swap(nil)); t.isolated() || m.suspected {
 		terms.Solo = t.key.ID()
 	}
 	client, err := r.Engine.Open(ctx, terms, t.resource.Mode, t.resource.Type)
@@ -100,7 +103,7 @@ func (r *Reconciler) reviewCalls(t target, m *memory, s *status.Draft, res resul
 			if apart && m.crashed.IsZero() && s.GetCondition(apis.TypeIsolated).Status != corev1.ConditionTrue {
 				r.Engine.ForgetSolo(t.key.ID())
 			}
-			m.reads.since, m.changes = time.Time{}, failureRun{}
+			m.reads.since, m.reads.crashes, m.changes = time.Time{}, 0, failureRun{}
 		}
 		switch {
 		case failed:
@@ -130,12 +133,18 @@ type failureRun struct {
 	since time.Time
 	// blamesLogin is set while the first is being tried on a fresh process, if its error did.
 	blamesLogin bool
+	// crashes counts those in which the plugin died. resume is when the resource goes on after the last.
+	crashes int
+	resume  time.Time
 }
 
 // noteFailure tells the config's health of a client's failure, and asks for a fresh process. It reports
 // whether to try on that before anything is said. established is set if the call has worked before.
 func (r *Reconciler) noteFailure(c *contact, run *failureRun, established bool) (retry bool) {
 	client, calls := c.client, c.client.Calls()
+	if calls.Crash != nil {
+		return run.excuseCrash(calls) // It says nothing of the config, and the next process is a fresh one.
+	}
 	words, denial := health.BlamesServer(calls.Failure.Error()), health.BlamesLogin(calls.Failure.Error())
 	first, outage := run.since.IsZero(), r.health.FailingFor(c.caller)
 	if first {
@@ -143,12 +152,12 @@ func (r *Reconciler) noteFailure(c *contact, run *failureRun, established bool) 
 	}
 	// While a failure lasts, each process is kept twice as long as the one before.
 	renewed := client.Renew(max(time.Since(run.since), outage) / 2)
-	retry = first && outage == 0 && renewed && (calls.Crash == nil || calls.Crash.Blame != plugin.Culprit)
+	retry = first && outage == 0 && renewed
 	run.blamesLogin = retry && words == "" && denial != ""
 	if established {
 		words = cmp.Or(words, denial)
 	}
-	if (words != "" || established) && !run.blamesLogin && calls.Crash == nil {
+	if (words != "" || established) && !run.blamesLogin {
 		c.retryAfter = r.health.Failed(c.caller, health.Failure{Words: words, Since: run.since})
 	}
 	return retry

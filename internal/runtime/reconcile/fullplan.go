@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jetway-io/jetway/internal/tf/engine"
+	"github.com/jetway-io/jetway/internal/tf/plugin"
 )
 
 const (
@@ -22,6 +23,8 @@ type fullPlan struct {
 	at atomic.Pointer[time.Time]
 	// doubted is set if the last one did not.
 	doubted atomic.Bool
+	// crash is set if the plugin died under the last one, until a reconcile takes note of that.
+	crash atomic.Pointer[plugin.CrashError]
 }
 
 // needsFullPlan reports whether a resource that is at its baseline has to be planned in this reconcile all the same.
@@ -58,6 +61,7 @@ func (r *Reconciler) planFully(ctx context.Context, t target, client *engine.Cli
 	defer func() {
 		client.Close()
 		r.planning.Release(1)
+		f.crash.Store(client.Calls().Crash)
 		f.doubted.Store(doubted)
 		if f.running.Store(false); doubted {
 			r.queues.WakeIn(t.key, 0)

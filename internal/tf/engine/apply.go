@@ -114,11 +114,14 @@ func (a *applier) call(ctx context.Context, raw protocol.Raw) (answer protocol.R
 		return fail(err, false)
 	}
 	defer done()
+	if a.client.engine.interrupted.Load() { // The plugin has been told to stop only the calls that it had by then.
+		return fail(errStopping, false)
+	}
 	ctx, cancel := plugin.WithTimeout(ctx, a.client.engine.options.ApplyTimeout)
 	defer cancel()
 	sent = true
 	if err := a.client.plugin.Call(ctx, protocol.Apply, &raw, &answer); err != nil {
-		a.client.note(true, err)
+		a.client.noteUnanswered(err, creating)
 		return fail(err, !errors.Is(err, plugin.ErrNotSent))
 	}
 	if err := proto.Unmarshal(answer, response); err != nil {
@@ -136,6 +139,7 @@ func (a *applier) admit(ctx context.Context) (done func(), err error) {
 		if a.client.engine.interrupted.Load() {
 			return errStopping
 		}
+		a.client.plugin.Recover(ctx) // If it cannot, the call fails without being sent.
 		return a.journal(a.outcome.Instance)
 	}
 	if a.outcome.Instance == nil {

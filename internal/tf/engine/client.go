@@ -32,8 +32,10 @@ type Calls struct {
 	Answered bool
 	// Failure is the error of the last such call, or of a plan since then.
 	Failure error
-	// Crash is set if the process has died under any call.
+	// Crash is set if a call has failed because its process died. Of several, it has the most blame.
 	Crash *plugin.CrashError
+	// CreateCutOff is set if that call was a create, which may yet take effect.
+	CreateCutOff bool
 }
 
 // Open returns a client, starting a plugin if need be. It must be closed.
@@ -91,7 +93,7 @@ func (c *Client) Calls() Calls {
 func (c *Client) note(outside bool, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if crash, ok := errors.AsType[*plugin.CrashError](err); ok && c.calls.Crash == nil {
+	if crash, ok := errors.AsType[*plugin.CrashError](err); ok && (c.calls.Crash == nil || crash.Blame > c.calls.Crash.Blame) {
 		c.calls.Crash = crash
 	}
 	switch {
@@ -100,6 +102,16 @@ func (c *Client) note(outside bool, err error) {
 		c.calls.Failure = err
 	case outside:
 		c.calls.Answered, c.calls.Failure = true, nil
+	}
+}
+
+// noteUnanswered is note for a change that got no answer.
+func (c *Client) noteUnanswered(err error, creating bool) {
+	c.note(true, err)
+	if crash, ok := errors.AsType[*plugin.CrashError](err); ok && crash.Sent && creating {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.calls.CreateCutOff = true
 	}
 }
 

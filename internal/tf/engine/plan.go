@@ -68,7 +68,7 @@ func (c *Client) Plan(ctx context.Context, r Request) (_ *Plan, err error) {
 		}
 	}
 	if r.Urgent {
-		c.plugin = c.plugin.For(ctx, plugin.Work{Shape: c.shapeOf(r), Fragile: r.Fragile})
+		c.plugin.Declare(ctx, plugin.Work{Shape: c.shapeOf(r), Fragile: r.Fragile})
 	}
 	p := &Plan{request: r}
 	if p.job, err = c.newJob(r); err != nil {

@@ -15,9 +15,11 @@ type Blame int
 
 // Degrees of blame.
 const (
-	// Bystander: nothing points to this call.
+	// Bystander: the call was not sent, or the trace shows another sort of call.
 	Bystander Blame = iota
-	// Suspect: it fits the trace, and so may others.
+	// Unclear: the process was killed from outside, perhaps for the memory that this call took.
+	Unclear
+	// Suspect: the process has ended itself, and this call may be the cause, as may others.
 	Suspect
 	// Culprit: no other fits.
 	Culprit
@@ -26,6 +28,8 @@ const (
 // A CrashError means that the plugin's process died under a call.
 type CrashError struct {
 	Blame Blame
+	// Sent is set if the call may have reached the plugin.
+	Sent bool
 	// trace is the top of the stack, if the plugin printed one. Only a culprit's has
 	// the panic's own text, which may quote its resource.
 	trace string
@@ -76,6 +80,8 @@ type crash struct {
 	method protocol.Method
 	// calls counts those that were under way.
 	calls map[protocol.Method]int
+	// exited is set if the process has given an exit status, as after log.Fatal, and was not killed.
+	exited bool
 }
 
 func (t *trace) crash(version int, calls map[protocol.Method]int) crash {
@@ -106,12 +112,19 @@ func (t *trace) crash(version int, calls map[protocol.Method]int) crash {
 	return c
 }
 
-// blame judges a call that was under way. solo is set if the process served one resource.
+// blame judges a call that was under way. solo is set if the process had a [Config.Solo]. Several
+// callers may have given the same one, and must not be told the text of each other's panics.
 func (c crash) blame(m protocol.Method, solo bool) Blame {
+	underWay := 0
+	for _, n := range c.calls {
+		underWay += n
+	}
 	switch {
-	case solo:
+	case solo && underWay == 1:
 		return Culprit
-	case c.reason == "", c.method != "" && c.method != m:
+	case c.reason == "" && !c.exited:
+		return Unclear
+	case c.method != "" && c.method != m:
 		return Bystander
 	case c.method == m && c.calls[m] == 1:
 		return Culprit
@@ -119,7 +132,7 @@ func (c crash) blame(m protocol.Method, solo bool) Blame {
 	return Suspect
 }
 
-func (c crash) error(b Blame) *CrashError {
+func (c crash) error(b Blame, sent bool) *CrashError {
 	var parts []string
 	if b == Culprit && c.reason != "" {
 		parts = append(parts, c.reason)
@@ -129,5 +142,5 @@ func (c crash) error(b Blame) *CrashError {
 	if len(c.frames) > 0 {
 		parts = append(parts, "in "+strings.Join(c.frames, ", from "))
 	}
-	return &CrashError{Blame: b, trace: strings.Join(parts, ", ")}
+	return &CrashError{Blame: b, Sent: sent, trace: strings.Join(parts, ", ")}
 }

@@ -28,37 +28,30 @@ type Work struct {
 	Fragile bool
 }
 
-// For returns the lease to do some work under. That is l itself, unless its process has other work that
-// could cut this off, or be cut off by it. Then it is a lease on a process for that shape,
-// if there is room for one, and l has been released.
-func (l *Lease) For(ctx context.Context, w Work) *Lease {
-	if !l.declare(w) {
-		return l
+// Declare says what the lease is about to do. If its process has other work that could cut
+// this off, or be cut off by it, the lease moves to a process for that shape, if there is room for one.
+func (l *Lease) Declare(ctx context.Context, w Work) {
+	if l.takeOn(w) || l.move(ctx, entryKey{digest: l.config.Digest, shape: w.Shape}, w) {
+		return
 	}
-	apart, err := l.pool.acquire(ctx, l.config, entryKey{digest: l.config.Digest, shape: w.Shape}, w)
-	if err != nil {
-		l.pool.mu.Lock()
-		defer l.pool.mu.Unlock()
-		l.work = w
-		return l
-	}
-	l.Release()
-	return apart
+	l.pool.mu.Lock()
+	defer l.pool.mu.Unlock()
+	l.work = w
 }
 
-// declare notes the lease's work, unless it reports that this would be a risk.
-func (l *Lease) declare(w Work) (risky bool) {
+// takeOn notes the lease's work if that is safe on its process.
+func (l *Lease) takeOn(w Work) (safe bool) {
 	p := l.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	endangers := func(a, b Work) bool { return a.Shape != "" && a.Shape != b.Shape && !p.proven[a.Shape] && b.Fragile }
 	for other := range l.entry.leases {
 		if other != l && (endangers(w, other.work) || endangers(other.work, w)) {
-			return true
+			return false
 		}
 	}
 	l.work = w
-	return false
+	return true
 }
 
 func (l *Lease) prove() {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"syscall"
 	"testing"
 	"time"
 
@@ -81,6 +82,11 @@ func (p *testPlugin) ConfigureProvider(context.Context, *tfprotov6.ConfigureProv
 	return response, p.note("configure")
 }
 
+// ImportResourceState panics, so that a read is a call of another sort.
+func (*testPlugin) ImportResourceState(context.Context, *tfprotov6.ImportResourceStateRequest) (*tfprotov6.ImportResourceStateResponse, error) {
+	panic("cannot import")
+}
+
 // ReadResource takes the type's name as an order, and answers with its process ID.
 func (p *testPlugin) ReadResource(_ context.Context, r *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
 	err := p.note(r.TypeName)
@@ -89,6 +95,9 @@ func (p *testPlugin) ReadResource(_ context.Context, r *tfprotov6.ReadResourceRe
 		p.leaked = bytes.Repeat([]byte{1}, 2*allowedGrowth)
 	case "crash":
 		os.Exit(1)
+	case "be killed":
+		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
+		select {}
 	case "panic":
 		panic("the order was " + secret)
 	case "wait":

@@ -112,15 +112,19 @@ var ErrFull = errors.New("all processes of the Terraform provider are busy")
 
 // Acquire returns a lease on a process with the given configuration.
 func (p *Pool) Acquire(ctx context.Context, c Config) (*Lease, error) {
-	return p.acquire(ctx, c, entryKey{digest: c.Digest, resource: c.Solo}, Work{})
+	lease := &Lease{pool: p, config: c}
+	if err := p.acquire(ctx, lease, entryKey{digest: c.Digest, resource: c.Solo}); err != nil {
+		return nil, err
+	}
+	return lease, nil
 }
 
-func (p *Pool) acquire(ctx context.Context, c Config, key entryKey, work Work) (*Lease, error) {
-	key.variant = c.Variant
-	lease := &Lease{pool: p, config: c, work: work, acquired: time.Now()}
+// acquire returns once a new lease has a process that is ready.
+func (p *Pool) acquire(ctx context.Context, lease *Lease, key entryKey) error {
+	key.variant, lease.acquired = lease.config.Variant, time.Now()
 	err := p.claim(lease, key)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	select {
 	case <-lease.entry.ready:
@@ -130,15 +134,17 @@ func (p *Pool) acquire(ctx context.Context, c Config, key entryKey, work Work) (
 	}
 	if err != nil {
 		lease.Release()
-		return nil, err
 	}
-	return lease, nil
+	return err
 }
 
 // claim gives a lease its entry, which it starts if need be.
 func (p *Pool) claim(l *Lease, key entryKey) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if l.owner != nil && (l.owner != p.owners[l.config.Owner] || l.owner.digest != l.config.Digest) {
+		return errors.New("the configuration is out of date") // It must not log in again, or retire its successor.
+	}
 	o := p.ownerOf(l.config)
 	e := p.current[key]
 	if e != nil {

@@ -91,6 +91,7 @@ func start(o Options, c Config) (*process, error) {
 		p.mu.Lock()
 		found := printed.crash(p.protocol, maps.Clone(p.underWay))
 		p.mu.Unlock()
+		found.exited = p.client.Exited() && cmd.ProcessState.ExitCode() > 0
 		if o.Mask != nil {
 			found.reason = o.Mask(found.reason)
 		}
@@ -156,7 +157,7 @@ func (p *process) end(ctx context.Context, m protocol.Method, sent bool, err err
 		if sent {
 			blame = found.blame(m, p.solo)
 		}
-		err = found.error(blame)
+		err = found.error(blame, sent)
 	case ctx.Err() != nil:
 		err = context.Cause(ctx)
 	}

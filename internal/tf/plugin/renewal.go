@@ -83,9 +83,9 @@ func (e *entry) leaking() bool {
 // younger than minAge or the owner has had too many. It reports whether the next lease
 // will get another process. It may be called after Release.
 func (l *Lease) Renew(minAge time.Duration) bool {
+	l.pool.mu.Lock()
+	defer l.pool.mu.Unlock()
 	p, e := l.pool, l.entry
-	p.mu.Lock()
-	defer p.mu.Unlock()
 	age := time.Since(e.started)
 	switch {
 	case p.retired(e) || e.broken():
@@ -101,12 +101,18 @@ func (l *Lease) Renew(minAge time.Duration) bool {
 // Fresh returns a lease on another process, which has only just logged in. It returns nil
 // if the lease's own is as good, or if there is no room for one.
 func (l *Lease) Fresh(ctx context.Context) *Lease {
-	if l.acquired.Sub(l.entry.started) < freshAge || l.config.Solo != "" {
+	l.pool.mu.Lock()
+	age := l.acquired.Sub(l.entry.started)
+	l.pool.mu.Unlock()
+	if age < freshAge || l.config.Solo != "" {
 		return nil
 	}
 	c := l.config
 	c.MaxAge = briefIdle
-	fresh, _ := l.pool.acquire(ctx, c, entryKey{digest: c.Digest, shape: "fresh"}, Work{}) // The caller can do without.
+	fresh := l.another(c, Work{})
+	if l.pool.acquire(ctx, fresh, entryKey{digest: c.Digest, shape: "fresh"}) != nil {
+		return nil // The caller can do without.
+	}
 	return fresh
 }
 

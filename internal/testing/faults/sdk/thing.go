@@ -107,8 +107,13 @@ func note() *schema.Resource {
 		},
 	})
 	// A note whose value is a time in the past asks for an update, as a certificate does that is due for renewal.
+	// With "crash at " before the time, its plan panics instead.
 	r.CustomizeDiff = func(_ context.Context, d *schema.ResourceDiff, _ any) error {
-		if due, _ := time.Parse(time.RFC3339, d.Get("value").(string)); !due.IsZero() && time.Now().After(due) {
+		text, fatal := strings.CutPrefix(d.Get("value").(string), "crash at ")
+		if due, _ := time.Parse(time.RFC3339, text); !due.IsZero() && time.Now().After(due) {
+			if fatal {
+				panic("the time has come")
+			}
 			return d.SetNewComputed("read_at")
 		}
 		return nil
