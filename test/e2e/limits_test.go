@@ -38,12 +38,21 @@ func (e *env) notes(n int) (objects []*testbed.Object) {
 
 func TestMaxConcurrencyCapsTheCLIs(t *testing.T) {
 	e := private(t, sdk, "--max-concurrency=2").env(t)
-	hold := e.out.Inject(outside.Fault{Op: outside.Create, Hold: true})
 	var objects []*testbed.Object
-	most := 0
-	for start := time.Now(); hold.Hits() < 5; time.Sleep(50 * time.Millisecond) {
-		if name := fmt.Sprint("note-", len(objects)); hold.Hits() == len(objects) { // One by one, so that they share no run.
-			objects = append(objects, e.apply("Note", name, "forProvider: {name: "+name+"}"))
+	for i := range 5 {
+		name := fmt.Sprint("thing-", i)
+		objects = append(objects, e.apply("Thing", name, "lifecycle: {replace: Allow}, forProvider: {name: "+name+", zone: east}"))
+	}
+	for _, o := range objects {
+		o.AwaitReady()
+	}
+	// In the first half of a replacement, a CLI stays unless its slot is needed.
+	hold := e.out.Inject(outside.Fault{Op: outside.Delete, Hold: true})
+	most, edited := 0, 0
+	for start := time.Now(); hold.Hits() < len(objects); time.Sleep(50 * time.Millisecond) {
+		if hold.Hits() == edited && edited < len(objects) { // One by one, so that they share no run.
+			objects[edited].Patch("spec: {forProvider: {zone: west}}")
+			edited++
 		}
 		// A process that two listings in a row show was alive between them.
 		first, second := e.provider.CLIs(), e.provider.CLIs()
@@ -51,13 +60,13 @@ func TestMaxConcurrencyCapsTheCLIs(t *testing.T) {
 			return !slices.ContainsFunc(second, func(b testbed.Child) bool { return a.PID == b.PID })
 		})))
 		if time.Since(start) > testbed.Patience() {
-			e.Fatalf("only %d of %d slow creates were sent", hold.Hits(), len(objects))
+			e.Fatalf("only %d of %d slow destroys were sent", hold.Hits(), len(objects))
 		}
 	}
 	check.Equal(e, "the most CLIs at once", most, 2)
 	hold.Lift()
 	for _, o := range objects {
-		e.expectWrites(o.AwaitReady(), writes{Creates: 1})
+		e.expectWrites(o.AwaitReady(), writes{Creates: 2, Deletes: 1})
 	}
 }
 

@@ -30,7 +30,7 @@ type job struct {
 	show bool
 	// weight is what it counts towards [maxWeight]. maxSeats bounds the size of its next run.
 	weight, maxSeats int
-	// large is set if it has more than [maxSharedValues]. Nobody waits for its run.
+	// large is set if it has more than [maxSharedValues]. Only another such job waits for its run.
 	large bool
 
 	seat *seat

@@ -63,7 +63,7 @@ func (t thing) encode() *tfprotov6.DynamicValue {
 	return &v
 }
 
-// obey notes a call, and waits or fails if the order names its stage.
+// obey notes a call, and waits, fails or crashes if the order names its stage.
 func (p *testPlugin) obey(stage string, t thing) []*tfprotov6.Diagnostic {
 	if f, err := os.OpenFile(filepath.Join(p.folder, "calls"), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
 		fmt.Fprintln(f, stage, t.get("name"))
@@ -72,6 +72,8 @@ func (p *testPlugin) obey(stage string, t thing) []*tfprotov6.Diagnostic {
 	switch t.get("order") {
 	case "fail to " + stage:
 		return []*tfprotov6.Diagnostic{{Severity: tfprotov6.DiagnosticSeverityError, Summary: "cannot " + stage + " " + t.get("name")}}
+	case "crash to " + stage:
+		panic("cannot " + stage + " " + t.get("name"))
 	case "wait to " + stage:
 		for ; ; time.Sleep(10 * time.Millisecond) {
 			if _, err := os.Stat(filepath.Join(p.folder, "proceed")); err == nil {
@@ -98,6 +100,10 @@ func (*testPlugin) ValidateProviderConfig(context.Context, *tfprotov6.ValidatePr
 
 func (*testPlugin) ConfigureProvider(context.Context, *tfprotov6.ConfigureProviderRequest) (*tfprotov6.ConfigureProviderResponse, error) {
 	return &tfprotov6.ConfigureProviderResponse{}, nil
+}
+
+func (*testPlugin) StopProvider(context.Context, *tfprotov6.StopProviderRequest) (*tfprotov6.StopProviderResponse, error) {
+	return &tfprotov6.StopProviderResponse{}, nil
 }
 
 func (p *testPlugin) ValidateResourceConfig(_ context.Context, r *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {

@@ -19,7 +19,11 @@ const (
 	// longestTurn is how long a CLI that is at work keeps the next one waiting. Where it
 	// takes that long for want of CPU, a second would only add its start and its memory.
 	longestTurn = 10 * time.Second
+	// A CLI hangs if it has made no call for hangAfter, and waits for none.
+	hangAfter = 30 * time.Second
 )
+
+var errHung = errors.New("the CLI has stopped responding")
 
 // A run is one process of the CLI, with a seat for each of its resources.
 //
@@ -28,22 +32,26 @@ const (
 type run struct {
 	seats   []*seat
 	applies bool
-	began   time.Time
-	kill    context.CancelFunc
+	// large is that of its one job.
+	large bool
+	began time.Time
+	kill  context.CancelFunc
 
 	// mu also guards the seats.
 	mu sync.Mutex
-	// active is when a call last began or ended.
+	// active is when a call last began or ended, or else when the run began.
 	active time.Time
 	// occupied counts the seats that have not ended.
 	occupied int
+	// logging is set from the first line of the CLI's log until that command has ended.
+	logging bool
 	// applying is set once the CLI has planned all its resources.
 	applying   bool
 	complaints complaints
 }
 
 func newRun(tickets []*ticket, applies bool, kill context.CancelFunc) *run {
-	r := &run{applies: applies, began: time.Now(), kill: kill, occupied: len(tickets)}
+	r := &run{applies: applies, large: tickets[0].job.large, began: time.Now(), active: time.Now(), kill: kill, occupied: len(tickets)}
 	for _, t := range tickets {
 		r.seats = append(r.seats, newSeat(r, t.job))
 	}
@@ -81,6 +89,9 @@ func (r *run) command(ctx context.Context, o Options, w *workspace) (shown map[s
 	if err := w.plan(ctx, log, r.any(func(s *seat) bool { return s.job.show })); err != nil {
 		return nil, err
 	}
+	r.mu.Lock()
+	r.logging = false
+	r.mu.Unlock()
 	if r.any(func(s *seat) bool { return s.job.show && s.action != None }) {
 		return w.show(ctx)
 	}
@@ -96,6 +107,8 @@ func (r *run) failure(s *seat, exit error) ending {
 	own, typeName := r.complaints.about(s.alias), s.job.client.typ.Name
 	_, unprepared := errors.AsType[setupError](exit)
 	switch {
+	case s.lacksResult():
+		return ending{again: 1} // Whatever the CLI has said, it is not about the plugin's answer.
 	case len(r.seats) == 1 || unprepared:
 		return ending{err: exit, complaint: r.complaints.err(s.alias, typeName)}
 	case len(own) > 0:
@@ -110,6 +123,8 @@ func (r *run) failure(s *seat, exit error) ending {
 func (r *run) read(entry logEntry) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.logging = true
+	r.killIfUnneeded()
 	i := slices.IndexFunc(r.seats, func(s *seat) bool { return s.alias == cmp.Or(entry.Change.Resource.Alias, entry.Hook.Resource.Alias) })
 	switch {
 	case entry.Diagnostic.Severity == tfjson.DiagnosticSeverityError:
@@ -130,6 +145,14 @@ func (r *run) read(entry logEntry) {
 	}
 }
 
+// killIfUnneeded is called with the lock held. It waits for the log to begin, because
+// terraform-exec never reaps a process that is cancelled just as it starts.
+func (r *run) killIfUnneeded() {
+	if r.occupied == 0 && r.logging {
+		r.kill()
+	}
+}
+
 // any reports whether there is such a seat among those that have not ended.
 func (r *run) any(such func(*seat) bool) bool {
 	r.mu.Lock()
@@ -141,17 +164,14 @@ func (r *run) stalled(s *seat) bool {
 	return !s.calling.IsZero() && (time.Since(r.active) > quietAfter || time.Since(s.calling) > longestCall)
 }
 
-// busy reports whether the next run should wait for this one.
+// busy reports whether the CLI is at work, so that another should wait for it.
 func (r *run) busy() bool {
-	if r.any(func(s *seat) bool { return s.job.large }) {
-		return false
-	}
 	return time.Since(r.began) < longestTurn && (!r.any(r.stalled) || r.any(func(s *seat) bool { return !r.stalled(s) }))
 }
 
-// watch keeps stalled calls from holding up the resources that wait for the CLI.
+// watch keeps stalled calls, and a CLI that hangs, from holding up the resources that wait for the CLI.
 func (r *run) watch(ctx context.Context) {
-	for ticks := time.Tick(tick); len(r.seats) > 1; {
+	for ticks := time.Tick(tick); ; {
 		select {
 		case <-ctx.Done():
 			return
@@ -160,7 +180,28 @@ func (r *run) watch(ctx context.Context) {
 		if r.any(func(s *seat) bool { return s.calling.IsZero() }) {
 			r.dismiss()
 		}
+		r.killIfHung()
 	}
+}
+
+// killIfHung ends the seats as if the CLI had died. A resource that is alone may take as long as it needs to be planned.
+func (r *run) killIfHung() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	waits := slices.ContainsFunc(r.seats, func(s *seat) bool { return !s.calling.IsZero() })
+	plansAlone := len(r.seats) == 1 && r.occupied == 1 && !r.applying
+	if waits || plansAlone || time.Since(r.active) < hangAfter {
+		return
+	}
+	for _, s := range r.seats {
+		s.end(r.failure(s, errHung))
+	}
+	r.kill()
+}
+
+// makeWay ends a CLI that only waits for the last answers of slow changes, and reports whether it was one.
+func (r *run) makeWay() bool {
+	return !r.any(func(s *seat) bool { return !s.inLastCall() || !r.stalled(s) }) && r.dismiss()
 }
 
 // dismiss lets the CLI go on without the calls that have stalled, and reports whether there were any.

@@ -5,8 +5,6 @@ package engine
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -155,18 +153,50 @@ func TestOnlyAPlanThatIsAppliedReachesThePlugin(t *testing.T) {
 	})
 }
 
-func TestASharedRunThatDiesIsRepeated(t *testing.T) {
-	dir := testbed.TempDir(t)
-	cli, doom := filepath.Join(dir, "tofu"), filepath.Join(dir, "doom")
-	script := fmt.Sprintf("#!/bin/sh\nif [ $1 = apply ] && rm '%s'; then kill -9 $$; fi\nexec '%s' \"$@\"\n", doom, testbed.Program(t, "tofu"))
-	check.Must(t, os.WriteFile(cli, []byte(script), 0o700))
-	f := withTestPlugin(t, cli)
-	functions, done := f.bystanders()
-	check.Must(t, os.WriteFile(doom, nil, 0o600))
-	f.together(f.changes, functions...)
-	done()
-	_, err := os.Stat(doom)
-	check.Equal(t, "whether a CLI was killed", errors.Is(err, os.ErrNotExist), true)
+func TestACrashIsNothingToTheChangesThatWereNotYetSent(t *testing.T) {
+	f := withTestPlugin(t, testbed.Program(t, "tofu"))
+	planned, crashed := make(chan struct{}), make(chan struct{})
+	var bystander, culprit *Client
+	var late, crash Outcome
+	f.together(f.changes,
+		func(c *Client) {
+			bystander = c
+			p, err := c.Plan(t.Context(), Request{Body: ordered("late", "")})
+			close(planned)
+			if <-crashed; err != nil {
+				late.Err = err
+				return
+			}
+			late = p.Apply(t.Context(), func(*tf.Instance) error { return nil })
+		},
+		func(c *Client) {
+			defer close(crashed)
+			culprit = c
+			p, err := c.Plan(t.Context(), Request{Body: ordered("crashing", "crash to apply")})
+			if <-planned; err != nil {
+				crash.Err = err
+				return
+			}
+			crash = p.Apply(t.Context(), func(*tf.Instance) error { return nil })
+		})()
+	check.Must(t, late.Err)
+	check.Equal(t, "whether the bystander has heard of a crash", bystander.Calls().Crash != nil, false)
+	if !crash.Unknown || !culprit.Calls().CreateCutOff || !strings.Contains(fmt.Sprint(crash.Err), "panic: cannot apply crashing") {
+		t.Errorf("the culprit got %+v, after the calls %+v", crash, culprit.Calls())
+	}
+	check.Equal(t, "the calls", []int{f.calls("apply", "late"), f.calls("apply", "crashing")}, []int{1, 1})
+}
+
+func TestNoChangeIsSentOnceThePluginsAreInterrupted(t *testing.T) {
+	f := withTestPlugin(t, testbed.Program(t, "tofu"))
+	p, err := f.client().Plan(t.Context(), Request{Body: ordered("a", "")})
+	check.Must(t, err)
+	o := p.Apply(t.Context(), func(*tf.Instance) error {
+		f.Interrupt(t.Context())
+		return nil
+	})
+	check.Equal(t, "whether it was refused", o == Outcome{Err: errStopping}, true)
+	check.Equal(t, "the calls", f.calls("apply", "a"), 0)
 }
 
 func TestPlansThatOnlyLookShareARun(t *testing.T) {

@@ -32,7 +32,7 @@ var errStopping = errors.New("the provider is stopping")
 // A scheduler puts jobs into runs of the CLI, whose start costs far more than one more resource does.
 //
 // A job that is alone starts at once. Those that come while a CLI is busy share the next run. So
-// only one CLI at a time needs CPU, and there are more only while some wait for a server.
+// only one CLI at a time needs CPU. There are more only while some wait for a server, and still have calls to make after that.
 type scheduler struct {
 	options Options
 	// applies is set if its runs may change things.
@@ -99,14 +99,19 @@ func (s *scheduler) update(change func()) {
 	if change(); len(s.waiting) == 0 || s.ctx.Err() != nil {
 		return
 	}
-	now := time.Now()
-	switch wait := startOf(s.waiting).Sub(now); {
-	case wait > 0:
+	now, ready := time.Now(), unblocked(s.waiting, s.running)
+	switch {
+	case len(ready) == 0:
+	case startOf(ready).After(now):
+		wait := startOf(ready).Sub(now)
+		if len(ready) < len(s.waiting) {
+			wait = min(wait, tick)
+		}
 		s.timer.Reset(wait)
 		return
-	case slices.ContainsFunc(s.running, (*run).busy):
+	case slices.ContainsFunc(s.running, (*run).makeWay): // So the two are not in memory at once.
 	case len(s.running) < s.limit:
-		s.start(company(s.waiting, now))
+		s.start(company(ready, now))
 	default:
 		for _, r := range s.running {
 			if r.dismiss() {
@@ -115,6 +120,17 @@ func (s *scheduler) update(change func()) {
 		}
 	}
 	s.timer.Reset(tick)
+}
+
+// unblocked returns the tickets that wait for no busy run. Large jobs keep only each other waiting, or they would take all slots.
+func unblocked(waiting []*ticket, running []*run) []*ticket {
+	switch {
+	case slices.ContainsFunc(running, func(r *run) bool { return !r.large && r.busy() }):
+		return nil
+	case slices.ContainsFunc(running, (*run).busy):
+		return slices.DeleteFunc(slices.Clone(waiting), func(t *ticket) bool { return t.job.large })
+	}
+	return waiting
 }
 
 // startOf returns when the next run should start, if no other is busy.

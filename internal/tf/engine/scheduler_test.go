@@ -57,3 +57,17 @@ func TestWhoSharesARun(t *testing.T) {
 		check.Equal(t, purpose, places[:len(c.first)], c.first)
 	}
 }
+
+func TestWhoWaitsForABusyRun(t *testing.T) {
+	waiting, now := []*ticket{{job: &job{large: true}}, {job: &job{}}}, time.Now()
+	for purpose, c := range map[string]struct {
+		running *run
+		want    []*ticket
+	}{
+		"all wait for an ordinary run":             {&run{began: now}, nil},
+		"only a large job waits for a large one":   {&run{began: now, large: true}, waiting[1:]},
+		"none waits for one that has had its turn": {&run{began: now.Add(-2 * longestTurn)}, waiting},
+	} {
+		check.Equal(t, purpose, slices.Equal(unblocked(waiting, []*run{c.running}), c.want), true)
+	}
+}

@@ -29,6 +29,8 @@ type seat struct {
 	calling time.Time
 	// action is what the CLI's log says it has planned.
 	action Action
+	// applies counts the CLI's apply calls, and results those whose answer it has taken.
+	applies, results int
 }
 
 // An ending is the last that a run has to say of a resource. The zero value says that nothing is left to do.
@@ -60,13 +62,15 @@ func (s *seat) answer(ctx context.Context, m protocol.Method, request protocol.R
 		return s.standIn(m, request)
 	default:
 	}
-	s.note(time.Now())
-	defer s.note(time.Time{})
+	s.noteCall(m)
+	answered := false
+	defer func() { s.noteReturn(m, answered) }()
 	c := &call{method: m, request: request, answer: make(chan protocol.Raw, 1)}
 	for calls := s.calls; ; calls = nil {
 		select {
 		case calls <- c:
 		case response := <-c.answer:
+			answered = true
 			return response, nil
 		case <-s.ended:
 			return s.standIn(m, request)
@@ -76,10 +80,30 @@ func (s *seat) answer(ctx context.Context, m protocol.Method, request protocol.R
 	}
 }
 
-func (s *seat) note(calling time.Time) {
+func (s *seat) noteCall(m protocol.Method) {
 	s.run.mu.Lock()
 	defer s.run.mu.Unlock()
-	s.calling, s.run.active = calling, time.Now()
+	s.calling, s.run.active = time.Now(), time.Now()
+	if m == protocol.Apply {
+		s.applies++
+	}
+}
+
+func (s *seat) noteReturn(m protocol.Method, answered bool) {
+	s.run.mu.Lock()
+	defer s.run.mu.Unlock()
+	s.calling, s.run.active = time.Time{}, time.Now()
+	if m == protocol.Apply && answered {
+		s.results++
+	}
+}
+
+// lacksResult reports whether the CLI has made an apply call, and not had its answer.
+func (s *seat) lacksResult() bool { return s.applies > s.results }
+
+// inLastCall reports whether the CLI has no further call to make for the resource.
+func (s *seat) inLastCall() bool {
+	return s.lacksResult() && s.action != None && (s.action != Replace || s.results > 0)
 }
 
 // standIn answers for a resource that has left, in such a way that the CLI goes on with the others.
@@ -122,7 +146,6 @@ func (s *seat) end(e ending) {
 	}
 	s.over, s.ending = true, e
 	close(s.ended)
-	if s.run.occupied--; s.run.occupied == 0 {
-		time.AfterFunc(killDelay, s.run.kill)
-	}
+	s.run.occupied--
+	s.run.killIfUnneeded()
 }

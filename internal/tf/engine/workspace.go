@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -25,8 +26,8 @@ const (
 	resourceName = "this"
 	localName    = "plugin"
 	planFile     = "plan"
-	// killDelay is how long a CLI gets to exit by itself.
-	killDelay = 2 * time.Second
+	// killDelay is the time from the interrupt of a CLI to its kill. Nothing that it would still write is ever read.
+	killDelay = time.Millisecond
 )
 
 // A slot is the right to run one CLI process at a time.
@@ -106,7 +107,7 @@ func newCLI(ctx context.Context, executable, dir string) (*tfexec.Terraform, err
 	}
 	metrics.CLIRuns.WithLabelValues("version").Inc()
 	if _, _, err := cli.Version(ctx, false); err != nil {
-		return nil, fmt.Errorf("cannot run %s: %w", executable, err)
+		return nil, fmt.Errorf("cannot run %s: %w", executable, printable(ctx, err))
 	}
 	return cli, nil
 }
@@ -131,7 +132,7 @@ func (w *workspace) close() error {
 
 // apply has the CLI plan, and then make the calls of that plan.
 func (w *workspace) apply(ctx context.Context, log io.Writer) error {
-	return w.command("apply", func() error {
+	return w.command(ctx, "apply", func() error {
 		return w.cli.ApplyJSON(ctx, log, w.reattach, w.parallelism, tfexec.Lock(false), tfexec.Backup("-"))
 	})
 }
@@ -142,7 +143,7 @@ func (w *workspace) plan(ctx context.Context, log io.Writer, save bool) error {
 	if save {
 		options = append(options, tfexec.Out(planFile))
 	}
-	return w.command("plan", func() error {
+	return w.command(ctx, "plan", func() error {
 		_, err := w.cli.PlanJSON(ctx, log, options...)
 		return err
 	})
@@ -151,7 +152,7 @@ func (w *workspace) plan(ctx context.Context, log io.Writer, save bool) error {
 // show returns the changes in the saved plan, by the alias of their resource.
 func (w *workspace) show(ctx context.Context) (map[string]*tfjson.Change, error) {
 	changes := map[string]*tfjson.Change{}
-	return changes, w.command("show", func() error {
+	return changes, w.command(ctx, "show", func() error {
 		shown, err := w.cli.ShowPlanFile(ctx, planFile, w.reattach, tfexec.JSONNumber(true))
 		if err != nil {
 			return err
@@ -165,7 +166,7 @@ func (w *workspace) show(ctx context.Context) (map[string]*tfjson.Change, error)
 
 // command counts a process of the CLI. Its error keeps the exit status, and drops the
 // text output, which quotes the configuration.
-func (w *workspace) command(name string, run func() error) error {
+func (w *workspace) command(ctx context.Context, name string, run func() error) error {
 	metrics.CLIRuns.WithLabelValues(name).Inc()
 	err := run()
 	// The writer would stay attached, and get the unmasked output of the next command.
@@ -173,6 +174,9 @@ func (w *workspace) command(name string, run func() error) error {
 	if err == nil {
 		return nil
 	}
-	exit, _, _ := strings.Cut(err.Error(), "\n")
+	exit, _, _ := strings.Cut(printable(ctx, err).Error(), "\n")
 	return fmt.Errorf("the CLI's %s command failed: %s", name, exit)
 }
+
+// printable replaces an error of terraform-exec that comes after ctx has ended. Its Error method panics if the process has not failed.
+func printable(ctx context.Context, err error) error { return cmp.Or(ctx.Err(), err) }
