@@ -162,7 +162,12 @@ func (r *run) setUp(ctx, cleanupCtx context.Context) error {
 		return fmt.Errorf("an earlier run kept its state, and used kinds that the provider no longer has: %s. "+
 			"Bring them back for one run, or delete their resources yourself and remove .jetway/test", strings.Join(dropped, ", "))
 	}
-	r.tracker = startTracker(cleanupCtx, r.env.Objects, kinds)
+	log, err := os.Open(r.env.ProviderLog())
+	if err != nil {
+		return err
+	}
+	context.AfterFunc(cleanupCtx, func() { _ = log.Close() }) // It is only read.
+	r.tracker = startTracker(cleanupCtx, r.env.Objects, kinds, log)
 	if !cache.WaitForCacheSync(ctx.Done(), r.tracker.synced...) {
 		return context.Cause(ctx)
 	}

@@ -45,10 +45,6 @@ func (o object) atRest() bool {
 	return o.is(xpv2.TypeReady) && o.is(xpv2.TypeSynced) && o.is(apis.TypeApplied)
 }
 
-func (o object) changing() bool {
-	return o.condition(apis.TypeApplied).Reason == apis.ReasonInProgress && o.GetDeletionTimestamp() == nil
-}
-
 // stuck reports whether the object has failed, or waits for another.
 func (o object) stuck() bool {
 	return o.condition(xpv2.TypeSynced).Status == corev1.ConditionFalse ||

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"strings"
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -120,8 +121,12 @@ func (r *run) expectNoChange(ctx context.Context, cases []*testCase, disturb fun
 func unchanged(c *testCase, before, after history) error {
 	was, is := before.latest, after.latest
 	switch {
-	case after.changes > before.changes && after.lastPlan != nil:
-		return fmt.Errorf("nothing had changed, yet the provider planned: %s %s", after.lastPlan.Action, paths(after.lastPlan.Changes))
+	case after.changes > before.changes && after.lastChange.Action != actionCreate:
+		action := apis.PlanUpdate
+		if after.lastChange.Action == actionReplace {
+			action = apis.PlanReplace
+		}
+		return fmt.Errorf("nothing had changed, yet the provider planned: %s %s", action, strings.Join(after.lastChange.Fields, ", "))
 	case after.changes > before.changes:
 		return errors.New("the provider did not find the resource, and set about creating another")
 	case is.GetGeneration() != was.GetGeneration():
@@ -178,7 +183,7 @@ func (r *run) update(ctx context.Context, cases []*testCase) {
 				c.finish("", errors.New(h.latest.condition(apis.TypeDrifted).Message))
 			case h.changes == before.changes:
 				c.finish("", fmt.Errorf("the update in %s changed nothing outside", annotationUpdate))
-			case h.lastPlan == nil || h.lastPlan.Action != apis.PlanUpdate:
+			case h.lastChange.Action != actionUpdate:
 				c.finish("by a replacement", nil)
 			default:
 				c.finish("in place", nil)

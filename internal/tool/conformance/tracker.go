@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"context"
+	"io"
 	"slices"
 	"sync"
 
@@ -14,20 +15,18 @@ import (
 
 	"github.com/jetway-io/jetway/internal/tf"
 	"github.com/jetway-io/jetway/internal/tool/dev"
-	"github.com/jetway-io/jetway/pkg/apis"
 )
 
-// A history is what the watch has shown of one object. It is zero before the first event.
+// A history is what the watch and the provider's log have shown of one object. It is zero before the first event.
 type history struct {
 	latest object
 	gone   bool
 	// statuses counts the versions that had a status, and violations lists what was wrong with them.
 	statuses   int
 	violations []string
-	// changes counts the versions that announced a change of the external resource,
-	// which the provider does before it makes one. lastPlan is that of the last.
-	changes  int
-	lastPlan *apis.Plan
+	// changes counts the attempts to create, update or replace the external resource.
+	changes    int
+	lastChange change
 }
 
 // A tracker watches all the provider's resources.
@@ -38,11 +37,12 @@ type tracker struct {
 
 	mu        sync.Mutex
 	histories map[types.UID]history
+	trail     *auditTrail
 }
 
 // startTracker watches until ctx ends.
-func startTracker(ctx context.Context, client dynamic.Interface, kinds []dev.Kind) *tracker {
-	t := &tracker{histories: map[types.UID]history{}}
+func startTracker(ctx context.Context, client dynamic.Interface, kinds []dev.Kind, log io.Reader) *tracker {
+	t := &tracker{histories: map[types.UID]history{}, trail: newAuditTrail(log)}
 	t.kinds = slices.DeleteFunc(kinds, func(k dev.Kind) bool { return k.Mode == tf.Provider })
 	for _, kind := range t.kinds {
 		resource := client.Resource(kind.Resource)
@@ -91,9 +91,6 @@ func (t *tracker) see(event any, gone bool) {
 			h.violations = append(h.violations, violation)
 		}
 	}
-	if o.changing() {
-		h.changes, h.lastPlan = h.changes+1, o.status.Plan
-	}
 	h.latest, h.gone = o, gone
 	t.histories[u.GetUID()] = h
 }
@@ -101,5 +98,10 @@ func (t *tracker) see(event any, gone bool) {
 func (t *tracker) history(uid types.UID) history {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	for _, c := range t.trail.news() {
+		h := t.histories[c.UID]
+		h.changes, h.lastChange = h.changes+1, c
+		t.histories[c.UID] = h
+	}
 	return t.histories[uid]
 }

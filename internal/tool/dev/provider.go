@@ -123,7 +123,7 @@ func (env *Environment) StartProvider(ctx context.Context) error {
 	cmd.Args = append(cmd.Args, env.webhookFlags...)
 	cmd.Dir, cmd.Stderr = env.opts.Dir, env.logCopy
 	cmd.Env = append(cmd.Environ(), "CHECKPOINT_DISABLE=1")
-	p, err := process.Start(cmd, env.path("provider.log"))
+	p, err := process.Start(cmd, env.ProviderLog())
 	if err != nil {
 		return err
 	}
@@ -135,6 +135,9 @@ func (env *Environment) StartProvider(ctx context.Context) error {
 	env.provider = p
 	return nil
 }
+
+// ProviderLog returns the file to which each process of the provider appends its log.
+func (env *Environment) ProviderLog() string { return env.path("provider.log") }
 
 func probe(ctx context.Context, url string) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
