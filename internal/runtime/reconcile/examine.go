@@ -182,7 +182,7 @@ func (e *examination) try(ctx context.Context) (*proposal, *status.Outcome) {
 	if err != nil {
 		return nil, t.stopOn(err)
 	}
-	p, plan, err := r.propose(ctx, now, e.client, nil)
+	p, plan, err := r.propose(ctx, now, e.client, &memory{})
 	if plan != nil {
 		plan.Close()
 	}
