@@ -166,11 +166,13 @@ func (ix *index) farTarget(arg *argument, p term, words int, conv *conventions) 
 		}
 		// A noun of several words is seldom a coincidence, if the field's name has them too, or the owner's service has no such thing.
 		r = sole(ix.byNoun[noun])
-		if r == nil || relationWords.Has(p.noun[len(p.noun)-words]) || words < len(p.noun) && fillerWords.Has(p.head()) ||
-			!(arg.fit(r) >= words && said.claim >= named && !said.trailing || said.claim == located && ix.byService[serviceNoun{here.service, p.head()}] == nil) {
+		if r == nil || relationWords.Has(p.noun[len(p.noun)-words]) || words < len(p.noun) && fillerWords.Has(p.head()) {
 			return nil
 		}
-		return r
+		if arg.fit(r) >= words && said.claim >= named && !said.trailing || said.claim == located && ix.byService[serviceNoun{here.service, p.head()}] == nil {
+			return r
+		}
+		return nil
 	}
 	switch {
 	case r == nil, ix.configured[here], said.claim < named && 3*conv.forms[bare] < conv.references:

@@ -189,14 +189,15 @@ func (l *learner) learn(arg *argument) {
 	for _, s := range arg.usage.sources() {
 		const reason = "the provider's examples refer to it"
 		votes := arg.usage.links[s]
-		if origin, ok := l.origin(arg, s); ok {
+		switch origin, relayed := l.origin(arg, s); {
+		case relayed:
 			add(origin, votes, shown, "the provider's examples pass on a reference to it")
 			add(s, votes, relay, reason)
-		} else if !meaningful(arg, s) {
+		case !meaningful(arg, s):
 			continue
-		} else if len(arg.matches) > 0 && arg.matchOf(s.target) == nil && (!s.target.identifiedBy(s.attribute) || s.target.standsIn) {
+		case len(arg.matches) > 0 && arg.matchOf(s.target) == nil && (!s.target.identifiedBy(s.attribute) || s.target.standsIn):
 			add(s, votes, holder, reason)
-		} else {
+		default:
 			add(s, votes, shown, reason)
 		}
 		linked += votes
