@@ -3,6 +3,7 @@ package configs
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	corev1 "k8s.io/api/core/v1"
@@ -16,18 +17,24 @@ import (
 // Each resource judges its own absence. A config's Held condition only sums up their
 // conditions, so all shards agree on it, and it carries the ID that releases them.
 
-// Approval returns the ID of the config's hold if a person has released it, and else "".
-func Approval(c *cluster.Config) string {
-	held, id := c.Status.GetCondition(apis.TypeHeld), c.Annotations[apis.AnnotationApprove]
-	if held.Status != corev1.ConditionTrue || id != holdID(c, held) {
-		return ""
+// Offer returns the ID that the config's status offers for its hold, and how many resources it counts.
+// The ID is empty if there is no hold, or the spec has changed since.
+func Offer(c *cluster.Config) (id string, held int) {
+	hold := c.Status.GetCondition(apis.TypeHeld)
+	if hold.Status != corev1.ConditionTrue || hold.ObservedGeneration != c.Generation {
+		return "", 0
 	}
-	return id
+	_, id, _ = strings.Cut(hold.Message, apis.AnnotationApprove+"=")
+	_, _ = fmt.Sscan(hold.Message, &held) // withHold has written it.
+	return id, held
 }
 
-// holdID changes with the config's spec, and from one hold to the next.
-func holdID(c *cluster.Config, held xpv2.Condition) string {
-	return "h" + resolve.Digest(c.UID, c.Generation, held.LastTransitionTime.Unix())[:15]
+// holdID returns the ID to offer. One that a person has used is spent, and none stands for more resources than it was first shown with.
+func holdID(c *cluster.Config, held int) string {
+	if id, shown := Offer(c); id != "" && id != c.Annotations[apis.AnnotationApprove] && held <= shown {
+		return id
+	}
+	return "h" + resolve.Digest(c.UID, c.ResourceVersion)[:15]
 }
 
 // withHold sets or removes the Held condition.
@@ -54,9 +61,7 @@ func (r *Reconciler) withHold(conditions []xpv2.Condition, key cluster.Key, c *c
 	if hold.Reason == apis.ReasonConfigChanged {
 		cause = "This config has changed, and may lead to another account or server. The hold ends when they are found again"
 	}
-	conditions = status.WithCondition(conditions, &c.Status.ConditionedStatus, hold, c.Generation)
-	set := &conditions[slices.IndexFunc(conditions, isHold)]
-	set.Message = fmt.Sprintf("%d of %d resources are not found as they were, so %d are not created and %d deleted objects are kept. %s. "+
-		"To go ahead with all of them now, set the annotation %s=%s", held, users, held-deleting, deleting, cause, apis.AnnotationApprove, holdID(c, *set))
-	return conditions, err
+	hold.Message = fmt.Sprintf("%d of %d resources are not found as they were, so %d are not created and %d deleted objects are kept. %s. "+
+		"To go ahead with all of them now, set the annotation %s=%s", held, users, held-deleting, deleting, cause, apis.AnnotationApprove, holdID(c, held))
+	return status.WithCondition(conditions, &c.Status.ConditionedStatus, hold, c.Generation), err
 }

@@ -36,9 +36,11 @@ func (o observer) namesake(have observed) bool {
 func (o observer) confirmAbsence(ctx context.Context, have observed) *status.Outcome {
 	o.memory.missing = o.memory.missing.missed(time.Now(), o.want.config.Digest)
 	via := o.binding.Record().Via
+	release, covered := o.approval()
 	a := absence{
 		lasted: o.memory.missing.lasted(), delay: o.reconciler.AbsenceDelay,
-		configChanged: len(via) > 0 && !slices.Contains(via, o.want.config.Digest), approved: o.approved(),
+		configChanged: len(via) > 0 && !slices.Contains(via, o.want.config.Digest), 
+		approved: covered == coversAbsence, latecomer: covered == coversLatecomer, sinceApproval: time.Since(release.at),
 		namesake: have.current != nil && o.namesake(have), unseen: o.binding.Record().Upjet != nil && len(via) == 0,
 	}
 	// What we have destroyed is expected to go, however many there are.
@@ -48,6 +50,10 @@ func (o observer) confirmAbsence(ctx context.Context, have observed) *status.Out
 			return o.stopOn(err)
 		}
 		a.witnesses = o.examine(ctx, others)
+		// The sample may hold only other latecomers.
+		if a.latecomer && weigh(a) != confirmed && o.control(ctx) == present {
+			a.witnesses = append(a.witnesses, witness{presence: present})
+		}
 	}
 	retry := min(max(2*time.Second, a.lasted/2), maxGap/3)
 	switch weigh(a) {
@@ -72,7 +78,7 @@ func (o observer) confirmAbsence(ctx context.Context, have observed) *status.Out
 // changed, and has lost what the config had.
 func (o observer) checkConfig(ctx context.Context) *status.Outcome {
 	config := o.want.config
-	if o.deleting() || slices.Contains(o.binding.Record().Via, config.Digest) || o.reconciler.trust.has(config) || o.approved() {
+	if o.deleting() || slices.Contains(o.binding.Record().Via, config.Digest) || o.reconciler.trust.has(config) || o.placeApproved() {
 		return nil
 	}
 	others, err := o.others(ctx)
@@ -92,16 +98,10 @@ func (o observer) checkConfig(ctx context.Context) *status.Outcome {
 	return nil
 }
 
-// approved reports whether a person has released a hold since the resource was last found.
-func (o observer) approved() bool {
-	since := o.object.CreationTimestamp.Time
-	if o.memory.found.After(since) {
-		since = o.memory.found
-	}
-	return o.reconciler.trust.approvedSince(o.kind.ConfigKey(o.key.Namespace, o.object.Spec.ProviderConfigRef), o.want.config.HomeDigest(), since)
-}
-
 func (o observer) hold(reason xpv2.ConditionReason, what, until string) *status.Outcome {
+	if o.memory.held.IsZero() {
+		o.memory.held = time.Now()
+	}
 	waits := "Nothing is created or changed"
 	if o.deleting() {
 		waits = "The deletion waits"

@@ -31,6 +31,8 @@ type memory struct {
 	// found is when a read last found it, and missing holds the reads that have not since.
 	found   time.Time
 	missing streak
+	// held is since when its status has shown a hold, and zero while that shows none.
+	held time.Time
 	// revisited is when the resources that it has taken the place of were last read.
 	revisited time.Time
 	// probed is when the install that has the object was last asked whether it runs.
@@ -77,12 +79,14 @@ type memories struct {
 
 // of returns the resource's memory. A new object under an old name gets a new
 // one, once the old object's apply has ended.
-func (ms *memories) of(key cluster.Key, uid types.UID) *memory {
+func (ms *memories) of(key cluster.Key, object *cluster.Managed) *memory {
 	ms.mu.Lock()
 	defer ms.mu.Unlock()
 	m := ms.byKey[key]
-	if m == nil || m.uid != uid && !m.applying.Load() {
-		m = &memory{uid: uid}
+	if m == nil || m.uid != object.UID && !m.applying.Load() {
+		if m = (&memory{uid: object.UID}); object.Held() != "" {
+			m.held = time.Unix(0, 0) // Before all that this process has seen.
+		}
 		ms.byKey[key] = m
 	}
 	return m

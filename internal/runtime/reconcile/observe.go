@@ -86,10 +86,13 @@ func (o observer) observe(ctx context.Context) (observed, *status.Outcome) {
 		}
 		// The witnesses may have been read after a fault had passed.
 		// A person who has approved a move has not said that what is in the new place is ours.
-		if have, stop = o.look(ctx); stop == nil && (have.current == nil || o.namesake(have) && o.approved()) {
+		if have, stop = o.look(ctx); stop == nil && (have.current == nil || o.namesake(have) && o.placeApproved()) {
 			warning, err := o.giveUp(ctx)
 			have, stop = observed{warning: warning}, o.stopOn(err)
 		}
+	}
+	if stop == nil {
+		o.memory.held = time.Time{}
 	}
 	if o.memory.missing = (streak{}); stop != nil || have.current == nil {
 		return have, stop

@@ -52,7 +52,7 @@ func (r *Reconciler) reconcile(ctx context.Context, key cluster.Key) (reconcile.
 		r.Engine.ForgetSolo(key.ID())
 		return r.sweep(ctx, key)
 	}
-	m, b := r.memories.of(key, object.UID), binding.New(r.store, kind, object)
+	m, b := r.memories.of(key, object), binding.New(r.store, kind, object)
 	if err := b.Answer(ctx); err != nil && !errors.Is(err, binding.ErrGone) {
 		return reconcile.Result{}, err
 	}
@@ -60,6 +60,9 @@ func (r *Reconciler) reconcile(ctx context.Context, key cluster.Key) (reconcile.
 		return reconcile.Result{}, nil // The apply queues the next reconcile.
 	} else if m.released {
 		return r.sweep(ctx, key)
+	}
+	if object.Held() == "" {
+		m.held = time.Time{}
 	}
 
 	t, err := r.newTarget(kind, object, reader)

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/jetway-io/jetway/internal/runtime/cluster"
-	"github.com/jetway-io/jetway/internal/runtime/configs"
 	"github.com/jetway-io/jetway/pkg/apis"
 )
 
@@ -19,17 +18,8 @@ type trust struct {
 type configTrust struct {
 	// digest is that of the configuration which was last shown to lead to the right place.
 	digest   string
+	hold     *hold
 	approval approval
-}
-
-// An approval outlasts the hold that it has ended, for the resources that could not be
-// read until others were Ready again.
-type approval struct {
-	id         string
-	at         time.Time
-	generation int64
-	// digest is that of the configuration for which it was first used.
-	digest string
 }
 
 func (t *trust) update(key cluster.Key, edit func(*configTrust)) {
@@ -53,11 +43,9 @@ func (t *trust) watch(key cluster.Key, config *cluster.Config) {
 		if config.Status.GetCondition(apis.TypeHeld).Reason == apis.ReasonConfigChanged {
 			c.digest = ""
 		}
-		if id := configs.Approval(config); id != "" && id != c.approval.id {
-			c.approval = approval{id: id, at: time.Now(), generation: config.Generation}
-		} else if config.Generation != c.approval.generation {
-			c.approval = approval{}
-		}
+		now := time.Now()
+		c.hold = c.hold.see(config, now)
+		c.approval = c.approval.see(config, c.hold, now)
 	})
 }
 
@@ -70,12 +58,13 @@ func (t *trust) has(config providerConfig) (trusted bool) {
 	return trusted
 }
 
-// approvedSince reports whether a hold of the config, as that is now, was released after the given time.
-func (t *trust) approvedSince(key cluster.Key, digest string, since time.Time) (approved bool) {
+// approval returns the last release of a hold of the config, unless that now has other values.
+func (t *trust) approval(key cluster.Key, digest string) (inForce approval) {
 	t.update(key, func(c *configTrust) {
-		if a := &c.approval; a.at.After(since) && (a.digest == "" || a.digest == digest) {
-			a.digest, approved = digest, true
+		if a := &c.approval; a.id != "" && (a.digest == "" || a.digest == digest) {
+			a.digest = digest
+			inForce = *a
 		}
 	})
-	return approved
+	return inForce
 }

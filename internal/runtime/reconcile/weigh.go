@@ -63,9 +63,11 @@ type absence struct {
 	namesake bool
 	// unseen is set if only Upjet has ever found it.
 	unseen bool
-	// approved is set if a person has released the config's hold.
-	approved  bool
-	witnesses []witness
+	// approved is set if a person has released a hold that counted it. latecomer is set if it was
+	// not read during that hold. The person has then said nothing of what the server answers now.
+	approved, latecomer bool
+	sinceApproval       time.Duration
+	witnesses           []witness
 }
 
 // A streak is an unbroken run of reads that have missed a resource. The zero value has none.
@@ -106,11 +108,14 @@ const (
 // weigh says what to make of an absence.
 func weigh(a absence) finding {
 	vouched := slices.ContainsFunc(a.witnesses, func(w witness) bool { return w.presence == present && w.shared && (w.unique || !a.namesake) })
+	answering := len(a.witnesses) == 0 || slices.ContainsFunc(a.witnesses, func(w witness) bool { return w.presence == present })
 	switch many := vanishedTogether(a.witnesses); {
 	case a.approved:
 		return confirmed
 	case a.lasted < rereadAfter:
 		return tooSoon
+	case a.latecomer && answering && (a.configChanged || a.sinceApproval < a.delay):
+		return confirmed
 	case a.unseen && len(a.witnesses) == 0 && a.lasted < min(a.delay, takeoverGrace):
 		return awaitWitnesses
 	case a.configChanged && (many || !vouched):

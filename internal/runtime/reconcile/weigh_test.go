@@ -34,6 +34,10 @@ func TestWeigh(t *testing.T) {
 		{"but one that fails holds nothing up", absence{lasted: minute, witnesses: ws{failed, otherKind}}, confirmed},
 		{"time settles a mass absence", absence{lasted: hour, witnesses: ws{lost, lost}}, confirmed},
 		{"so does a person", absence{approved: true, witnesses: ws{lost, lost}}, confirmed},
+		{"a latecomer goes with those who were released", absence{lasted: minute, latecomer: true, witnesses: ws{otherKind, lost, lost}}, confirmed},
+		{"but not on one read", absence{latecomer: true, witnesses: ws{found}}, tooSoon},
+		{"nor while the server finds nothing", absence{lasted: minute, latecomer: true, witnesses: ws{lost, failed}}, heldForMass},
+		{"nor long afterwards", absence{lasted: minute, latecomer: true, sinceApproval: hour, witnesses: ws{otherKind, lost, lost}}, heldForMass},
 		{"what only Upjet has seen waits for others to be taken over", absence{lasted: 29 * time.Second, unseen: true}, awaitWitnesses},
 		{"and is gone if they are found", absence{lasted: 2 * time.Second, unseen: true, witnesses: ws{found}}, confirmed},
 		{"or if there are none", absence{lasted: 31 * time.Second, unseen: true}, confirmed},
@@ -45,6 +49,7 @@ func TestWeigh(t *testing.T) {
 		{"a namesake is not vouched for by namesakes", absence{lasted: hour, configChanged: true, namesake: true, witnesses: ws{found, found}}, heldForConfig},
 		{"but by a resource that can be no other", absence{lasted: minute, configChanged: true, namesake: true, witnesses: ws{{presence: present, shared: true, unique: true}}}, confirmed},
 		{"a person may say that it has moved", absence{configChanged: true, approved: true}, confirmed},
+		{"and latecomers follow, however late", absence{lasted: minute, configChanged: true, latecomer: true, sinceApproval: hour, witnesses: ws{newcomer}}, confirmed},
 	} {
 		c.a.delay = 15 * minute
 		check.Equal(t, c.why, weigh(c.a), c.want)
