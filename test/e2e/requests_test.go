@@ -159,9 +159,38 @@ func TestKillBetweenAnyTwoWrites(t *testing.T) {
 			e.expectWrites(account(e).AwaitReady(), writes{Creates: 2, Deletes: 1})
 		}
 	}
+	for name, successor := range map[string]bool{"and has a successor at the next start": true, "and has none": false} {
+		scenarios["an object that goes before it has its finalizer, "+name] = func(e *env, down outage) {
+			reached := tp.cutAfter(1, e.object("Account", e.ns+"-cut"))
+			o := account(e)
+			await(e, reached)
+			down.begin()
+			check.Equal(e, "state Secrets", len(e.states(o)), 1)
+			o.Delete()
+			if o.AwaitGone(); successor {
+				account(e)
+			}
+			if down.end(); !successor {
+				e.awaitNoState(o)
+				account(e)
+			}
+			e.expectSettled(o.AwaitReady(), writes{Creates: 1})
+		}
+	}
+	scenarios["an object that is removed by force during a slow create"] = func(e *env, down outage) {
+		hold := e.out.Inject(outside.Fault{Op: outside.Create, Hold: true, AfterEffect: true})
+		o := account(e)
+		e.awaitHit(o, hold)
+		o.Eventually("its state to be for good", func() error { return differ(e.state(o).Annotation("jetway.io/tentative"), "") })
+		down.begin()
+		o.Patch("metadata: {finalizers: null}")
+		o.Delete()
+		o.AwaitGone()
+		down.end()
+		account(e).Await("Applied=False/StateConflict")
+	}
 	scenarios["a change that did not last, whose result was not checked"] = func(e *env, down outage) {
 		o := account(e).AwaitReady()
-		time.Sleep(time.Second) // The time of a condition has whole seconds.
 		reached := tp.cutAfter(2, o)
 		o.Patch("spec: {forProvider: {value: two}}")
 		await(e, reached)
@@ -189,6 +218,36 @@ func TestStateIsProtectedWhileADestroyIsSlow(t *testing.T) {
 	hold.Lift()
 	o.AwaitGone()
 	e.awaitNoState(o)
+}
+
+func TestDestroyEndsThoughItsStateWasDeletedMeanwhile(t *testing.T) {
+	e := shared(t, sdk)
+	o := e.apply("Thing", "a", "forProvider: {name: a}").AwaitReady()
+	hold := e.out.Inject(outside.Fault{Op: outside.Delete, Hold: true})
+	o.Delete()
+	e.awaitHit(o, hold)
+	e.state(o).AwaitField("metadata.finalizers", `["jetway.io/state"]`)
+	e.state(o).Delete()
+	hold.Lift()
+	o.AwaitGone()
+	e.awaitNoState(o)
+	e.expectWrites(o, writes{Creates: 1, Deletes: 1})
+}
+
+// The check of a change writes no state, so a later process has only the status to tell it of that.
+func TestDriftIsReportedAfterAWaitAndARestart(t *testing.T) {
+	e := private(t, sdk).env(t)
+	e.apply("Thing", "first", "forProvider: {name: first}").AwaitReady()
+	o := e.apply("Thing", "a", "forProvider: {name: a, value: one}").AwaitReady()
+	fault := e.blind()
+	e.reconcile(o)
+	o.Await("Applied=False")
+	e.provider.Kill()
+	fault.Lift()
+	e.out.Edit("a", func(t *outside.Thing) { t.Value = "drifted" })
+	e.provider.Start()
+	e.awaitValue(o, "one")
+	e.awaitEvent(o, "RepairedDrift")
 }
 
 func TestARestartAfterChangesPlansAndWritesNothing(t *testing.T) {

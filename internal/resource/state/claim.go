@@ -32,7 +32,9 @@ type Claim struct {
 	stored Stored
 	// held is set once the claim is known to have been written.
 	held bool
-	stop context.CancelFunc
+	// staged is set while the record has a transition that a heartbeat alone would not store.
+	staged bool
+	stop   context.CancelFunc
 }
 
 // NewClaim prepares a claim on a record, which need not be saved. Nothing is written yet.
@@ -40,12 +42,12 @@ func (s *Store) NewClaim(stored Stored, log logr.Logger) *Claim {
 	return &Claim{store: s, log: log, id: NewID(), stored: stored, stop: func() {}}
 }
 
-// Hold stores the record, changed by a transition, under the claim, and keeps the
+// Hold stores the record, changed by transitions, under the claim, and keeps the
 // claim alive until Release. No call may be sent to the provider unless it succeeds.
-func (c *Claim) Hold(ctx context.Context, t Transition) error {
+func (c *Claim) Hold(ctx context.Context, transitions ...Transition) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.stored.Record = c.stored.After(t, claimed(c.id))
+	c.stored.Record = c.stored.After(transitions...).After(claimed(c.id))
 	if err := c.write(ctx, false); err != nil {
 		return err
 	}
@@ -55,6 +57,13 @@ func (c *Claim) Hold(ctx context.Context, t Transition) error {
 		go c.keepAlive(ctx)
 	}
 	return nil
+}
+
+// Stage makes a transition that is stored with the result, or else when the claim is next renewed.
+func (c *Claim) Stage(t Transition) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.stored.Record, c.staged = c.stored.After(t), true
 }
 
 func (c *Claim) keepAlive(ctx context.Context) {
@@ -78,11 +87,16 @@ func (c *Claim) keepAlive(ctx context.Context) {
 
 func (c *Claim) renew(ctx context.Context) error {
 	if c.stored.Leaving {
-		c.stored.Record = c.stored.After(lingering())
-	} else if err := c.store.heartbeat(ctx, &c.stored); !errors.Is(err, ErrConflict) {
-		return err
+		c.stored.Record, c.staged = c.stored.After(lingering()), true
 	}
-	return c.write(ctx, false)
+	if !c.staged {
+		if err := c.store.heartbeat(ctx, &c.stored); !errors.Is(err, ErrConflict) {
+			return err
+		}
+	}
+	err := c.write(ctx, false)
+	c.staged = c.staged && err != nil
+	return err
 }
 
 // Release stores the record, changed by transitions, without the claim. It tries until
@@ -155,17 +169,17 @@ func (c *Claim) write(ctx context.Context, insist bool) error {
 		case err != nil:
 			return err
 		case current == nil && c.held:
-			c.stored.Version = ""
+			c.stored.Version, c.stored.Terminating = "", false
 		case current == nil:
 			return ErrConflict
 		case current.Claim == c.id:
-			c.stored.Version = current.Version
+			c.stored.Version, c.stored.Terminating = current.Version, current.Terminating
 		case !insist || current.ID != c.stored.ID:
 			return ErrConflict
 		case current.Claim != "":
 			return errors.New("another process holds the state")
 		case current.Instance == nil || current.Serial < c.stored.Serial:
-			c.stored.Version = current.Version
+			c.stored.Version, c.stored.Terminating = current.Version, current.Terminating
 		default:
 			return ErrConflict
 		}

@@ -43,6 +43,14 @@ func doomed(head *corev1.Secret) bool {
 	return head.DeletionTimestamp != nil || head.Annotations[annotationLeaving] != ""
 }
 
+func tentative(head *corev1.Secret) bool { return head.Annotations[annotationTentative] != "" }
+
+// IsTentative reports whether the cache has a record of the resource that is [Record.Tentative].
+func (s *Store) IsTentative(key Key) bool {
+	head, _ := s.known(key.SecretName())
+	return head != nil && tentative(head)
+}
+
 // Sweep finishes a deletion that someone else, or a process that has died, began. It is
 // for state that no object holds, and reports whether there was such a deletion.
 func (s *Store) Sweep(ctx context.Context, key Key) (bool, error) {

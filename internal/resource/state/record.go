@@ -55,6 +55,9 @@ type Record struct {
 	// Leaving is set while the object is about to be let go. The Secret then has no
 	// finalizer, so that one request removes it, and it is of no use once the object is gone.
 	Leaving bool `json:"leaving,omitempty"`
+	// Tentative is set if the record was written before its object had the finalizer. No call is sent
+	// without that, so the record is of no use if the object has gone and its claim has expired.
+	Tentative bool `json:"tentative,omitempty"`
 	// Moved is nil unless Instance has come from an object of another name, namespace or scope.
 	Moved *Origin `json:"moved,omitempty"`
 	// Upjet is nil unless the object has come from an Upjet provider, or has been marked for one.

@@ -38,6 +38,8 @@ const (
 	annotationHeartbeat = "jetway.io/heartbeat"
 	// annotationLeaving repeats Record.Leaving, so that a start can find what a crash has left.
 	annotationLeaving = "jetway.io/leaving"
+	// annotationTentative does the same for Record.Tentative.
+	annotationTentative = "jetway.io/tentative"
 	// annotationPartOf names the Secret that a part continues.
 	annotationPartOf = "jetway.io/state-part-of"
 )
@@ -102,6 +104,9 @@ func encode(provider string, key Key, r *Record) (head *corev1.Secret, parts []*
 	}
 	if r.Leaving {
 		head.Annotations[annotationLeaving], head.Finalizers = "true", nil
+	}
+	if r.Tentative {
+		head.Annotations[annotationTentative] = "true"
 	}
 	version := NewID()[:8]
 	for i, chunk := range chunks[1:] {

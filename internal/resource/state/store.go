@@ -71,7 +71,7 @@ func NewStore(client kubernetes.Interface, provider, namespace string, changed f
 	}
 	_, err = s.informer.AddEventHandler(cache.ResourceEventHandlerDetailedFuncs{
 		AddFunc: func(obj any, initial bool) {
-			if secret, ok := obj.(*corev1.Secret); ok && (!initial || doomed(secret)) {
+			if secret, ok := obj.(*corev1.Secret); ok && (!initial || doomed(secret) || tentative(secret)) {
 				s.notify(obj, false)
 			}
 		},

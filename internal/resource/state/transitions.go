@@ -46,8 +46,15 @@ func claimed(id string) Transition { return Transition{func(r *Record) { r.Claim
 
 func released() Transition { return Transition{func(r *Record) { r.Claim = "" }} }
 
-// ClaimExpired drops the claim of a process that has died, and what that had begun of letting the object go.
-func ClaimExpired() Transition { return Transition{func(r *Record) { r.Claim, r.Leaving = "", false }} }
+// ClaimExpired drops the claim of a process that has died, and what that had begun of binding the object or letting it go.
+func ClaimExpired() Transition {
+	return Transition{func(r *Record) { r.Claim, r.Tentative, r.Leaving = "", false, false }}
+}
+
+// Tentative says whether the object may yet go without waiting for the provider.
+func Tentative(tentative bool) Transition {
+	return Transition{func(r *Record) { r.Tentative = tentative }}
+}
 
 // Leaving says that the object is about to be let go.
 func Leaving() Transition { return Transition{func(r *Record) { r.Leaving = true }} }

@@ -5,6 +5,7 @@
 // Secret's ID, and only then may anything be created. They are unbound in the
 // reverse order, after a mark on the Secret that lets a later process finish.
 // So wherever a crash falls, an ID without a Secret means that state was lost.
+// A Secret whose object went before it could be bound has a mark too: see tentative.go.
 package binding
 
 import (

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	"github.com/go-logr/logr"
 
 	"github.com/jetway-io/jetway/internal/resource/state"
@@ -32,7 +33,7 @@ func (b *Binding) NewClaim(log logr.Logger) *Claim {
 
 // Hold is [state.Claim.Hold].
 func (c *Claim) Hold(ctx context.Context, t state.Transition) error {
-	if err := c.claim.Hold(ctx, t); err != nil {
+	if err := c.claim.Hold(ctx, t, c.tentative()); err != nil {
 		return err
 	}
 	b, held := c.binding, c.claim.Stored().Record
@@ -45,11 +46,19 @@ func (c *Claim) Hold(ctx context.Context, t state.Transition) error {
 	if err := c.bind(ctx, held); err != nil {
 		return fmt.Errorf("%w: %w", ErrNotBound, err)
 	}
+	if held.Tentative {
+		c.claim.Stage(state.Tentative(false))
+	}
 	// Until now there was no state to fence a process that lets the object go. From now on it finds the claim.
 	if b.latest.Generation != b.found.Generation || b.latest.Annotations[apis.AnnotationStateID] != held.ID {
 		return ErrNotBound
 	}
 	return nil
+}
+
+// tentative marks a record whose object could go unnoticed.
+func (c *Claim) tentative() state.Transition {
+	return state.Tentative(!c.bound && !meta.FinalizerExists(c.binding.latest, Finalizer))
 }
 
 func (c *Claim) bind(ctx context.Context, r state.Record) error {
@@ -65,7 +74,7 @@ func (c *Claim) bind(ctx context.Context, r state.Record) error {
 
 // Release is [state.Claim.Release]. It removes state that it has made for an object which is not this install's to keep.
 func (c *Claim) Release(ctx context.Context, transitions ...state.Transition) error {
-	if err := c.claim.Release(ctx, transitions...); err != nil || c.bound {
+	if err := c.claim.Release(ctx, append(transitions, c.tentative())...); err != nil || c.bound {
 		return err
 	}
 	b, stored := c.binding, c.claim.Stored()

@@ -57,6 +57,12 @@ func (b *Binding) Load(ctx context.Context, watch ClaimWatch, fromUpjet bool) (O
 		b.stored = *stored
 		return Abandoned, ClaimWatch{}, b.write(ctx, state.Succeeded(state.NewID(), uid))
 	}
+	if owner == Foreign && id == "" && stored.Tentative && !stored.Terminating {
+		if left, watch, err := leftBehind(ctx, b.kind, stored, watch); !left {
+			return Unbound, watch, err
+		}
+		owner = Abandoned
+	}
 	switch owner {
 	case Unbound, Lost:
 		b.lost = owner == Lost
@@ -98,7 +104,7 @@ func (b *Binding) Restored() bool { return b.stored.UID != string(b.found.UID) }
 
 // TakeOver passes the record to a restored object, and drops a claim that is not live.
 func (b *Binding) TakeOver(ctx context.Context) error {
-	if !b.Restored() && b.stored.Claim == "" {
+	if !b.Restored() && b.stored.Claim == "" && !b.stored.Tentative {
 		return nil
 	}
 	return b.write(ctx, state.Restored(string(b.found.UID)), state.ClaimExpired())

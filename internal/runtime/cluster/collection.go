@@ -265,6 +265,21 @@ func (c *Collection[T]) do(ctx context.Context, request *rest.Request) (T, error
 	return obj, nil
 }
 
+// FetchByName reads an object from the API server, or returns nil if it or its CRD does not exist.
+func (c *Collection[T]) FetchByName(ctx context.Context, key Key) (obj T, err error) {
+	c.mu.Lock()
+	installed := c.informer != nil
+	c.mu.Unlock()
+	if !installed {
+		return obj, nil
+	}
+	live, err := c.do(ctx, c.request(http.MethodGet, key))
+	if err != nil {
+		return obj, client.IgnoreNotFound(err)
+	}
+	return live, nil
+}
+
 // Fetch reads an object from the API server. It is NotFound if the name now
 // belongs to another object.
 func (c *Collection[T]) Fetch(ctx context.Context, obj T) (T, error) {

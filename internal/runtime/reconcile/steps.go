@@ -47,10 +47,7 @@ func (r *Reconciler) reconcile(ctx context.Context, key cluster.Key) (reconcile.
 	case object == nil && r.memories.applying(key):
 		return reconcile.Result{}, nil // The apply queues the next reconcile.
 	case object == nil:
-		r.memories.forget(key, r.Secrets)
-		r.health.Withdraw(key)
-		r.Engine.ForgetSolo(key.ID())
-		return r.sweep(ctx, key)
+		return r.cleanUp(ctx, kind, key)
 	}
 	m, b := r.memories.of(key, object), binding.New(r.store, kind, object)
 	if err := b.Answer(ctx); err != nil && !errors.Is(err, binding.ErrGone) {
@@ -85,15 +82,6 @@ func (r *Reconciler) reconcile(ctx context.Context, key cluster.Key) (reconcile.
 		res.outcome = r.reviewCalls(t, m, s, res)
 	}
 	return r.finish(ctx, t, b, m, s, res), nil
-}
-
-// sweep removes what is left of the state of an object that has been let go.
-func (r *Reconciler) sweep(ctx context.Context, key cluster.Key) (reconcile.Result, error) {
-	_, err := r.store.Sweep(ctx, state.Key(key))
-	if errors.Is(err, state.ErrConflict) {
-		return queue.Soon(), nil
-	}
-	return reconcile.Result{}, err
 }
 
 func checkPolicies(t target) *status.Outcome {
