@@ -33,6 +33,8 @@ type applyRequest struct {
 	before *engine.Observation
 	readAt time.Time
 	record state.Record
+	// wasInSync is [inSyncSince] of the status from before the change.
+	wasInSync time.Time
 	// annotatedName and requestedName are as the binding had them.
 	annotatedName, requestedName string
 
@@ -51,7 +53,7 @@ type applyRequest struct {
 
 func (r *Reconciler) newApplyRequest(now snapshot, p *proposal, plan *engine.Plan, client *engine.Client, b *binding.Binding) *applyRequest {
 	return &applyRequest{
-		target: now.target, want: now.want, before: now.have.current, readAt: now.began, record: b.Record(),
+		target: now.target, want: now.want, before: now.have.current, readAt: now.began, record: b.Record(), wasInSync: inSyncSince(now.object),
 		annotatedName: b.AnnotatedName(), requestedName: b.RequestedName(),
 		change: state.Change{
 			Inputs: now.digests.Inputs, Config: now.want.config.ref(), Via: now.want.config.Digest,

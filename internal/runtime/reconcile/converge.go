@@ -83,8 +83,7 @@ func (r *Reconciler) converge(ctx context.Context, now snapshot, client *engine.
 			s.Set(now.available())
 		}
 		if reportInSync(m, s); now.record.Reopened != nil {
-			m.presumed.checked = now.record.Reopened.At
-			s.Renew(apis.TypeApplied)
+			noteChecked(now.record.Reopened, m, s)
 			r.empties.learn(now.resource.Type, now.have.stored.Values, now.have.current.Values)
 		}
 		return result{outcome: now.unsent()}

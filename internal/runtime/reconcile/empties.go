@@ -56,11 +56,12 @@ func noteEmpties(places map[string]any, at string, result, read any) {
 }
 
 // foresee returns a result as a read of its type is expected to spell it. Only its Instance and Values are of use.
-func (e *empties) foresee(terraformType string, result *engine.Observation) *engine.Observation {
+// Unless it is from SDKv2's legacy type system, its nulls have a meaning, and stay.
+func (e *empties) foresee(terraformType string, result *engine.Observation, legacy bool) *engine.Observation {
 	e.mu.RLock()
 	defer e.mu.RUnlock()
 	places, stored := e.byType[terraformType], *result.Instance
-	if len(places) == 0 {
+	if len(places) == 0 || !legacy {
 		return result
 	}
 	attributes, err := tf.DecodeJSON(stored.Attributes)

@@ -29,7 +29,9 @@ func TestAResultIsSpelledAsEarlierReadsWere(t *testing.T) {
 		for i := 0; i < len(c.lessons); i += 2 {
 			e.learn("thing", decodeObject([]byte(c.lessons[i])), decodeObject([]byte(c.lessons[i+1])))
 		}
-		got := e.foresee("thing", &engine.Observation{Instance: &tf.Instance{Attributes: []byte(result)}, Values: decodeObject([]byte(result))})
+		answer := &engine.Observation{Instance: &tf.Instance{Attributes: []byte(result)}, Values: decodeObject([]byte(result))}
+		check.Equal(t, why+", where null is not empty", string(e.foresee("thing", answer, false).Instance.Attributes), result)
+		got := e.foresee("thing", answer, true)
 		check.Equal(t, why, string(got.Instance.Attributes), c.want)
 		check.Equal(t, why+": the values", got.Values, decodeObject([]byte(c.want)))
 	}

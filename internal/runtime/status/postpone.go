@@ -3,6 +3,7 @@ package status
 import (
 	"reflect"
 	"slices"
+	"time"
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	corev1 "k8s.io/api/core/v1"
@@ -38,9 +39,9 @@ func (d *Draft) Resume(earlier *Draft) {
 	}
 }
 
-// Renew dates a condition now, for one that has been otherwise in a status that was never written.
-func (d *Draft) Renew(t xpv2.ConditionType) {
+// Renew dates a condition anew, for one that has been otherwise in a status that was never written.
+func (d *Draft) Renew(t xpv2.ConditionType, at time.Time) {
 	if i := slices.IndexFunc(d.Conditions, func(c xpv2.Condition) bool { return c.Type == t }); i >= 0 {
-		d.Conditions[i].LastTransitionTime = metav1.Now().Rfc3339Copy()
+		d.Conditions[i].LastTransitionTime = metav1.NewTime(at).Rfc3339Copy()
 	}
 }
