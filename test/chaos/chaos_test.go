@@ -34,31 +34,24 @@ type disruption struct {
 
 var disruptions = []disruption{
 	{"provider killed", 30, func(f *fleet) bool {
-		f.cutOff(func() bool { f.provider.Kill(); return true })
+		f.cutOff(func() bool { return f.disrupt(f.provider.Kill) })
 		f.provider.Start()
 		return true
 	}},
 	{"provider restarted", 10, func(f *fleet) bool {
-		check.Must(f, f.provider.Terminate())
+		f.disrupt(func() { check.Must(f, f.provider.Terminate()) })
 		f.provider.Start()
 		return true
 	}},
 	{"plugin killed", 30, func(f *fleet) bool {
-		return f.cutOff(func() bool { return killAll(f.provider.Plugins()) })
+		return f.cutOff(func() bool { return f.killAll(f.provider.Plugins()) })
 	}},
-	{"CLI killed", 40, func(f *fleet) bool { return killAll(f.provider.CLIs()) }},
+	{"CLI killed", 40, func(f *fleet) bool { return f.killAll(f.provider.CLIs()) }},
 	{"API server killed", 10, func(f *fleet) bool {
-		f.cluster.StopAPIServer()
+		f.disrupt(f.cluster.StopAPIServer)
 		f.cluster.StartAPIServer()
 		return true
 	}},
-}
-
-func killAll(children []testbed.Child) bool {
-	for _, child := range children {
-		child.Kill()
-	}
-	return len(children) > 0
 }
 
 func TestChaos(t *testing.T) {
@@ -73,7 +66,7 @@ func TestChaos(t *testing.T) {
 	}
 	random.Shuffle(len(schedule), func(i, j int) { schedule[i], schedule[j] = schedule[j], schedule[i] })
 
-	struck, inSharedRun, added := map[string]int{}, map[string]int{}, 0
+	struck, inSharedRun, amidCalls, added := map[string]int{}, map[string]int{}, map[string]int{}, 0
 	for round, d := range schedule {
 		f := fleets[round%len(fleets)]
 		before := f.writes()
@@ -89,24 +82,24 @@ func TestChaos(t *testing.T) {
 			r.Patch("spec: {forProvider: {value: %s}}", r.value)
 		}
 
-		// Strike just before, during or just after one of this round's writes, or else somewhere in a shared run.
+		// Strike just before, during or just after one of this round's writes. Every other disruption of a
+		// sort is aimed at a shared run instead: in turn at its calls, and at any point of it.
 		begun, window := func() bool { return f.writes() > before }, 1200
-		if random.IntN(2) == 0 {
+		if turn := struck[d.name]; turn%2 == 0 {
 			for _, r := range f.resources[max(0, len(f.resources)-burst):] {
 				r.value = fmt.Sprint("burst-", round)
 				r.Patch("spec: {forProvider: {value: %s}}", r.value)
 			}
-			begun, window = f.sharesARun, 600
+			if begun, window = f.sharesARun, 600; turn%4 == 0 {
+				begun, window = func() bool { return f.now().calling }, 100
+			}
 		}
 		for deadline := time.Now().Add(20 * time.Second); !begun() && time.Now().Before(deadline); {
 			time.Sleep(20 * time.Millisecond)
 		}
 		time.Sleep(time.Duration(random.IntN(window)) * time.Millisecond)
 		testbed.Eventually(t, "a victim for: "+d.name, func() error {
-			if shared := f.sharesARun(); d.strike(f) {
-				if shared {
-					inSharedRun[d.name]++
-				}
+			if d.strike(f) {
 				return nil
 			}
 			for _, r := range f.resources[max(0, len(f.resources)-4):] {
@@ -115,7 +108,12 @@ func TestChaos(t *testing.T) {
 			}
 			return fmt.Errorf("none is running")
 		})
-		struck[d.name]++
+		if struck[d.name]++; f.last.shared {
+			inSharedRun[d.name]++
+		}
+		if f.last.calling {
+			amidCalls[d.name]++
+		}
 		refusal.Lift()
 		f.objects()
 		time.Sleep(time.Second)
@@ -128,8 +126,9 @@ func TestChaos(t *testing.T) {
 	}
 	t.Logf("seed %d: %d disruptions in %s, then %s to settle and audit", *seed, len(schedule), calm.Sub(start).Round(time.Second), time.Since(calm).Round(time.Second))
 	for _, name := range slices.Sorted(maps.Keys(struck)) {
-		if t.Logf("%5d  %s, %d times in a shared run", struck[name], name, inSharedRun[name]); inSharedRun[name] == 0 {
-			t.Errorf("the run proves nothing: it had no %s in a shared run", name)
+		t.Logf("%5d  %s, %d times in a shared run, of which %d with several calls under way", struck[name], name, inSharedRun[name], amidCalls[name])
+		if amidCalls[name] == 0 {
+			t.Errorf("the run proves nothing: it had no %s amid the calls of a shared run", name)
 		}
 	}
 	total.print(t)

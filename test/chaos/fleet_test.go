@@ -36,6 +36,8 @@ type fleet struct {
 	planted   []string
 	// seen gathers the statuses and annotations of every round, to be searched for secrets.
 	seen strings.Builder
+	// last is how the fleet stood just before the last disruption.
+	last moment
 }
 
 // A resource remembers what was last asked of an object.
@@ -96,6 +98,33 @@ func (f *fleet) sharesARun() bool {
 	return slices.ContainsFunc(f.provider.CLIs(), func(cli testbed.Child) bool {
 		files, _ := filepath.Glob(fmt.Sprintf("/proc/%d/cwd/r*.tf.json", cli.PID))
 		return len(files) > 1
+	})
+}
+
+// A moment says what a disruption has fallen into.
+type moment struct {
+	// shared is set during a shared run, and calling if the outside system is then busy with several changes.
+	shared, calling bool
+}
+
+func (f *fleet) now() moment {
+	shared := f.sharesARun()
+	return moment{shared, shared && f.out.Writing() > 1}
+}
+
+// disrupt notes the moment, and at once does the harm.
+func (f *fleet) disrupt(harm func()) bool {
+	f.last = f.now()
+	harm()
+	return true
+}
+
+// killAll reports false if there is nobody to kill.
+func (f *fleet) killAll(children []testbed.Child) bool {
+	return len(children) > 0 && f.disrupt(func() {
+		for _, child := range children {
+			child.Kill()
+		}
 	})
 }
 

@@ -176,6 +176,16 @@ func (s *Server) Calls(op Op, name string) []Call {
 	})
 }
 
+// Writing counts the creates, updates and deletes that have not been answered yet.
+func (s *Server) Writing() (calls int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, n := range s.writing {
+		calls += n
+	}
+	return calls
+}
+
 // Overlaps names the things that were written by two calls at once.
 func (s *Server) Overlaps() []string {
 	s.mu.Lock()
