@@ -39,8 +39,8 @@ func (o observer) confirmAbsence(ctx context.Context, have observed) *status.Out
 	release, covered := o.approval()
 	a := absence{
 		lasted: o.memory.missing.lasted(), delay: o.reconciler.AbsenceDelay,
-		configChanged: len(via) > 0 && !slices.Contains(via, o.want.config.Digest), 
-		approved: covered == coversAbsence, latecomer: covered == coversLatecomer, sinceApproval: time.Since(release.at),
+		configChanged: len(via) > 0 && !slices.Contains(via, o.want.config.Digest),
+		approved:      covered == coversAbsence, latecomer: covered == coversLatecomer, sinceApproval: time.Since(release.at),
 		namesake: have.current != nil && o.namesake(have), unseen: o.binding.Record().Upjet != nil && len(via) == 0,
 	}
 	// What we have destroyed is expected to go, however many there are.
