@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"sync"
 
 	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
@@ -48,10 +49,18 @@ func Mirror(t testbed.T, name string) string {
 	return mirror
 }
 
-// Serve runs an empty outside system until t ends, and returns it with its URL.
+// served holds the addresses that outside systems have had.
+var served sync.Map
+
+// Serve runs an empty outside system until t ends, and returns it with its URL. That is one
+// which no other has had, or the objects that an earlier test left would claim its things.
 func Serve(t testbed.T) (*outside.Server, string) {
 	system := &outside.Server{}
 	server := httptest.NewServer(system)
+	for _, taken := served.LoadOrStore(server.URL, true); taken; _, taken = served.LoadOrStore(server.URL, true) {
+		defer server.Close() // Till then the port is not given out again.
+		server = httptest.NewServer(system)
+	}
 	t.Cleanup(func() {
 		_ = server.Listener.Close() // First, so that no call slips in and is held.
 		server.CloseClientConnections()
