@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/jetway-io/jetway/internal/runtime/cluster"
 	"github.com/jetway-io/jetway/internal/runtime/queue"
 	"github.com/jetway-io/jetway/internal/testing/check"
@@ -57,7 +59,14 @@ func TestShardsSeeEachOthersResources(t *testing.T) {
 		follow()
 		for i, want := range []float64{0, 1, 1, 1} {
 			check.Equal(e, fmt.Sprint("the creates of shard ", i), providers[i].Metric("jetway_operations_total", `operation="create"`), want)
-			check.Equal(e, fmt.Sprint("the resources that are counted by shard ", i), providers[i].Metric("crossplane_managed_resource_exists"), 3)
+			for _, kind := range []string{"Link", "Thing"} {
+				// Earlier tests of this cluster have left objects too.
+				all := &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": e.apiVersion(), "kind": kind + "List"}}
+				check.Must(e, e.cluster.Client.List(e.Context(), all))
+				testbed.Eventually(e, fmt.Sprintf("shard %d to count every %s", i, kind), func() error {
+					return differ(providers[i].Metric("crossplane_managed_resource_exists", fmt.Sprintf(`gvk="%s, Kind=%s"`, e.apiVersion(), kind)), float64(len(all.Items)))
+				})
+			}
 		}
 
 		e.Log("a shard that starts again reads its resources' targets again")
