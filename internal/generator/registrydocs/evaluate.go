@@ -30,6 +30,8 @@ type evaluator struct {
 	values map[string]cty.Value
 	// tokens holds what each token stands for.
 	tokens []providerdocs.Value
+	// budget is the work that is left. An expression that could take more is unknown.
+	budget float64
 }
 
 type expression struct {
@@ -42,13 +44,10 @@ const tokenStart, tokenEnd = "\ue000", "\ue001"
 
 var token = regexp.MustCompile(tokenStart + `(\d+)` + tokenEnd)
 
-// maxValueBytes stops locals that double one another.
-const maxValueBytes = 1 << 20
-
-func newEvaluator(blocks []declared) *evaluator {
+func newEvaluator(blocks []declared, budget int) *evaluator {
 	e := &evaluator{
 		context: &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: functions},
-		named:   map[string]expression{}, values: map[string]cty.Value{},
+		named:   map[string]expression{}, values: map[string]cty.Value{}, budget: float64(budget),
 	}
 	for _, b := range blocks {
 		for name, a := range b.Body.Attributes {
@@ -108,8 +107,9 @@ func unknown(at hcl.Range, source []byte) providerdocs.Value {
 func (e *evaluator) evaluate(x expression) (cty.Value, bool) {
 	var traversals []*hclsyntax.ScopeTraversalExpr
 	var attributes []string
-	indexed, loops := map[hclsyntax.Expression]bool{}, 0
+	indexed, work := map[hclsyntax.Expression]bool{}, estimate{bytes: len(x.Range().SliceBytes(x.source))}
 	_ = hclsyntax.VisitAll(x.Expression, func(node hclsyntax.Node) hcl.Diagnostics { // The visitor reports nothing.
+		work.addSyntax(node)
 		switch node := node.(type) {
 		case *hclsyntax.ScopeTraversalExpr:
 			traversals = append(traversals, node)
@@ -117,31 +117,24 @@ func (e *evaluator) evaluate(x expression) (cty.Value, bool) {
 			attributes = append(attributes, names(node.Traversal)...)
 		case *hclsyntax.IndexExpr:
 			indexed[node.Collection] = true
-		case *hclsyntax.ForExpr:
-			loops++
 		}
 		return nil
 	})
-	if loops > 2 {
-		return cty.NilVal, false // Each further loop could multiply the time.
-	}
 	for _, t := range traversals {
+		if e.budget <= 0 {
+			return cty.NilVal, false
+		}
 		e.bind(t, x.source, attributes, indexed[t])
+		before := work.bytes
+		work.addValue(e.context.Variables[t.Traversal.RootName()])
+		e.budget -= float64(work.bytes - before)
 	}
+	if work.total() > e.budget {
+		return cty.NilVal, false
+	}
+	e.budget -= work.total()
 	result, problems := x.Value(e.context)
-	return result, !problems.HasErrors() && fits(result, new(maxValueBytes)) && result.IsWhollyKnown()
-}
-
-// fits reports whether a value is within a budget of bytes.
-func fits(v cty.Value, budget *int) bool {
-	if *budget--; !v.IsKnown() || v.IsNull() {
-		return *budget > 0
-	} else if v.Type() == cty.String {
-		*budget -= len(v.AsString())
-	} else if v.CanIterateElements() {
-		v.ForEachElement(func(_, item cty.Value) bool { return !fits(item, budget) })
-	}
-	return *budget > 0
+	return result, !problems.HasErrors() && result.IsWhollyKnown()
 }
 
 // bind points a traversal at a variable of its own, which holds its value or a token.

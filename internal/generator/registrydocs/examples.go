@@ -14,13 +14,6 @@ import (
 	"github.com/jetway-io/jetway/internal/tf"
 )
 
-// maxExampleBytes and maxNesting are far above any example that a person would read. The
-// parser recurses, and a stack overflow cannot be caught.
-const (
-	maxExampleBytes = 256 << 10
-	maxNesting      = 100
-)
-
 var (
 	// Pages label HCL in many ways, so whatever declares a block counts.
 	declaration = regexp.MustCompile(`(?m)^(?:resource|data|provider|variable|locals)\s+["{\w]`)
@@ -35,7 +28,7 @@ func (p *page) examples() (examples []providerdocs.Example) {
 		if f.imports || len(f.text) > maxExampleBytes || !declaration.MatchString(f.text) {
 			continue
 		}
-		if blocks := readBlocks(parseHCL(ellipsis.ReplaceAllString(f.text, ""))); len(blocks) > 0 {
+		if blocks := readBlocks(parseHCL(ellipsis.ReplaceAllString(f.text, "")), workPerByte*len(f.text)); len(blocks) > 0 {
 			examples = append(examples, providerdocs.Example{Title: plain(f.heading), Blocks: blocks})
 		}
 	}
@@ -50,7 +43,7 @@ type declared struct {
 
 // parseHCL returns the blocks of some code. A syntax error costs only the argument that has it, or else its block.
 func parseHCL(text string) (blocks []declared) {
-	if tooDeep(text) {
+	if !parsable(text) {
 		return nil
 	}
 	file, problems := hclsyntax.ParseConfig([]byte(text), "", hcl.InitialPos)
@@ -68,7 +61,7 @@ func parseHCL(text string) (blocks []declared) {
 		}
 		if piece := text[start[0]:end]; len(piece) < len(text) {
 			blocks = append(blocks, parseHCL(piece)...)
-		} else if mended := withoutValue(text, problems); mended != text && strings.Count(mended, unreadable) <= maxUnreadable {
+		} else if mended, ok := mend(text, problems); ok && strings.Count(mended, unreadable) <= maxUnreadable {
 			return parseHCL(mended)
 		}
 	}
@@ -81,34 +74,37 @@ const (
 	maxUnreadable = 4
 )
 
-// withoutValue replaces the value on the line of the first problem, if that line sets an argument.
-func withoutValue(text string, problems hcl.Diagnostics) string {
-	lines := strings.Split(text, "\n")
-	if at := problems[0].Subject; at != nil && at.Start.Line >= 1 && at.Start.Line <= len(lines) {
-		if name, _, sets := strings.Cut(lines[at.Start.Line-1], "="); sets {
-			lines[at.Start.Line-1] = name + "= " + unreadable
+// mend replaces the value that causes the first problem. That is on the problem's line, or, where
+// a bracket is left open, on the line before.
+func mend(text string, problems hcl.Diagnostics) (mended string, ok bool) {
+	at := problemLine(problems)
+	for _, line := range []int{at, at - 1} {
+		lines := strings.Split(text, "\n")
+		if line < 1 || line > len(lines) {
+			continue
 		}
-	}
-	return strings.Join(lines, "\n")
-}
-
-func tooDeep(text string) bool {
-	depth := 0
-	for _, c := range []byte(text) {
-		switch c {
-		case '(', '[', '{':
-			if depth++; depth > maxNesting {
-				return true
+		if name, _, sets := strings.Cut(lines[line-1], "="); sets {
+			lines[line-1] = name + "= " + unreadable
+			if mended = strings.Join(lines, "\n"); !parsable(mended) {
+				continue
 			}
-		case ')', ']', '}':
-			depth = max(depth-1, 0)
+			if _, left := hclsyntax.ParseConfig([]byte(mended), "", hcl.InitialPos); !left.HasErrors() || problemLine(left) > at {
+				return mended, true
+			}
 		}
 	}
-	return false
+	return "", false
 }
 
-func readBlocks(all []declared) (blocks []providerdocs.Block) {
-	e := newEvaluator(all)
+func problemLine(problems hcl.Diagnostics) int {
+	if problems[0].Subject == nil {
+		return 0
+	}
+	return problems[0].Subject.Start.Line
+}
+
+func readBlocks(all []declared, budget int) (blocks []providerdocs.Block) {
+	e := newEvaluator(all, budget)
 	for _, b := range all {
 		mode, labels := modes[b.Type], 2
 		if mode == tf.Provider {

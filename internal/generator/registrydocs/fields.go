@@ -134,11 +134,14 @@ func (m *matcher) place(e *entry, owners []string) (placed bool) {
 // bestFit returns the blocks in which the entries would describe the most fields that have no text yet.
 // A block has to have at least half of the entries.
 func (m *matcher) bestFit(entries []*entry) (best []string) {
-	most := 1
+	most, among := 1, map[*entry]bool{}
+	for _, e := range entries {
+		among[e] = true
+	}
 	for _, block := range m.blocks {
 		has, lacking, all := 0, 0, 0
 		for _, e := range entries {
-			if e.outer != nil && slices.Contains(entries, e.outer) {
+			if among[e.outer] {
 				continue
 			}
 			if all++; m.members[block][e.names[0]] {

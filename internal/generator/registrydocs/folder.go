@@ -16,13 +16,11 @@ import (
 	"strings"
 
 	"github.com/jetway-io/jetway/internal/generator/providerdocs"
+	"github.com/jetway-io/jetway/internal/text/inert"
 	"github.com/jetway-io/jetway/internal/text/textfile"
 	"github.com/jetway-io/jetway/internal/tf"
 	"github.com/jetway-io/jetway/internal/tf/schema"
 )
-
-// MaxPageBytes is several times the largest page of the AWS provider.
-const MaxPageBytes = 8 << 20
 
 // roots are where a repository keeps its pages, in the order in which the registries look.
 var roots = []string{"docs", "website/docs", "."}
@@ -62,6 +60,9 @@ func stem(name string) string {
 type Folder struct {
 	files fs.FS
 	pages map[pageKey]string
+	// sizes holds the length of each page that has been read, and total their sum.
+	sizes map[string]int
+	total int
 }
 
 type pageKey struct {
@@ -75,13 +76,15 @@ func Open(files fs.FS) (*Folder, error) {
 		return nil, err
 	}
 	for _, root := range roots {
-		f := &Folder{files: files, pages: map[pageKey]string{}}
+		f := &Folder{files: files, pages: map[pageKey]string{}, sizes: map[string]int{}}
 		for _, folder := range folders {
 			if err := f.index(path.Join(root, folder.name), folder.mode); err != nil {
 				return nil, err
 			}
 		}
-		if len(f.pages) > 0 {
+		if len(f.pages) > MaxPages {
+			return nil, ErrTooMuch
+		} else if len(f.pages) > 0 {
 			return f, f.index(root, tf.Provider)
 		}
 	}
@@ -127,16 +130,35 @@ func (f *Folder) Describe(mode tf.Mode, terraformType string, r *schema.Resource
 }
 
 func (f *Folder) read(name string) (*page, error) {
-	file, err := f.files.Open(name)
+	text, err := ReadText(f.files, name)
 	if err != nil {
 		return nil, err
+	}
+	f.total += len(text) - f.sizes[name]
+	if f.sizes[name] = len(text); f.total > MaxTotalBytes {
+		return nil, ErrTooMuch
+	}
+	return parse(text), nil
+}
+
+// ReadText returns a file of a repository, within [MaxPageBytes].
+func ReadText(files fs.FS, name string) (string, error) {
+	// To open a named pipe would wait for a writer.
+	if info, err := fs.Stat(files, name); err != nil {
+		return "", err
+	} else if !info.Mode().IsRegular() {
+		return "", fmt.Errorf("%s is no regular file", inert.Line(name))
+	}
+	file, err := files.Open(name)
+	if err != nil {
+		return "", err
 	}
 	defer file.Close()
 	text, err := textfile.Read(file, MaxPageBytes)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return "", fmt.Errorf("%s: %w", inert.Line(name), err)
 	}
-	return parse(string(text)), nil
+	return string(text), nil
 }
 
 // Read learns what a provider's pages say of the types in its schema. The result has no credit yet.

@@ -74,7 +74,7 @@ func (p *page) importIDs(terraformType string) *providerdocs.Import {
 			id = id[1 : len(id)-1]
 		}
 		// A page of one type may misspell it. One of several has to tell them apart.
-		if !seen[id] && len(found.IDs) < maxImportIDs && (to == terraformType || !slices.Contains(p.titles, to)) {
+		if id != "" && !seen[id] && len(found.IDs) < maxImportIDs && (to == terraformType || !slices.Contains(p.titles, to)) {
 			seen[id], found.IDs = true, append(found.IDs, id)
 		}
 	}

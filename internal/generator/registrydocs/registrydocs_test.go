@@ -1,6 +1,8 @@
 package registrydocs_test
 
 import (
+	"bytes"
+	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -191,11 +193,13 @@ func TestExpressions(t *testing.T) {
 		`jsonencode({on = toy_shelf.s.id})`: `{"template":[{"is":"{\"on\":\""},` + shelf + `,{"is":"\"}"}]}`,
 		`["a", file("b.pem")]`:              `{"list":[{"is":"a"},{"unknown":"file(\"b.pem\")"}]}`,
 		`<your name>`:                       `{"unknown":"unreadable()"}`,
+		`file("a.pem)"`:                     `{"unknown":"unreadable()"}`,
+		`join("-", [for s in ["a"] : s])`:   `{"is":"a"}`,
 		`var.secret`:                        `{"unknown":"var.secret"}`,
 		`local.circle`:                      `{"unknown":"local.circle"}`,
 		`base64encode(toy_shelf.s.id)`:      `{"unknown":"base64encode(toy_shelf.s.id)"}`,
 	} {
-		page := read(t, fmt.Sprintf("```\n%s\nresource \"toy_crate\" \"a\" {\n  name = %s\n  ...\n}\n```", `
+		page := read(t, fmt.Sprintf("```\n%s\nresource \"toy_crate\" \"a\" {\n  name = %s\n  size = 1\n  ...\n}\n```", `
 variable "size" { default = "big" }
 variable "secret" {}
 locals {
@@ -214,12 +218,39 @@ func TestABadExampleCostsOnlyItself(t *testing.T) {
 		doubling += fmt.Sprintf("  a%d = [local.a%d, local.a%[2]d]\n", i+1, i)
 	}
 	for what, bad := range map[string]string{
-		"a syntax error": "resource \"toy_shelf\" \"s\" {\n  name = <your name>\n}\n",
-		"a huge value":   doubling + "}\nprovider \"toy\" {\n  name = local.a24\n}\n",
-		"deep nesting":   "locals {\n  a = " + strings.Repeat("[", 100_000) + "\n```\n```\n",
+		"a syntax error":                     "resource \"toy_shelf\" \"s\" {\n  name = <your name>\n}\n",
+		"a huge value":                       doubling + "}\nprovider \"toy\" {\n  name = local.a24\n}\n",
+		"deep nesting":                       "locals {\n  a = " + strings.Repeat("[", 100_000) + "\n```\n```\n",
+		"nesting that strings seem to close": "locals {\n  a = " + strings.Repeat(`["]",`, 50_000) + "\n```\n```\n",
+		"a row of operators":                 "provider \"toy\" {\n  a = " + strings.Repeat("!", 250_000) + "true\n}\n```\n```\n",
+		"a huge number":                      "provider \"toy\" {\n  a = \"x${1e600000000}\"\n}\n```\n```\n",
+		"a number that is squared":           strings.NewReplacer(`"x"`, "9e99", "[", "", ",", " *", "]", "").Replace(doubling) + "}\nprovider \"toy\" {\n  a = local.a24\n}\n",
+		"an encoding of encodings":           "provider \"toy\" {\n  a = " + strings.Repeat("jsonencode(", 60) + `"x"` + strings.Repeat(")", 60) + "\n}\n",
+		"loops in loops":                     "locals {\n  l = [" + strings.Repeat("1,", 20_000) + "]\n}\nprovider \"toy\" {\n  a = [for a in local.l : [for b in local.l : b]]\n}\n",
 	} {
 		examples := read(t, "```\n"+bad+"resource \"toy_crate\" \"a\" {}\n```\n").Examples
 		blocks := examples[len(examples)-1].Blocks
 		check.Equal(t, "the last block after "+what, blocks[len(blocks)-1].Type, "toy_crate")
+	}
+}
+
+func TestPagesOverTheLimitsAreRefused(t *testing.T) {
+	many := fstest.MapFS{}
+	for i := range registrydocs.MaxPages + 1 {
+		many[fmt.Sprintf("r/%d.md", i)] = &fstest.MapFile{}
+	}
+	// A page may be compressed, so the size of its file says nothing.
+	var packed bytes.Buffer
+	zipper := gzip.NewWriter(&packed)
+	_, err := zipper.Write(bytes.Repeat([]byte(" "), registrydocs.MaxPageBytes))
+	check.Must(t, errors.Join(err, zipper.Close()))
+	large := fstest.MapFS{}
+	for i := range registrydocs.MaxTotalBytes/registrydocs.MaxPageBytes + 1 {
+		large[fmt.Sprintf("r/%d.md", i)] = &fstest.MapFile{Data: packed.Bytes()}
+	}
+	for what, files := range map[string]fstest.MapFS{"many pages": many, "large pages": large} {
+		if _, err := registrydocs.Read(files, toy); !errors.Is(err, registrydocs.ErrTooMuch) {
+			t.Errorf("%s give %v", what, err)
+		}
 	}
 }

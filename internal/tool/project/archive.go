@@ -19,14 +19,14 @@ import (
 )
 
 const (
-	// The AWS provider's repository unpacks to under 1 GiB, and its pages to 15 MiB.
-	maxArchiveBytes = 8 << 30
-	maxPagesBytes   = 256 << 20
-	maxPages        = 50_000
+	// The AWS provider's repository unpacks to under 1 GiB.
+	maxArchiveBytes = 4 << 30
 
 	// patience is how long a server may be silent.
 	patience = 30 * time.Second
 )
+
+var errHugeArchive = fmt.Errorf("it unpacks to over %d GiB", maxArchiveBytes>>30)
 
 // archiveURL returns where a release's source is. source is the URL of a .tar.gz, in which {version}
 // stands for the release, or else that of a repository on a server with GitHub's paths.
@@ -71,7 +71,10 @@ func fetchPages(ctx context.Context, archive *url.URL, dir string) error {
 	if err != nil {
 		return fmt.Errorf("the answer is no .tar.gz: %w", err)
 	}
-	if err := unpackPages(io.LimitReader(unzipped, maxArchiveBytes), dir); err != nil {
+	limited := &io.LimitedReader{R: unzipped, N: maxArchiveBytes + 1}
+	if err := unpackPages(limited, dir); limited.N == 0 || errors.Is(err, errHugeArchive) {
+		return errHugeArchive
+	} else if err != nil {
 		return fmt.Errorf("cannot unpack it: %w", err)
 	}
 	return nil
@@ -97,6 +100,8 @@ func unpackPages(r io.Reader, dir string) error {
 			return err
 		} else if err != nil {
 			return err
+		} else if header.Size > maxArchiveBytes {
+			return errHugeArchive
 		}
 		// All is in one folder, which is named after the release.
 		_, name, _ := strings.Cut(strings.TrimPrefix(header.Name, "./"), "/")
@@ -105,8 +110,8 @@ func unpackPages(r io.Reader, dir string) error {
 		}
 		if total, count = total+header.Size, count+1; header.Size > registrydocs.MaxPageBytes {
 			return fmt.Errorf("%q is over %d MiB", name, registrydocs.MaxPageBytes>>20)
-		} else if total > maxPagesBytes || count > maxPages {
-			return fmt.Errorf("it has over %d pages, or over %d MiB of them", maxPages, maxPagesBytes>>20)
+		} else if total > registrydocs.MaxTotalBytes || count > registrydocs.MaxPages {
+			return registrydocs.ErrTooMuch
 		}
 		content, err := io.ReadAll(archive)
 		if err != nil {

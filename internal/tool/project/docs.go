@@ -129,7 +129,13 @@ func (in *initializer) readDocsFrom(ctx context.Context, source string) (*provid
 			return nil, fmt.Errorf("%s: %w", where, err)
 		}
 	}
-	files := os.DirFS(dir)
+	// What is read gets published, so no link may lead out of the folder.
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	files := root.FS()
 	docs, err := registrydocs.Read(files, in.schema)
 	switch {
 	case errors.Is(err, registrydocs.ErrNoPages):
@@ -151,13 +157,13 @@ var licenceNames = []string{"LICENSE", "LICENSE.txt", "LICENSE.md", "LICENCE", "
 // licence returns a sentence with the head of a repository's licence, which names it and often the holder of the copyright.
 func licence(files fs.FS) string {
 	for _, name := range licenceNames {
-		text, err := fs.ReadFile(files, name)
+		text, err := registrydocs.ReadText(files, name)
 		if err != nil {
 			continue
 		}
 		var head []string
-		for line := range strings.Lines(string(text)) {
-			if line = strings.Trim(line, " \t\r\n#=-\ufeff"); line != "" && len(line) < 200 && len(head) < 2 {
+		for line := range strings.Lines(text) {
+			if line = strings.Trim(line, " \t\r\n#=-"); line != "" && len(line) < 200 && len(head) < 2 {
 				head = append(head, inert.Line(line))
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -144,7 +145,11 @@ func TestNoDocsAreFetchedUnasked(t *testing.T) {
 // Docs that fail are an error where the author has named them, and otherwise a note.
 func TestDocsThatCannotBeRead(t *testing.T) {
 	good := archive(t, files{"docs/resources/box.md": boxPage("On the lid.")})
+	var huge bytes.Buffer
+	zipper := gzip.NewWriter(&huge)
+	check.Must(t, errors.Join(tar.NewWriter(zipper).WriteHeader(&tar.Header{Name: "toy/video", Size: 5 << 30}), zipper.Close()))
 	for want, release := range map[string][]byte{
+		"unpacks to over 4 GiB":     huge.Bytes(),
 		"404 Not Found":             nil,
 		"is no .tar.gz":             []byte("<html>Please sign in.</html>"),
 		"unexpected EOF":            good[:len(good)-6],
@@ -162,6 +167,22 @@ func TestDocsThatCannotBeRead(t *testing.T) {
 		check.Must(t, err)
 		expectNote(t, report, want)
 		check.Equal(t, "whether there are docs after "+want, exists("docs.json.gz"), false)
+	}
+}
+
+// What is read of a checkout gets published.
+func TestNoLinkLeadsOutOfTheDocs(t *testing.T) {
+	enter(t, files{"go.mod": elsewhere, "checkout/docs/resources/box.md": boxPage("On the lid."), "private.md": boxPage("s3cret")})
+	check.Must(t, os.Symlink("../private.md", "checkout/LICENSE"))
+	check.Must(t, os.Symlink("../../private.md", "checkout/docs/index.md"))
+	_, err := initWithDocs(t, project.DocsOptions{Source: "checkout"})
+	expectError(t, err, "docs/index.md: path escapes")
+
+	check.Must(t, os.Remove("checkout/docs/index.md"))
+	_, err = initWithDocs(t, project.DocsOptions{Source: "checkout"})
+	check.Must(t, err)
+	if index := read(t, "docs/reference/README.md"); strings.Contains(index, "LICENSE") {
+		t.Errorf("the credit quotes a file outside the checkout:\n%s", index)
 	}
 }
 
