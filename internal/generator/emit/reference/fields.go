@@ -141,18 +141,3 @@ func connectionDetails(t *model.Type, prefix string) []string {
 	}
 	return keys
 }
-
-// cell keeps text from ending a table's cell, or from being read as HTML.
-func cell(text string) string {
-	if !strings.ContainsAny(text, "|<") {
-		return text
-	}
-	parts := strings.Split(strings.ReplaceAll(text, "|", `\|`), "`")
-	for i := range parts {
-		// Every second part is code, in which < is literal. An unclosed one is not.
-		if i%2 == 0 || i == len(parts)-1 {
-			parts[i] = strings.ReplaceAll(parts[i], "<", "&lt;")
-		}
-	}
-	return strings.Join(parts, "`")
-}

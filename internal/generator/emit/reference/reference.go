@@ -11,6 +11,7 @@ import (
 	"github.com/jetway-io/jetway/internal/generator/emit/manifest"
 	"github.com/jetway-io/jetway/internal/generator/model"
 	"github.com/jetway-io/jetway/internal/generator/providerdocs"
+	"github.com/jetway-io/jetway/internal/text/inert"
 	"github.com/jetway-io/jetway/internal/tf"
 	"github.com/jetway-io/jetway/templates"
 )
@@ -130,12 +131,13 @@ func Page(p *model.Provider, r *model.Resource) ([]byte, error) {
 func importNote(documented *providerdocs.Import) string {
 	var ids []string
 	for _, id := range documented.IDs {
-		ids = append(ids, "`"+strings.ReplaceAll(id, "`", "'")+"`")
+		ids = append(ids, "`"+strings.ReplaceAll(inert.Line(id), "`", "'")+"`")
 	}
-	if documented.Description == "" {
-		return "The import ID looks like " + strings.Join(ids, " or ") + "."
+	lead := "The import ID looks like "
+	if documented.Description != "" {
+		lead = "It is imported by " + inert.Line(documented.Description) + ", as in "
 	}
-	return "It is imported by " + cell(documented.Description) + ", as in " + strings.Join(ids, " or ") + "."
+	return withoutHTML(lead + strings.Join(ids, " or ") + ".")
 }
 
 // differences says how a version differs from the one that the page describes.
