@@ -34,5 +34,5 @@ func TestGeneratedExamplesWork(t *testing.T) {
 	expectExit(t, start(t, "test", dir, "--examples="+filepath.Join(dir, "examples", "generated")), 0,
 		"passing over ClusterProviderConfig default", "it needs a person's value for spec.forProvider.conninfoSecretRef", " 0 failed")
 
-	contains(t, pg.Log(), `CREATE SCHEMA "sales" AUTHORIZATION "owner`)
+	contains(t, pg.Log(), `CREATE SCHEMA IF NOT EXISTS "sales" AUTHORIZATION "owner`)
 }

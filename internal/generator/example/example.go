@@ -3,8 +3,8 @@
 // An example starts from a block of Terraform configuration. That is one from the docs (library.go),
 // or else the smallest that package sample knows. Each candidate is grown into a graph, by
 // following its references and supplying what they leave undeclared (graph.go). The graph that
-// asks least of a person wins. Its dependencies get names of their own (names.go), and
-// it is put into the API's terms (translate.go).
+// asks least of a person wins. Its blocks are made to fit one another (fit.go), its dependencies
+// get names of their own (names.go), and it is put into the API's terms (translate.go).
 package example
 
 import (
@@ -25,7 +25,7 @@ func Compose(p *model.Provider, samples *sample.Samples) {
 		c.choose(r)
 	}
 	for _, r := range p.Resources {
-		r.Example = translate(c.chosen[r].named())
+		r.Example = translate(c.chosen[r].fitted().named())
 	}
 	p.Block.Example = translate(c.config())
 }
@@ -44,7 +44,7 @@ const (
 	costOfSmallest = 200
 	costOfGap      = 150
 	costOfVisitor  = 15
-	costOfOddID    = 12
+	costOfMadeUp   = 12
 	costOfLoss     = 5
 	costOfBorrowed = 4
 	costOfRank     = 2

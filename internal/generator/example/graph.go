@@ -154,7 +154,7 @@ func (g *graph) follow(user *node, in *scope, address providerdocs.Address, fiel
 	switch {
 	case n != nil, len(g.nodes) >= maxObjects:
 	case declared && (len(s.block.Arguments) > 0 || !g.sketchy(r, g.smallest[r]) && s.block.Refusal == ""):
-		n = g.add(r, s, in)
+		n = g.addOrReplace(r, s, in, user, field)
 	default:
 		n = g.supply(r, user, field, address.Name)
 	}
@@ -162,6 +162,22 @@ func (g *graph) follow(user *node, in *scope, address providerdocs.Address, fiel
 		in.nodes[address] = n
 	}
 	return n
+}
+
+// addOrReplace adds a declared block. If its page leaves a part of it to the reader, a complete one of its kind takes its place.
+func (g *graph) addOrReplace(r *model.Resource, s source, in *scope, user *node, field string) *node {
+	before := len(g.nodes)
+	if n := g.add(r, s, in); n.needs == 0 {
+		return n
+	} else if own := g.choose(r); own == nil || needy(own.nodes) {
+		return n
+	}
+	g.undo(before, in)
+	if n := g.supply(r, user, field, s.block.Name); n != nil && !needy(g.nodes[before:]) {
+		return n
+	}
+	g.undo(before, in)
+	return g.add(r, s, in)
 }
 
 // existing returns the nth finished node of a kind that has no address in a scope, which may be nil.

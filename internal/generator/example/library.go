@@ -201,6 +201,28 @@ func (l *library) usualTarget(name string) (model.Target, bool) {
 	return model.Target{}, false
 }
 
+// relative returns the kind that a field such as role_name names, if the user's family has one: its type
+// is the user's with more words, ends in that noun, and is named by the same field.
+func (l *library) relative(user *model.Resource, name string) (model.Target, bool) {
+	noun, ok := strings.CutSuffix(name, "_name")
+	if !ok || sample.NamesResource(user.Type, name) {
+		return model.Target{}, false
+	}
+	family, ending := user.Type+"_", "_"+noun
+	belongsToUser := func(f *model.Field) bool {
+		return f.Reference != nil && slices.ContainsFunc(f.Reference.Targets, func(t model.Target) bool { return t.Resource == user })
+	}
+	for _, r := range l.Resources {
+		if r.Mode != tf.Managed || !strings.HasPrefix(r.Type, family) || !strings.HasSuffix(r.Type, ending) {
+			continue
+		}
+		if at, ok := locate(r, name); ok && !at.secret && !slices.ContainsFunc(r.Root.Fields, belongsToUser) {
+			return model.Target{Resource: r, Attribute: name}, true
+		}
+	}
+	return model.Target{}, false
+}
+
 // twin returns the resource that a data source reads, if the project has it.
 func (l *library) twin(a providerdocs.Address) *model.Resource {
 	if a.Mode != tf.Data {

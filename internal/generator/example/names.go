@@ -6,7 +6,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/jetway-io/jetway/internal/generator/model"
@@ -45,10 +44,9 @@ func (g *graph) uniqueName(n *node) string {
 // named does the same for the names that the dependencies have in the outside system.
 func (g *graph) named() *graph {
 	renamed := map[string]string{}
-	for _, n := range g.nodes[1:] {
-		if n.resource.Mode == tf.Managed {
+	for i, n := range g.nodes {
+		if n.resource.Mode == tf.Managed && (i > 0 || mountedByType(n)) {
 			g.rename(n, renamed)
-			g.spreadNetworks(n)
 		}
 	}
 	for _, n := range g.nodes {
@@ -79,7 +77,7 @@ var plainName = regexp.MustCompile(`^([A-Za-z][\w /-]*?[a-z][\w /-]*?|[a-z])(/|\
 
 func (g *graph) rename(n *node, renamed map[string]string) {
 	for _, f := range n.resource.Root.Fields {
-		if f.Type.Kind != schema.String || !f.Input() || !f.Visible() || !sample.NamesResource(n.resource.Type, f.Name) {
+		if f.Type.Kind != schema.String || !f.Input() || !f.Visible() || !sample.NamesResource(n.resource.Type, f.Name) || isSetting(n, f) {
 			continue
 		}
 		v, set := n.arguments[f.Name]
@@ -97,37 +95,37 @@ func (g *graph) rename(n *node, renamed map[string]string) {
 	}
 }
 
+// isSetting reports whether a field that has its type's noun is what the node sets on another, as acl is for a
+// bucket's ACL. If it were a name, the provider would require it or make one up.
+func isSetting(n *node, f *model.Field) bool {
+	return !f.Required && !f.Computed && f.Name != "name" && f.Name != "path" && strings.HasSuffix(n.resource.Type, "_"+f.Name) &&
+		slices.ContainsFunc(n.resource.Root.Fields, func(other *model.Field) bool { return other.Required && n.arguments[other.Name].Ref != nil })
+}
+
 // isMountPoint reports whether a path is all that names a resource. An optional name is made up by the provider, and a path is not.
 func isMountPoint(r *model.Resource, f *model.Field) bool {
 	return f.Name == "path" && r.Root.Field("name") == nil
 }
 
+// mountedByType reports whether a node would take the path of its type, which another kind that serves only that type takes too.
+func mountedByType(n *node) bool {
+	f := n.resource.Root.Field("path")
+	return f != nil && isMountPoint(n.resource, f) && n.arguments["path"].Empty() && n.arguments["type"].Literal != nil
+}
+
 // longName is within nearly every limit on the length of a name. A longer one is not made longer still.
 const longName = 26
 
-// tagged adds a tag to a name, with no character that the name does not have already.
+// spelt has a letter for each digit that a tag can have.
+var spelt = strings.NewReplacer("2", "t", "3", "h", "4", "f", "5", "v", "6", "x", "7", "s")
+
+// tagged adds a tag to a name, with no kind of character that the name does not have already.
 func tagged(name, tag string) string {
+	if !strings.ContainsAny(name, "0123456789") {
+		tag = spelt.Replace(tag)
+	}
 	if i := strings.IndexAny(name, "-_ "); i >= 0 {
 		tag = name[i:i+1] + tag
 	}
 	return strings.TrimRight(name[:min(len(name), max(longName, len(name))-len(tag))], "-_ ") + tag
-}
-
-var network = regexp.MustCompile(`^(\d+\.\d+\.)(\d+)(\.0/24)$`)
-
-// spreadNetworks keeps two nodes of a kind, which may come from different pages, out of one range of addresses.
-func (g *graph) spreadNetworks(n *node) {
-	for _, name := range slices.Sorted(maps.Keys(n.arguments)) {
-		text, _ := n.arguments[name].Text()
-		m := network.FindStringSubmatch(text)
-		if m == nil {
-			continue
-		}
-		taken := func(other *node) bool {
-			return other.resource == n.resource && other.id < n.id && string(other.arguments[name].Literal) == string(n.arguments[name].Literal)
-		}
-		for third, _ := strconv.Atoi(m[2]); third < 255 && slices.ContainsFunc(g.nodes, taken); third++ {
-			n.setText(name, m[1]+strconv.Itoa(third+1)+m[3])
-		}
-	}
 }

@@ -2,6 +2,7 @@ package example
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,10 +29,21 @@ func (r resolver) object(t *model.Type, given sample.Arguments) sample.Arguments
 			continue
 		} else if !set { // The API asks for more than the schema does.
 			v = r.subject(r.user.resource).Invent(f.Source, f.Path())
+		} else if r.dispensable(f, v) {
+			r.user.doubts += costOfLoss
+			continue
 		}
 		resolved[f.Name] = r.value(f, f.Type, v, 0)
 	}
 	return resolved
+}
+
+var hasDefault = regexp.MustCompile(`(?i)\bdefaults? to\b|\bdefault\b[^.]*\b(?:is|be) used\b|\buses? the default\b`)
+
+// dispensable reports whether an optional argument refers to a kind that the project lacks, and is said to have a default.
+func (r resolver) dispensable(f *model.Field, v value) bool {
+	return v.Ref != nil && !f.Required && r.user.resource.Mode == tf.Managed &&
+		r.resource(v.Ref.Address) == nil && r.twin(v.Ref.Address) == nil && hasDefault.MatchString(f.Description)
 }
 
 // value resolves a field's value, or its nth item.
@@ -46,6 +58,8 @@ func (r resolver) value(f *model.Field, t *model.Type, v value, nth int) value {
 	case v.Ref != nil:
 		if copied := r.copied(f, v.Ref); copied.Literal != nil {
 			return copied
+		} else if r.sharesMountPoint(f, v.Ref) {
+			return providerdocs.String("example")
 		} else if resolved, ok := r.reference(f, v.Ref); ok {
 			return resolved
 		} else if t.Elem != nil {
@@ -83,6 +97,16 @@ func (r resolver) copied(f *model.Field, ref *providerdocs.Ref) value {
 		return providerdocs.String(text)
 	}
 	return value{}
+}
+
+// sharesMountPoint reports whether a block takes its own path from a block that its page does not declare.
+// Whatever were supplied for that would occupy the path.
+func (r resolver) sharesMountPoint(f *model.Field, ref *providerdocs.Ref) bool {
+	if kind := r.user.resource; kind.Mode != tf.Managed || f.Parent != nil || f.Reference != nil || f.Name != ref.Attribute || !isMountPoint(kind, f) {
+		return false
+	}
+	_, declared := r.user.source.declared(ref.Address)
+	return !declared
 }
 
 func (r resolver) reference(f *model.Field, ref *providerdocs.Ref) (value, bool) {
@@ -143,13 +167,23 @@ func (r resolver) literal(f *model.Field, v value, nth int) value {
 	if n, attribute := r.named(f, v, nth); n != nil {
 		return n.ref(attribute)
 	}
-	if _, isText := v.Text(); isText && !v.Guess && isID(f.Name) && !r.namesItself(f) {
+	text, isText := v.Text()
+	if standsForAny(text) {
+		r.user.doubts += costOfMadeUp
+	}
+	if isText && !v.Guess && isID(f.Name) && !r.namesItself(f) {
 		// Where other examples put a reference, an ID is as made up as one of ours.
 		if v.Guess = r.pointers[f.Name] > 1; !v.Guess {
-			r.user.doubts += costOfOddID
+			r.user.doubts += costOfMadeUp
 		}
 	}
 	return r.count(f, v)
+}
+
+// standsForAny reports whether a text is worded as "some_user" or "your-token" are, for the reader to replace.
+func standsForAny(text string) bool {
+	text = strings.ToLower(text[strings.LastIndexAny(text, ":/")+1:])
+	return slices.ContainsFunc([]string{"some_", "some-", "your_", "your-"}, func(lead string) bool { return strings.HasPrefix(text, lead) })
 }
 
 func (r resolver) namesItself(f *model.Field) bool {
@@ -183,7 +217,9 @@ func (r resolver) named(f *model.Field, v value, nth int) (*node, string) {
 		if example := r.user.source.example; example != nil {
 			for _, b := range example.Blocks {
 				if r.resource(b.Address) == t.Resource && string(b.Arguments[t.Attribute].Literal) == string(v.Literal) {
-					if n := r.follow(r.user, r.in, b.Address, f.Path()); n != nil {
+					if !f.Required && slices.ContainsFunc(b.Links(), r.leadsToUser) {
+						return nil, "" // That block comes after this one, which is why the name is spelt out.
+					} else if n := r.follow(r.user, r.in, b.Address, f.Path()); n != nil {
 						return n, t.Attribute
 					}
 				}
@@ -210,6 +246,10 @@ func (r resolver) named(f *model.Field, v value, nth int) (*node, string) {
 	return r.supply(t.Resource, r.user, f.Path(), ""), t.Attribute
 }
 
+func (r resolver) leadsToUser(l providerdocs.Link) bool {
+	return l.To.Address == r.user.source.block.Address
+}
+
 // mustExist reports whether a literal that the docs' authors wrote stands for a target that they take for granted.
 func (r resolver) mustExist(f *model.Field, v value, t model.Target) bool {
 	kind, attribute := r.user.resource, t.Resource.Root.Find(t.Attribute)
@@ -219,7 +259,7 @@ func (r resolver) mustExist(f *model.Field, v value, t model.Target) bool {
 		return true
 	case f.Parent == nil && sample.NamesResource(kind.Type, f.Name):
 		return slices.ContainsFunc(r.uses[t.Resource], func(u use) bool { return u.user.block.Type == kind.Type && u.field == f.Name })
-	case attribute == nil:
+	case attribute == nil, strings.HasPrefix(text, "-----BEGIN "): // A PEM block is the thing itself, and names nothing.
 		return false
 	case isID(t.Attribute) || !attribute.Input():
 		// An ID has more than letters. A plain word, such as "local", is one of the field's own.
@@ -251,6 +291,11 @@ func (r resolver) targets(f *model.Field) (targets []model.Target) {
 	}
 	if targets == nil && f.Required && f.Type.Innermost().Kind == schema.String && strings.Contains(f.Name, "_") && !r.namesItself(f) {
 		if t, ok := r.usualTarget(f.Name); ok {
+			targets = append(targets, t)
+		}
+	}
+	if targets == nil && kind.Mode == tf.Managed && f.Parent == nil && f.Type.Kind == schema.String {
+		if t, ok := r.relative(kind, f.Name); ok {
 			targets = append(targets, t)
 		}
 	}

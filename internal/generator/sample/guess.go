@@ -2,6 +2,7 @@ package sample
 
 import (
 	_ "embed"
+	"encoding/base64"
 	"regexp"
 	"slices"
 	"strconv"
@@ -23,6 +24,9 @@ var certificate string
 var (
 	certificateName = regexp.MustCompile(`(^|_)(cert|certificate|ca)s?(_pem|_body|_data)?$`)
 	certificateText = regexp.MustCompile(`(?i)\bPEM\b|x\.?509|\bCA cert|encoded`)
+	base64Text      = regexp.MustCompile(`(?i)\bbase-?64\b`)
+
+	encodedCertificate = base64.StdEncoding.EncodeToString([]byte(certificate))
 )
 
 func (s Subject) description(f *schema.Field, path string) string {
@@ -65,6 +69,9 @@ func (s Subject) guess(f *schema.Field, path string, n int) value {
 	if isPassword(f.Name) {
 		return guessed("Example-passw0rd")
 	} else if certificateName.MatchString(f.Name) && certificateText.MatchString(description) {
+		if base64Text.MatchString(description) && !strings.Contains(description, "PEM") {
+			return guessed(encodedCertificate)
+		}
 		return guessed(certificate)
 	}
 	return guessed(name)
@@ -92,7 +99,7 @@ func isPassword(name string) bool {
 // Free reports whether a made-up value will do for a field: it names or describes the
 // resource itself, and does not have to match anything in the world.
 func Free(terraformType, path string, v providerdocs.Value) bool {
-	if text, _ := v.Text(); text == certificate {
+	if text, _ := v.Text(); text == certificate || text == encodedCertificate {
 		return true
 	}
 	name := path[strings.LastIndexByte(path, '.')+1:]

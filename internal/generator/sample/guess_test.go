@@ -1,6 +1,26 @@
 package sample
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/jetway-io/jetway/internal/generator/providerdocs"
+	"github.com/jetway-io/jetway/internal/testing/check"
+	"github.com/jetway-io/jetway/internal/tf/schema"
+)
+
+func TestACertificateIsEncodedAsItsFieldSays(t *testing.T) {
+	for description, want := range map[string]string{
+		"The CA certificate.":                         certificate,
+		"The certificate, in base64 as PEM has it.":   certificate,
+		"The Base64 encoded certificate of the peer.": encodedCertificate,
+	} {
+		f := &schema.Field{Name: "ca_cert", Description: description, Type: &schema.Type{Kind: schema.String}}
+		v := Subject{Page: &providerdocs.Page{}}.Invent(f, f.Name)
+		got, _ := v.Text()
+		check.Equal(t, description, got, want)
+		check.Equal(t, "whether it will do", Free("x_link", f.Name, v), true)
+	}
+}
 
 func TestChoicesInDescriptions(t *testing.T) {
 	for description, want := range map[string]string{

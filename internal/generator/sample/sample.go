@@ -50,10 +50,14 @@ func subjectOf(s *schema.Provider, docs *providerdocs.Docs, mode tf.Mode, terraf
 
 // Conform returns a copy of the arguments that fits the schema. It leaves out what the schema
 // does not take and optional values that are unknown, and makes up what is required.
-// The result has no Unknown.
+// The result has no Unknown. See adapt.go for what else it changes.
 func (s Subject) Conform(given Arguments) Arguments {
 	c := conformer{Subject: s, items: maxItems}
-	return c.object(s.Schema.Fields, "", given, 1)
+	block := c.object(s.Schema.Fields, "", given, 1)
+	if s.Mode == tf.Managed {
+		s.spellOutDefaults(block)
+	}
+	return block
 }
 
 // Invent returns the smallest value of the field at a dotted path.
@@ -83,8 +87,8 @@ func (s Subject) settable(f *schema.Field, prefix string) bool {
 func (c *conformer) object(fields schema.Fields, prefix string, given Arguments, n int) Arguments {
 	conformed := Arguments{}
 	for _, f := range fields {
-		v, written := given[f.Name]
-		if !written && !c.needs(f, prefix) || !c.settable(f, prefix) {
+		v, set := written(given, f, fields)
+		if (!set || c.costsExtra(f, prefix+f.Name)) && !c.needs(f, prefix) || !c.settable(f, prefix) {
 			continue
 		}
 		if v, ok := c.value(f, f.Type, prefix+f.Name, v, n); ok {
@@ -93,6 +97,9 @@ func (c *conformer) object(fields schema.Fields, prefix string, given Arguments,
 			// A data source with an argument less would look for something else.
 			conformed[f.Name] = c.invent(f, f.Type, prefix+f.Name, n)
 		}
+	}
+	if c.Mode == tf.Managed {
+		skipConnectionTest(fields, conformed)
 	}
 	return conformed
 }
@@ -116,7 +123,7 @@ func (c *conformer) needs(f *schema.Field, prefix string) bool {
 
 var (
 	// placeholder finds what a page writes where its reader has to think of something.
-	placeholder = regexp.MustCompile(`^<[^<>/]*>$|^%[sv]$|^\[?(\.\.\.+|…)\]?$|\n\s*\.\.\.\s*\n`)
+	placeholder = regexp.MustCompile(`^<[^<>/]*>$|^%[sv]$|^\[?(\.\.\.+|…)\]?$|\n\s*\.\.\.\s*\n|^[{\[] *\.\.\.|\w\[\.\.\.\]\w`)
 	// sketchedURL finds an address that shows only its form.
 	sketchedURL = regexp.MustCompile(`^\S+://\S*(\.\.\.|:port\b|<\w+>)`)
 )

@@ -46,7 +46,7 @@ func Example(k *model.Kind) []byte {
 	}
 	for _, o := range k.Resource.Example.Objects {
 		for _, s := range o.Secrets {
-			e.head("v1", "Secret", s.Name, true)
+			e.head("v1", "Secret", e.secretName(s.Name), true)
 			e.Key(0, "stringData")
 			for _, key := range slices.Sorted(maps.Keys(s.Data)) {
 				e.text(2, key, s.Data[key])
@@ -67,6 +67,17 @@ func (e *example) kindOf(o *model.ExampleObject) *model.Kind {
 		return e.kind
 	}
 	return o.Resource.Kinds[slices.IndexFunc(o.Resource.Kinds, func(k *model.Kind) bool { return k.Scope == e.kind.Scope })]
+}
+
+// secretName keeps apart the Secrets of kinds that share an example, since all are in one namespace.
+func (e *example) secretName(name string) string {
+	switch {
+	case e.kind.Namespaced:
+		return name
+	case e.kind.Scope == model.Cluster:
+		return "cluster-" + name
+	}
+	return "shared-" + name
 }
 
 func (e *example) head(apiVersion, kind, name string, namespaced bool) {
@@ -179,7 +190,7 @@ func (e *example) block(indent int, v model.ExampleValue) {
 		e.entry(indent, m.Name, m.ExampleValue)
 	}
 	if s := v.Secret; s != nil {
-		e.String(indent, "name", s.Name)
+		e.String(indent, "name", e.secretName(s.Name))
 		if !e.kind.Namespaced {
 			e.String(indent, "namespace", "default")
 		}

@@ -9,19 +9,19 @@ metadata:
 spec:
   config:
     accessKeySecretRef:
-      name: providerconfig-4zvuo
+      name: shared-providerconfig-4zvuo
       namespace: default
       key: accessKey
     region: example
     secretKeySecretRef:
-      name: providerconfig-4zvuo
+      name: shared-providerconfig-4zvuo
       namespace: default
       key: secretKey
 ---
 apiVersion: v1
 kind: Secret
 metadata:
-  name: providerconfig-4zvuo
+  name: shared-providerconfig-4zvuo
   namespace: default
 stringData:
   accessKey: example

@@ -10,7 +10,7 @@ spec:
   config:
     host: example
     passwordSecretRef:
-      name: providerconfig-4qrg4
+      name: shared-providerconfig-4qrg4
       namespace: default
       key: password
     username: example
@@ -18,7 +18,7 @@ spec:
 apiVersion: v1
 kind: Secret
 metadata:
-  name: providerconfig-4qrg4
+  name: shared-providerconfig-4qrg4
   namespace: default
 stringData:
   password: Example-passw0rd

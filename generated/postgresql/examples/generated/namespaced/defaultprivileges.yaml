@@ -32,4 +32,4 @@ metadata:
   namespace: default
 spec:
   forProvider:
-    name: examplev345k
+    name: examplevhfvk

@@ -33,4 +33,4 @@ metadata:
   namespace: default
 spec:
   forProvider:
-    name: exampleb5a2b
+    name: examplebvatb

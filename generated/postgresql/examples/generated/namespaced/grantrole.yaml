@@ -18,4 +18,4 @@ metadata:
   namespace: default
 spec:
   forProvider:
-    name: example3jjw4
+    name: examplehjjwf

@@ -16,4 +16,4 @@ metadata:
   namespace: default
 spec:
   forProvider:
-    name: exampleqdii3
+    name: exampleqdiih

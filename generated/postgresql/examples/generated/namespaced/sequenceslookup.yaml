@@ -16,4 +16,4 @@ metadata:
   namespace: default
 spec:
   forProvider:
-    name: example2dvct
+    name: exampletdvct

@@ -23,7 +23,7 @@ metadata:
   namespace: default
 spec:
   forProvider:
-    name: examplecfj6h
+    name: examplecfjxh
 ---
 apiVersion: v1
 kind: Secret

@@ -16,4 +16,4 @@ metadata:
   namespace: default
 spec:
   forProvider:
-    name: examplekc7mf
+    name: examplekcsmf

@@ -22,7 +22,7 @@ metadata:
 spec:
   forProvider:
     fdwName: example
-    serverName: examplemk4hj
+    serverName: examplemkfhj
 ---
 apiVersion: postgresql.m.jetway.io/v1alpha1
 kind: Role
