@@ -15,7 +15,7 @@ var (
 	link       = regexp.MustCompile(`\[([^\]]*)\]\((?:[^()]|\([^()]*\))*\)|\[([^\]]+)\]\[\d+\]`)
 	tag        = regexp.MustCompile(`</?(?:a|br|p|div|span|sup|img)\b[^>]*>`)
 	// A pointer to another part of the page leads nowhere once the text stands alone.
-	pointer = regexp.MustCompile("(?i)(^|[.!] )(?:(?:see|refer to) [^.]{0,80}\\b(?:below|above)\\b[^.]{0,40}|(?:structure is |fields |as )?(?:documented|detailed|defined|described) (?:below|above))(?:\\.|$)")
+	pointer = regexp.MustCompile(`(?i)(^|[.!] )(?:(?:see|refer to) [^.]{0,80}\b(?:below|above)\b[^.]{0,40}|(?:structure is |fields |as )?(?:documented|detailed|defined|described) (?:below|above))(?:\.|$)`)
 
 	replaces = regexp.MustCompile(`(?i)\bforces? ?new\b|\bforces? (?:a |the )?(?:new|re-?creation|replacement|creation of a new)\b|` +
 		`\b(?:changing|modifying|updating|changes to) (?:this|it|the value)\b[^.]{0,40}\b(?:re-?creat|replace|new resource|creates? a new)`)

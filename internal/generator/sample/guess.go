@@ -107,10 +107,13 @@ func Free(terraformType, path string, v providerdocs.Value) bool {
 		slices.Contains([]string{"name", "display_name", "friendly_name", "description", "title", "comment", "label", "summary"}, name)
 }
 
+// contents are nouns whose field holds the thing itself, and not its name.
+var contents = []string{"policy", "key", "token", "secret", "certificate", "config", "configuration"}
+
 // NamesResource reports whether a top-level argument looks like the name that its resource is
 // given, as bucket does for a bucket, and role_name for a role.
 func NamesResource(terraformType, name string) bool {
-	if name == "name" || name == "identifier" || name == "path" || strings.HasSuffix(terraformType, "_"+name) && !strings.Contains(" policy key token secret certificate config configuration ", " "+name+" ") {
+	if name == "name" || name == "identifier" || name == "path" || strings.HasSuffix(terraformType, "_"+name) && !slices.Contains(contents, name) {
 		return true
 	}
 	for _, suffix := range []string{"_name", "_identifier"} {

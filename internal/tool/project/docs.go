@@ -44,11 +44,12 @@ func (in *initializer) learn(ctx context.Context, cfg *config.Config) (files map
 		}
 		defer offline.Close()
 		samples, err := sample.Check(ctx, in.schema, docs, offline.Validate)
-		if ctx.Err() != nil {
+		switch {
+		case ctx.Err() != nil:
 			return nil, context.Cause(ctx)
-		} else if err != nil {
+		case err != nil:
 			in.notef("The plugin could not check the examples, so it may refuse some: %v", err)
-		} else if len(samples.Blocks) > 0 || cfg.Samples != nil {
+		case len(samples.Blocks) > 0 || cfg.Samples != nil:
 			if cfg.Samples, err = sample.Encode(samples); err != nil {
 				return nil, err
 			}
