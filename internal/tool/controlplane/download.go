@@ -10,14 +10,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"net/url"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
+
+	"github.com/jetway-io/jetway/internal/tool/download"
 )
 
 const (
@@ -27,7 +27,6 @@ const (
 
 	// maxArchiveBytes is several times the size of the largest archive.
 	maxArchiveBytes = 256 << 20
-	downloadTimeout = 30 * time.Minute
 )
 
 // folder is where the release's programs are once they are downloaded.
@@ -95,25 +94,10 @@ func (r *release) source(on platform) (*url.URL, error) {
 
 // save writes an archive to a file, and fails unless it has the checksum.
 func (r *release) save(ctx context.Context, source *url.URL, sum, to string) error {
-	ctx, cancel := context.WithTimeout(ctx, downloadTimeout)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, source.String(), nil)
-	if err != nil {
-		return err
-	}
-	request.Header.Set("Accept-Encoding", "identity") // Go would otherwise unzip a .tar.gz that a mirror calls encoded.
-	response, err := http.DefaultClient.Do(request)
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return failure.Err // The caller names the URL.
-	} else if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("the server answers %d %s", response.StatusCode, http.StatusText(response.StatusCode))
-	}
 	digest := r.hash.New()
-	if err := writeFile(to, io.TeeReader(io.LimitReader(response.Body, maxArchiveBytes), digest), 0o600); err != nil {
+	if err := download.Get(ctx, source, download.Patience, func(archive io.Reader) error {
+		return writeFile(to, io.TeeReader(io.LimitReader(archive, maxArchiveBytes), digest), 0o600)
+	}); err != nil {
 		return err
 	}
 	if got := hex.EncodeToString(digest.Sum(nil)); got != sum {

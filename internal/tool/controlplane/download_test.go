@@ -164,7 +164,7 @@ func TestABadDownloadLeavesNothing(t *testing.T) {
 	}{
 		"another archive": {pinned: good, handler: serving(path, archiveOf(t, openTofuRelease, "tofu", "extra")), want: "its checksum is not that of the release"},
 		"a login page":    {pinned: good, handler: serving(path, []byte("<html>")), want: "its checksum is not that of the release"},
-		"no such file":    {pinned: good, handler: http.NotFound, want: path + ": the server answers 404 Not Found"},
+		"no such file":    {pinned: good, handler: http.NotFound, want: path + ": the server answered 404 Not Found"},
 		"no program":      {pinned: empty, handler: serving(path, empty), want: "it has no tofu"},
 		"cut short": {pinned: good, want: "unexpected EOF", handler: func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Length", fmt.Sprint(len(good)))
@@ -194,6 +194,22 @@ func TestABadDownloadLeavesNothing(t *testing.T) {
 			check.Must(t, err)
 		})
 	}
+}
+
+func TestADownloadThatWasKilledStartsAfresh(t *testing.T) {
+	bareMachine(t)
+	archive := archiveOf(t, openTofuRelease, "tofu")
+	pin(t, openTofuRelease, thisMachine, archive)
+	dir, err := openTofuRelease.folder(thisMachine)
+	check.Must(t, errors.Join(err, os.MkdirAll(dir+".partial", 0o750)))
+	script(t, dir+".partial", "tofu", "echo half")
+	script(t, dir+".partial", filepath.Base(tofuPath(thisMachine)), "")
+	check.Equal(t, "the program that is found", OpenTofu.Find(), "")
+
+	mirror(t, serving(tofuPath(thisMachine), archive))
+	path, err := requireTofu(t)
+	check.Must(t, err)
+	check.Equal(t, "what it prints", printed(t, path), "tofu")
 }
 
 func TestPinsAreThoseOfTheReleases(t *testing.T) {

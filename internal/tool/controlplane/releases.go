@@ -20,7 +20,7 @@ type release struct {
 
 type platform struct{ os, arch string }
 
-// The sums are those of the release's tofu_VERSION_SHA256SUMS.
+// For another version, take the sums from the release's tofu_VERSION_SHA256SUMS.
 var openTofuRelease = &release{
 	name: "opentofu", version: "1.11.5",
 	path:     "opentofu/opentofu/releases/download/v%[1]s/tofu_%[1]s_%[2]s_%[3]s.zip",
