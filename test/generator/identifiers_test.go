@@ -59,6 +59,7 @@ func TestIdentifiers(t *testing.T) {
 
 	t.Log("A published key outlives a rename, a deprecation and a change of shape. It goes with its field, and the report says so.")
 	next := strings.NewReplacer(" url:", " location:", "role_id: {", "role_id: {deprecated: true, ", " private_ip:", " other:",
+		"admin_username: {type: string", "admin_username: {type: [list, string]",
 		"[list, [object, {address: string, port: number, zone: string}]]", "[object, {address: string, port: number, zone: string}]").Replace(identifierSchema)
 	second, _ := run(next, omit+", location: {name: url}}}}", first.Lock)
 	want["attribute.url"] = "location"

@@ -61,7 +61,7 @@ func FindIdentifiers(p *model.Provider, r *model.Resource) {
 }
 
 func canIdentify(f *model.Field) bool {
-	return f != nil && f.Type.Scalar() && f.Type.Kind != schema.Bool && shown(f) && connectionDetailFault(f) == ""
+	return f.Type.Scalar() && f.Type.Kind != schema.Bool && shown(f) && connectionDetailFault(f) == ""
 }
 
 // identifies reports whether a field of an object in r is an identifier or an endpoint.
@@ -94,6 +94,7 @@ func hasOneEndpoint(f *model.Field) bool {
 }
 
 // keepIdentifiers gives each published key its field, under whatever name Terraform has for that now.
+// The key stays as long as the status shows a single value, even if that is now the first of a list.
 func keepIdentifiers(r *model.Resource, found map[string]string) {
 	for key, path := range r.Published.Identifiers {
 		delete(found, key)
@@ -106,7 +107,7 @@ func keepIdentifiers(r *model.Resource, found map[string]string) {
 			}
 			f = members[i]
 		}
-		if canIdentify(f) {
+		if f != nil && shown(f) && f.Type.Shown().Scalar() {
 			found[key] = f.Path()
 		}
 	}

@@ -144,7 +144,11 @@ func AliasedDetails(r *descriptor.Resource, values tf.Object) map[string][]byte 
 func Identifiers(r *descriptor.Resource, values tf.Object, s Secrecy) map[string][]byte {
 	details := make(map[string][]byte, len(r.Identifiers))
 	for name, path := range r.Identifiers {
-		text, _ := Text(tf.Get(values, PatternPath(r.Root, path)))
+		value := tf.Get(values, PatternPath(r.Root, path))
+		if list, grown := value.([]any); grown { // The key was published for an earlier release, in which it was no list.
+			value = tf.Get(list, tf.Path{}.Element(0))
+		}
+		text, _ := Text(value)
 		if text != "" && (s.Reveals == nil || slices.Contains(s.Patterns, path) || !s.Reveals(text)) {
 			details[DetailPrefix+name] = []byte(text)
 		}
