@@ -27,27 +27,46 @@ type Fault struct {
 // lookalike matches the characters that show as a space or as nothing, and that YAML takes for letters.
 const lookalike = `[\x{A0}\x{2000}-\x{200B}\x{202F}\x{205F}\x{2060}\x{3000}\x{FEFF}]`
 
+const (
+	fence        = "(?:```|~~~).*"
+	fenceMessage = "this line is a Markdown code fence; keep only what is between the fences"
+)
+
+// outerFence matches a fence that no value can hold, since it is not indented.
+var outerFence = regexp.MustCompile(`(?m)^` + fence)
+
 // A cause is something for which the parser's words and line are no help.
 type cause struct {
 	// pattern matches up to the end of the culprit, which is its one group.
 	pattern *regexp.Regexp
-	repair  string
 	message func(culprit rune) string
 }
 
 var causes = []cause{
-	{regexp.MustCompile("(?m)^(```.*)"), "", func(rune) string { return "this line is a Markdown code fence; remove it" }},
-	{regexp.MustCompile(`(?m)^[ -]*(\t[ \t]*)`), " ", func(rune) string { return "this line is indented with a tab; use spaces" }},
-	{regexp.MustCompile(`(` + lookalike + `+)`), " ", Lookalike},
+	{regexp.MustCompile(`(?m)^ *(` + fence + `)`), func(rune) string { return fenceMessage }},
+	{regexp.MustCompile(`(?m)^[ -]*(\t[ \t]*)`), func(rune) string { return "this line is indented with a tab; use spaces" }},
+	{regexp.MustCompile(`(` + lookalike + `+)`), lookalikeMessage},
 }
 
-// Lookalike says what is wrong with a character that passes for a space, and returns "" for any other.
-func Lookalike(r rune) string {
+// NotJSON explains the first character of rest, at which a parser of JSON has stopped,
+// if that is a slip that it knows. Otherwise it returns "".
+func NotJSON(rest []byte) string {
+	if at := outerFence.FindIndex(rest); at != nil && at[0] == 0 {
+		return fenceMessage
+	}
+	if bytes.HasPrefix(rest, []byte("//")) || bytes.HasPrefix(rest, []byte("/*")) {
+		return "this is a comment, which JSON cannot have; remove it, or use YAML"
+	}
+	if r, _ := utf8.DecodeRune(rest); anyLookalike.MatchString(string(r)) {
+		return lookalikeMessage(r)
+	}
+	return ""
+}
+
+func lookalikeMessage(r rune) string {
 	name := fmt.Sprintf("the invisible character %U", r)
 	if r == '\u00A0' {
 		name = "a no-break space"
-	} else if !anyLookalike.MatchString(string(r)) {
-		return ""
 	}
 	return "this line has " + name + ", as text from a web page can; use plain spaces"
 }
@@ -60,12 +79,11 @@ var (
 
 // Explain returns the fault behind a parser's error for the text.
 func Explain(text []byte, err error) Fault {
-	match := parserWords.FindStringSubmatch(err.Error())
-	words := strings.Join(strings.Fields(match[2]), " ")
 	if fault, found := blame(text); found {
-		fault.Message = words + "; " + fault.Message
 		return fault
 	}
+	match := parserWords.FindStringSubmatch(err.Error())
+	words := strings.Join(strings.Fields(match[2]), " ")
 	line, _ := strconv.Atoi(match[1])
 	if countedFromZero.MatchString(words) {
 		line++
@@ -82,10 +100,14 @@ func blame(text []byte) (Fault, bool) {
 	if original == nil {
 		return Fault{}, false
 	}
+	if at := outerFence.FindIndex(text); at != nil { // It needs no trial, which any prose around it would fail.
+		line, column := textfile.Locate(text, at[0])
+		return Fault{Line: line, Column: column, Message: fenceMessage}, true
+	}
 	for _, c := range causes {
 		matches := c.pattern.FindAllSubmatchIndex(text, -1)
 		helps := func(last int) bool {
-			_, err := parse(c.repaired(text, matches[:last+1]))
+			_, err := parse(blanked(text, matches[:last+1]))
 			return err == nil || err.Error() != original.Error()
 		}
 		if len(matches) > 0 && helps(len(matches)-1) {
@@ -95,10 +117,11 @@ func blame(text []byte) (Fault, bool) {
 	return Fault{}, false
 }
 
-func (c cause) repaired(text []byte, matches [][]int) (out []byte) {
+// blanked returns the text with spaces in place of the culprits.
+func blanked(text []byte, matches [][]int) (out []byte) {
 	done := 0
 	for _, m := range matches {
-		out = append(append(out, text[done:m[2]]...), strings.Repeat(c.repair, utf8.RuneCount(text[m[2]:m[3]]))...)
+		out = append(append(out, text[done:m[2]]...), strings.Repeat(" ", utf8.RuneCount(text[m[2]:m[3]]))...)
 		done = m[3]
 	}
 	return append(out, text[done:]...)
@@ -152,7 +175,7 @@ func firstMisread(lines []string, parent *yaml.Node) (Fault, bool) {
 		line := []rune(lines[n.Line-1])
 		if isKey := parent.Kind == yaml.MappingNode && i%2 == 0; isKey || itemStart.MatchString(string(line[:min(n.Column-1, len(line))])) {
 			culprit, _ := utf8.DecodeRuneInString(n.Value[m[2]:])
-			return Fault{Line: n.Line, Column: n.Column + m[2], Message: Lookalike(culprit) + ", or put the text in quotes"}, true
+			return Fault{Line: n.Line, Column: n.Column + m[2], Message: lookalikeMessage(culprit) + ", or put the text in quotes"}, true
 		}
 	}
 	return Fault{}, false

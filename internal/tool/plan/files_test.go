@@ -20,7 +20,7 @@ func TestBadInput(t *testing.T) {
 		"--prune needs --selector":            {Options: Options{Prune: true, Paths: []string{"-"}}},
 		"the files hold no objects":           {Options{Paths: []string{"-", t.TempDir()}}, "# Nothing was built.\n---\n"},
 		"missing.yaml":                        {Options: Options{Paths: []string{filepath.Join(t.TempDir(), "missing.yaml")}}},
-		"standard input, document 2":          {Options{Paths: []string{"-"}}, "{apiVersion: v1, kind: Secret}\n---\na: [\n"},
+		"standard input:3:1: invalid YAML":    {Options{Paths: []string{"-"}}, "{apiVersion: v1, kind: Secret}\n---\na: [\n"},
 		"it has no apiVersion or no kind":     {Options{Paths: []string{"-"}}, "replicas: 3"},
 		"pipe `kustomize build` to `jetway p": {Options: Options{Paths: []string{kustomized}}},
 	} {

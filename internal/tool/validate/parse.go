@@ -2,6 +2,7 @@ package validate
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,7 +11,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -56,10 +56,7 @@ func jsonFault(documents []manifest.Document) *Finding {
 		offset = int(syntax.Offset) - 1
 	}
 	line, column := textfile.Locate(d.Text, offset)
-	message := err.Error()
-	if r, _ := utf8.DecodeRune(d.Text[max(offset, 0):]); yamlfault.Lookalike(r) != "" {
-		message = yamlfault.Lookalike(r)
-	}
+	message := cmp.Or(yamlfault.NotJSON(d.Text[max(offset, 0):]), err.Error())
 	return &Finding{File: d.File, Line: d.Offset + line, Column: column, Stage: StageSyntax, Message: "invalid JSON: " + message}
 }
 

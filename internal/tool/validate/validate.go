@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/jetway-io/jetway/internal/generator"
+	"github.com/jetway-io/jetway/internal/text/inert"
 	"github.com/jetway-io/jetway/internal/tf"
 	"github.com/jetway-io/jetway/internal/tf/plugin"
 )
@@ -52,7 +53,7 @@ type Finding struct {
 
 // String starts with FILE:LINE:COLUMN, which editors follow.
 func (f Finding) String() string {
-	parts := []string{fmt.Sprintf("%s:%d:%d", f.File, f.Line, f.Column), strings.TrimSpace(f.Kind + " " + f.Name), f.Field, f.Message}
+	parts := []string{fmt.Sprintf("%s:%d:%d", f.File, f.Line, f.Column), inert.Line(strings.TrimSpace(f.Kind + " " + f.Name)), inert.Line(f.Field), strings.Join(inert.Lines(f.Message), "\n")}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ")
 }
 

@@ -12,8 +12,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
 	"github.com/jetway-io/jetway/internal/tf/plugin"
+	"github.com/jetway-io/jetway/internal/tool/manifest"
 	"github.com/jetway-io/jetway/internal/tool/project"
 	"github.com/jetway-io/jetway/internal/tool/validate"
 )
@@ -138,6 +140,8 @@ func TestSyntaxFaultsHaveTheirLine(t *testing.T) {
 	}
 }
 
+var ofProvider = regexp.MustCompile(`(?m)^apiVersion: .*\.jetway\.io/`)
+
 func TestShippedExamplesAreValid(t *testing.T) {
 	for _, name := range []string{"postgresql", "random"} {
 		o := withPlugin(t, options(t, name))
@@ -147,9 +151,18 @@ func TestShippedExamplesAreValid(t *testing.T) {
 			}
 		}
 	}
-	// AWS describes no argument, so its examples hold placeholders that only the plugin can find fault with.
-	o := options(t, "aws")
-	if report := run(t, o, testbed.Root("generated", "aws", "examples")); len(report.Findings) > 0 || report.Checked != len(o.API.Kinds) {
-		t.Errorf("aws: checked %d objects of %d kinds, and found %v", report.Checked, len(o.API.Kinds), report.Findings)
+	// The AWS plugin is too large to ask here. Each kind has a file, which also holds the objects that its example needs.
+	o, dir := options(t, "aws"), testbed.Root("generated", "aws", "examples")
+	files, err := manifest.Find(dir)
+	check.Must(t, err)
+	check.Equal(t, "aws: files", len(files), len(o.API.Kinds))
+	objects := 0
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		check.Must(t, err)
+		objects += len(ofProvider.FindAll(text, -1))
+	}
+	if report := run(t, o, dir); len(report.Findings) > 0 || report.Checked != objects {
+		t.Errorf("aws: checked %d objects of %d, and found %v", report.Checked, objects, report.Findings)
 	}
 }
