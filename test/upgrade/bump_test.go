@@ -64,6 +64,7 @@ func TestALiveResourceCrossesABump(t *testing.T) {
 		return string(content)
 	}
 	first, dir := testbed.Generate(t, "bump", mirror, bumpConfig), filepath.Join("_build", "providers", "bump")
+	contains(t, jetway(t, 0, "crds", "apply", testbed.Root(dir, "package", "crds")), "The API now counts as published")
 	rules := "resources: {bump_thing: {version: v1beta1, fields: {label: {name: title}}}}\n"
 	check.Must(t, os.WriteFile(testbed.Root(dir, "jetway.yaml"), []byte(bumpConfig+rules), 0o644))
 	contains(t, jetway(t, 0, "upgrade", testbed.Root(dir), "--version=2.0.0", "--plugin-dir="+mirror, "--terraform-binary="+testbed.Program(t, "tofu")),
@@ -71,7 +72,6 @@ func TestALiveResourceCrossesABump(t *testing.T) {
 	second := testbed.BuildProject(t, dir)
 	testbed.Run(t, testbed.Root(dir), "go", "build", "./apis/...")
 
-	jetway(t, 0, "crds", "apply", first.CRDs)
 	provider := cluster.StartProvider(t, testbed.ProviderOptions{Binary: first.Binary, PluginDir: mirror})
 	swap := func(to testbed.Project) {
 		check.Must(t, provider.Terminate())

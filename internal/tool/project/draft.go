@@ -13,7 +13,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jetway-io/jetway/internal/generator/compat"
 	"github.com/jetway-io/jetway/internal/generator/config"
+	"github.com/jetway-io/jetway/internal/generator/lock"
 	"github.com/jetway-io/jetway/internal/tool/atomicfile"
 )
 
@@ -41,16 +43,29 @@ func MakeLocalFolder(dir string) error {
 
 func draftPath(dir string) string { return filepath.Join(dir, LocalFolder, "draft") }
 
-func draftProof(dir string, lock []byte) (root string, proof []byte, err error) {
+func draftProof(dir string, lockText []byte) (root string, proof []byte, err error) {
 	if root, err = filepath.Abs(dir); err == nil {
 		root, err = filepath.EvalSymlinks(root)
 	}
 	return root, fmt.Appendf(nil, "While this file is here, the API is not published. Remove it to have Jetway keep to %s.\n%x\n",
-		config.LockName, sha256.Sum256(slices.Concat([]byte(root+"\x00"), lock))), err
+		config.LockName, sha256.Sum256(slices.Concat([]byte(root+"\x00"), lockText))), err
 }
 
-// Publish ends the draft of the project in dir. It does nothing to any other path.
-func Publish(dir string) (wasDraft bool, err error) {
+// Publish ends the draft of the project that holds a file or a folder, if there is one.
+func Publish(path string) (wasDraft bool, err error) {
+	dir, err := filepath.Abs(path)
+	if err != nil {
+		return false, err
+	}
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, config.FileName)); err == nil {
+			break
+		}
+	}
+	return endDraft(dir)
+}
+
+func endDraft(dir string) (wasDraft bool, err error) {
 	if _, err := os.Stat(draftPath(dir)); err != nil {
 		return false, nil //nolint:nilerr // A proof that cannot be read proves nothing.
 	}
@@ -64,8 +79,8 @@ func (p *Project) isDraft(ctx context.Context) bool {
 		return false
 	}
 	// The lock on disk counts, since an upgrade makes up one that is missing.
-	lock, lockErr := os.ReadFile(filepath.Join(p.dir, config.LockName))
-	root, proof, err := draftProof(p.dir, lock)
+	lockText, lockErr := os.ReadFile(filepath.Join(p.dir, config.LockName))
+	root, proof, err := draftProof(p.dir, lockText)
 	fits := lockErr == nil && bytes.Equal(written, proof) || errors.Is(lockErr, fs.ErrNotExist) && p.config.Lock == nil
 	return err == nil && fits && !mayBeCommitted(ctx, root)
 }
@@ -80,11 +95,29 @@ func (p *Project) inputs(ctx context.Context) (cfg *config.Config, draft bool) {
 	return cfg, true
 }
 
-// recordDraft follows the write of a lock. A project's first generation starts a draft, unless its API is another provider's.
+// apiChanges compares two locks. A draft's changes have no remedies, which hold only for an API that keeps to its lock.
+func apiChanges(before, after *lock.Lock, draft bool) compat.Changes {
+	changes := compat.Locks(before, after)
+	if draft {
+		for i := range changes {
+			changes[i].Remedy = ""
+		}
+	}
+	return changes
+}
+
+// isNew reports whether the folder had no trace of an earlier generation: no lock, no snapshot and no package.
+// A project that takes its API from another provider starts with a lock.
+func (p *Project) isNew(planned *plan) bool {
+	_, err := os.Lstat(filepath.Join(p.dir, snapshotName)) // Init writes it last.
+	return p.config.Lock == nil && errors.Is(err, fs.ErrNotExist) &&
+		slices.Contains(planned.Changes.Added, filepath.Join(p.config.Output, "package", "crossplane.yaml"))
+}
+
+// recordDraft follows the write of a lock. Only a new project starts a draft.
 func (p *Project) recordDraft(planned *plan) error {
-	first := p.config.Lock == nil && slices.Contains(planned.Changes.Added, filepath.Join(p.config.Output, "package", "crossplane.yaml"))
-	if !planned.Draft && !first {
-		_, err := Publish(p.dir)
+	if !planned.Draft && !p.isNew(planned) {
+		_, err := endDraft(p.dir)
 		return err
 	}
 	if planned.API.Break() {

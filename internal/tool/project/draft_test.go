@@ -44,10 +44,26 @@ func TestWhatCountsAsPublished(t *testing.T) {
 		"one whose lock was made anew":   {func(t *testing.T) { check.Must(t, os.Remove("jetway.lock")); generate(t, project.Options{}) }, false},
 
 		"one that was released": {publish, true},
+		"one of whose CRDs was installed": {func(t *testing.T) {
+			crds, err := filepath.Glob(filepath.Join("package", "crds", "*"))
+			check.Must(t, err)
+			_, err = project.Publish(crds[0])
+			check.Must(t, err)
+		}, true},
 		"one that was released, and lost its lock": {func(t *testing.T) {
 			publish(t)
 			check.Must(t, os.Remove("jetway.lock"))
 			generate(t, project.Options{})
+		}, true},
+		"one that was released, and is made again from jetway.yaml and the snapshot": {func(t *testing.T) {
+			all := tree(t)
+			enter(t, files{"go.mod": all["go.mod"], "jetway.yaml": all["jetway.yaml"], "schema.json.gz": all["schema.json.gz"]})
+			generate(t, project.Options{})
+		}, true},
+		"one that was released, and is given to init again": {func(t *testing.T) {
+			publish(t)
+			_, err := project.Init(t.Context(), initOptions(t))
+			check.Must(t, err)
 		}, true},
 		"one with a committed lock": {func(t *testing.T) { commit(t, ".") }, true},
 		"one that another branch has committed": {func(t *testing.T) {
@@ -107,8 +123,11 @@ func TestADraftKeepsNothingOfItsPast(t *testing.T) {
 	generate(t, project.Options{})
 	check.Equal(t, "files once the rule is gone", tree(t), fresh)
 
-	_, err = project.Upgrade(t.Context(), project.UpgradeOptions{Dir: ".", Version: "2.0.0", SchemaFile: schemaFile(t, owner)})
+	report, err := project.Upgrade(t.Context(), project.UpgradeOptions{Dir: ".", Version: "2.0.0", SchemaFile: schemaFile(t, owner)})
 	check.Must(t, err)
+	if text := report.API.Text(); !strings.Contains(text, "label is gone") || strings.Contains(text, "Override") {
+		t.Errorf("want the loss of label, with no advice on a rule that is not there:\n%s", text)
+	}
 	expectIn(t, "jetway.lock", "owner owner string required")
 	check.Equal(t, "the removed field is kept", strings.Contains(read(t, "jetway.lock"), "label label"), false)
 

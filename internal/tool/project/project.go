@@ -203,7 +203,7 @@ func (p *Project) plan(ctx context.Context, mod *module, opts Options) (*plan, e
 		if err := errors.Join(beforeErr, afterErr); err != nil {
 			return nil, err
 		}
-		planned.API, planned.From = compat.Locks(before, after), before.Version
+		planned.API, planned.From = apiChanges(before, after, draft), before.Version
 		planned.Refused = planned.API.Break() && !opts.AcceptBreaking && !draft
 	}
 	planned.source, err = planSource(mod)

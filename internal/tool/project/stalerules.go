@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/jetway-io/jetway/internal/generator"
-	"github.com/jetway-io/jetway/internal/generator/compat"
 	"github.com/jetway-io/jetway/internal/generator/config"
 	"github.com/jetway-io/jetway/internal/generator/lock"
 	"github.com/jetway-io/jetway/internal/tf/schema"
@@ -37,5 +36,5 @@ func (p *Project) reportStaleRules(ctx context.Context, mistakes *config.Errors)
 	if err != nil {
 		return nil, mistakes // They leave no API to compare, as when two kinds get one name.
 	}
-	return &Report{Config: p.config, Summary: summary, API: compat.Locks(before, after), Refused: true, From: before.Version, Draft: draft, StaleRules: *mistakes}, nil
+	return &Report{Config: p.config, Summary: summary, API: apiChanges(before, after, draft), Refused: true, From: before.Version, Draft: draft, StaleRules: *mistakes}, nil
 }

@@ -29,7 +29,8 @@ type deployment struct {
 func (d *deployment) start(version, settings string) {
 	project := testbed.Generate(d.t, "older-"+d.name, olderPlugins(),
 		fmt.Sprintf("apiVersion: jetway.io/v1alpha1\nkind: Provider\nterraform: {source: hashicorp/%s, version: %s}\n%s", d.name, version, settings))
-	jetway(d.t, 0, "crds", "apply", project.CRDs, "--kubeconfig="+d.cluster.Kubeconfig)
+	// To install the CRDs from the project itself also publishes its API.
+	jetway(d.t, 0, "crds", "apply", testbed.Root("_build", "providers", "older-"+d.name), "--kubeconfig="+d.cluster.Kubeconfig)
 	d.provider = d.cluster.StartProvider(d.t, testbed.ProviderOptions{Binary: project.Binary, PluginDir: project.PluginDir})
 	d.ns = d.cluster.Namespace(d.t, d.name)
 }
