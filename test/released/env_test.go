@@ -38,11 +38,13 @@ type env struct {
 	provider *testbed.Provider
 	out      *outside.Server
 	ns       string
+	// released is the release's binary.
+	released string
 }
 
 func newEnv(t *testing.T, p testbed.Project) *env {
 	out, endpoint := faults.Serve(t)
-	e := &env{T: t, cluster: testbed.StartCluster(t), out: out}
+	e := &env{T: t, cluster: testbed.StartCluster(t), out: out, released: p.Binary}
 	e.ns = e.cluster.Namespace(t, "released")
 	token := e.newSecret("token")
 	out.RequireToken(token)
@@ -169,9 +171,8 @@ type snapshot struct {
 	Annotations map[string]string
 	// StateVersions are the resource versions of its state Secrets.
 	StateVersions map[string]string
-	// ConnectionUID and Connection are of its connection Secret, without the identifiers, which the release lacks.
-	ConnectionUID string
-	Connection    map[string][]byte
+	// Connection is its connection Secret, if it has one.
+	Connection *corev1.Secret
 	// Record is the part of its state that every release knows.
 	Record struct {
 		ID, UID, Salt, ExternalName, BoundName, CreatedAt string
@@ -185,9 +186,8 @@ func (e *env) snapshot(o *testbed.Object) snapshot {
 	s := snapshot{Writes: e.writes(o), Status: o.Field("status"), Annotations: o.Get().GetAnnotations(), StateVersions: map[string]string{}}
 	for _, secret := range e.secrets(o) {
 		if secret.Namespace != testbed.ProviderNamespace {
-			s.ConnectionUID, s.Connection = string(secret.UID), secret.Data
-			delete(s.Connection, "attribute.id")
-			delete(s.Connection, "attribute.name")
+			secret.ManagedFields = nil // They repeat the keys, with the time of the last write.
+			s.Connection = &secret
 			continue
 		}
 		s.StateVersions[secret.Name] = secret.ResourceVersion
@@ -233,19 +233,28 @@ func (e *env) takeOver(binary string, inSync []*testbed.Object, others ...*testb
 	if err := atLeast(int(e.provider.Metric("jetway_steady_state_hits_total")), len(inSync)); err != nil {
 		e.Errorf("polls that needed no plan: %v", err)
 	}
-	marked := map[*testbed.Object]map[string]string{}
+	marked := map[*testbed.Object]snapshot{}
 	for _, o := range inSync {
-		// An upgrade marks the object and its state as this install's. All else stays.
+		// An upgrade marks the object and its state as this install's, and adds the identifiers
+		// to its connection Secret, which the release takes out again. All else stays.
 		after := e.snapshot(o)
 		check.Equal(e, o.String()+"'s install", after.Annotations[stateNamespace], testbed.ProviderNamespace)
 		want := before[o]
 		want.Annotations[stateNamespace], want.StateVersions = testbed.ProviderNamespace, after.StateVersions
+		if secret := want.Connection; secret != nil && after.Connection != nil {
+			secret.ResourceVersion = after.Connection.ResourceVersion
+			for key, value := range map[string]string{"attribute.id": e.thing(o).ID, "attribute.name": o.Name} {
+				if secret.Data[key] = []byte(value); binary == e.released {
+					delete(secret.Data, key)
+				}
+			}
+		}
 		check.Equal(e, o.String(), after, want)
-		marked[o] = after.StateVersions
+		marked[o] = after
 	}
 	e.settle(inSync)
 	for _, o := range inSync {
-		check.Equal(e, o.String()+" after more polls", e.snapshot(o).StateVersions, marked[o])
+		check.Equal(e, o.String()+" after more polls", e.snapshot(o), marked[o])
 	}
 
 	for _, o := range others {

@@ -1,11 +1,11 @@
 package released
 
 import (
-	"crypto/sha256"
-	"fmt"
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -59,16 +59,23 @@ func (p project) initWith(commit string) testbed.Project {
 // what a newer one generates otherwise, and only add to the API. It returns the provider that the project then builds.
 func (p project) regenerate(released testbed.Project) string {
 	ownFiles := func() map[string]string {
-		files := p.digests(p.path())
+		files := p.files(p.path())
 		maps.DeleteFunc(files, func(name, _ string) bool {
-			return strings.HasPrefix(name, jetwayCopy+"/") || strings.HasPrefix(name, "package/crds/") || renewed.MatchString(name) ||
-				strings.HasPrefix(name, "examples/generated/") || strings.HasPrefix(name, "docs/reference/")
+			return strings.HasPrefix(name, jetwayCopy+"/") || strings.HasPrefix(name, "package/crds/") || renewed.MatchString(name)
 		})
+		for name, content := range files {
+			files[name] = withoutNewExample(name, content)
+		}
 		return files
 	}
-	before, types := ownFiles(), p.goTypes()
+	p.expectPublished()
+	want, types := ownFiles(), p.goTypes()
+	for name, content := range want {
+		want[name] = withAdditions(name, content)
+	}
 	report := testbed.Run(p, p.path(), testbed.Build(p, "./cmd/jetway"), "generate")
-	check.Equal(p, "the project's files", ownFiles(), before)
+	check.Equal(p, "the project's files", ownFiles(), want)
+	p.expectPublished()
 	now := p.goTypes()
 	for name, lines := range types {
 		if lost := slices.DeleteFunc(lines, func(line string) bool { return slices.Contains(now[name], line) }); len(lost) > 0 {
@@ -77,10 +84,10 @@ func (p project) regenerate(released testbed.Project) string {
 	}
 	testbed.Run(p, p.path(), testbed.Build(p, "./cmd/jetway"), "diff", released.CRDs, p.path("package", "crds")) // It fails on a break.
 
-	copied := p.digests(p.path(jetwayCopy))
+	copied := p.files(p.path(jetwayCopy))
 	delete(copied, "FILES.txt")
-	for name, digest := range copied {
-		if content, err := os.ReadFile(testbed.Root(name)); err != nil || digest != digestOf(content) {
+	for name, content := range copied {
+		if original, err := os.ReadFile(testbed.Root(name)); err != nil || content != string(original) {
 			p.Errorf("the copy of Jetway has a stale %s", name)
 		}
 	}
@@ -95,21 +102,32 @@ func (p project) regenerate(released testbed.Project) string {
 	return provider
 }
 
+// expectPublished has the working tree's jetway refuse to drop a kind. No commit has the
+// project's lock, which would make a new project's API a draft.
+func (p project) expectPublished() {
+	before := p.files(p.path())
+	check.Must(p, os.WriteFile(p.path("jetway.yaml"), []byte(before["jetway.yaml"]+"exclude: [sdk_volume]\n"), 0o644))
+	out, err := exec.Command(testbed.Build(p, "./cmd/jetway"), "generate", p.path()).CombinedOutput()
+	if exit, failed := errors.AsType[*exec.ExitError](err); !failed || exit.ExitCode() != 1 {
+		p.Fatalf("a break of the release's API gave %v, want exit status 1\n%s", err, out)
+	}
+	check.Must(p, os.WriteFile(p.path("jetway.yaml"), []byte(before["jetway.yaml"]), 0o644))
+	check.Equal(p, "the files after a refusal", p.files(p.path()), before)
+}
+
 // goTypes returns the lines of each Go file among those. Clients import them, so they may only gain lines.
 func (p project) goTypes() map[string][]string {
 	files := map[string][]string{}
-	for name := range p.digests(p.path()) {
+	for name, content := range p.files(p.path()) {
 		if renewed.MatchString(name) && strings.HasSuffix(name, ".go") {
-			content, err := os.ReadFile(p.path(name))
-			check.Must(p, err)
-			files[name] = strings.Split(string(content), "\n")
+			files[name] = strings.Split(content, "\n")
 		}
 	}
 	return files
 }
 
-// digests returns the digest of each file under dir. It lists empty folders too.
-func (p project) digests(dir string) map[string]string {
+// files returns the content of each file under dir. It lists empty folders too.
+func (p project) files(dir string) map[string]string {
 	files, tree := map[string]string{}, os.DirFS(dir)
 	check.Must(p, fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
@@ -123,10 +141,8 @@ func (p project) digests(dir string) map[string]string {
 			return err
 		}
 		content, err := fs.ReadFile(tree, name)
-		files[name] = digestOf(withoutIdentifiers(name, content))
+		files[name] = string(content)
 		return err
 	}))
 	return files
 }
-
-func digestOf(content []byte) string { return fmt.Sprintf("%.8x", sha256.Sum256(content)) }
