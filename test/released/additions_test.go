@@ -10,7 +10,13 @@ import (
 const identifierTable = "\nThe Secret that `spec.writeConnectionSecretToRef` names has each of these identifiers and endpoints while it has a value.\n\n" +
 	"| Key | Terraform attribute |\n|---|---|\n| `attribute.id` | `id` |\n| `attribute.name` | `name` |\n"
 
-var kindInLock = regexp.MustCompile(`(?m)^(managed|data) .*`)
+const connectionHeading = "\n## Connection details\n"
+
+var (
+	kindInLock = regexp.MustCompile(`(?m)^(managed|data) .*`)
+	// afterIdentifiers matches what follows that table in a page: the keys from jetway.yaml, or else the credit.
+	afterIdentifiers = regexp.MustCompile(`\nThe Secret that|\nField names and descriptions come from`)
+)
 
 // withAdditions returns what one of the release's files is to become.
 func withAdditions(name, content string) string {
@@ -23,13 +29,12 @@ func withAdditions(name, content string) string {
 		return content
 	}
 	content = strings.Replace(content, "The values are placeholders.\n\n", "", 1)
-	if !strings.Contains(content, "\n## Connection details\n") {
-		content += "\n## Connection details\n"
+	addition := identifierTable
+	if !strings.Contains(content, connectionHeading) {
+		addition = connectionHeading + identifierTable
 	}
-	if before, aliases, found := strings.Cut(content, "\nThe Secret that"); found {
-		return before + identifierTable + "\nThe Secret that" + aliases
-	}
-	return content + identifierTable
+	at := afterIdentifiers.FindStringIndex(content)[0]
+	return content[:at] + addition + content[at:]
 }
 
 var (
