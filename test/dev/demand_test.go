@@ -60,7 +60,7 @@ func TestDevInstallsAKindWhenItIsAskedFor(t *testing.T) {
 	t.Log("An apply of a kind that is absent works at the first try, and is validated as strictly as ever.")
 	const policy = "{apiVersion: acl.vault.m.jetway.io/v1alpha1, kind: Policy, metadata: {name: asked}, spec: {forProvider: {name: asked, policy: 'path \"a\" {policy = \"read\"}'}}}"
 	write(t, filepath.Join(work, "policy.yaml"), policy)
-	write(t, filepath.Join(work, "typo.yaml"), "{apiVersion: sys.vault.m.jetway.io/v1alpha1, kind: Mount, metadata: {name: m}, spec: {forProvider: {path: m, type: kv, descripton: x}}}")
+	write(t, filepath.Join(work, "typo.yaml"), "{apiVersion: sys.vault.m.jetway.io/v1alpha1, kind: Mount, metadata: {name: m}, spec: {forProvider: {path: m, type: kv, summary: x}}}")
 	write(t, filepath.Join(work, "config.yaml"), "{apiVersion: v1, kind: Secret, metadata: {name: root}, stringData: {token: '"+token+"'}}\n---\n"+
 		"{apiVersion: vault.m.jetway.io/v1alpha1, kind: ClusterProviderConfig, metadata: {name: default}, "+
 		"spec: {config: {address: '"+front.URL+"', skipChildToken: true, tokenSecretRef: {namespace: default, name: root, key: token}}}}")
@@ -71,7 +71,7 @@ func TestDevInstallsAKindWhenItIsAskedFor(t *testing.T) {
 	watch.AwaitLog("asked", 1)
 	check.Equal(t, "CRDs", len(crds()), len(eager)+1)
 	out, _ = exec.Command("kubectl", append([]string{"apply", "-f", filepath.Join(work, "typo.yaml")}, flags...)...).CombinedOutput() // As above.
-	contains(t, string(out), `unknown field "spec.forProvider.descripton"`)
+	contains(t, string(out), `unknown field "spec.forProvider.summary"`)
 
 	t.Log("crds apply takes several paths, which may overlap.")
 	files, err := filepath.Glob(filepath.Join(dir, "package", "crds", "transit.*"))

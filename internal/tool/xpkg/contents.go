@@ -59,11 +59,12 @@ func appendObjects(stream []byte, name string) ([]byte, error) {
 			content, fault := d.Decode(false)
 			object, _ := content.(map[string]any)
 			kind, _ := object["kind"].(string)
-			if fault != nil {
+			switch {
+			case fault != nil:
 				return nil, fault
-			} else if content == nil {
+			case content == nil:
 				continue
-			} else if !slices.Contains(packageable, kind) {
+			case !slices.Contains(packageable, kind):
 				return nil, fmt.Errorf("%s: it holds the kind %q, which Crossplane refuses in a provider's package; move the file", name, kind)
 			}
 		}
