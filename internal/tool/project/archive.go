@@ -7,24 +7,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/jetway-io/jetway/internal/generator/registrydocs"
+	"github.com/jetway-io/jetway/internal/tool/download"
 )
 
-const (
-	// The AWS provider's repository unpacks to under 1 GiB.
-	maxArchiveBytes = 4 << 30
-
-	// patience is how long a server may be silent.
-	patience = 30 * time.Second
-)
+// The AWS provider's repository unpacks to under 1 GiB.
+const maxArchiveBytes = 4 << 30
 
 var errHugeArchive = fmt.Errorf("it unpacks to over %d GiB", maxArchiveBytes>>30)
 
@@ -48,47 +42,19 @@ func withoutSecrets(u *url.URL) string {
 
 // fetchPages unpacks a repository's pages and licence into dir, and nothing else of it.
 func fetchPages(ctx context.Context, archive *url.URL, dir string) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	silence := time.AfterFunc(patience, func() { cancel(fmt.Errorf("the server was silent for %s", patience)) })
-	defer silence.Stop()
-
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, archive.String(), nil)
-	if err != nil {
-		return err
-	}
-	response, err := http.DefaultClient.Do(request)
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return failure.Err // The URL may hold a token.
-	} else if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
-	}
-	unzipped, err := gzip.NewReader(watched{response.Body, silence})
-	if err != nil {
-		return fmt.Errorf("the answer is no .tar.gz: %w", err)
-	}
-	limited := &io.LimitedReader{R: unzipped, N: maxArchiveBytes + 1}
-	if err := unpackPages(limited, dir); limited.N == 0 || errors.Is(err, errHugeArchive) {
-		return errHugeArchive
-	} else if err != nil {
-		return fmt.Errorf("cannot unpack it: %w", err)
-	}
-	return nil
-}
-
-// A watched reader puts off a timer whenever it has read.
-type watched struct {
-	io.Reader
-	timer *time.Timer
-}
-
-func (w watched) Read(p []byte) (int, error) {
-	defer w.timer.Reset(patience)
-	return w.Reader.Read(p)
+	return download.Get(ctx, archive, download.Patience, func(body io.Reader) error {
+		unzipped, err := gzip.NewReader(body)
+		if err != nil {
+			return fmt.Errorf("the answer is no .tar.gz: %w", err)
+		}
+		limited := &io.LimitedReader{R: unzipped, N: maxArchiveBytes + 1}
+		if err := unpackPages(limited, dir); limited.N == 0 || errors.Is(err, errHugeArchive) {
+			return errHugeArchive
+		} else if err != nil {
+			return fmt.Errorf("cannot unpack it: %w", err)
+		}
+		return nil
+	})
 }
 
 func unpackPages(r io.Reader, dir string) error {
