@@ -38,7 +38,7 @@ func TestRequestsOfAChange(t *testing.T) {
 	want := map[string]cost{
 		"create": {
 			Writes: []string{"PATCH object", "PATCH object", "PATCH status", "POST Secret", "POST event", "POST state", "PUT state"},
-			Reads:  []string{"GET Secret", "GET Secret"},
+			Reads:  []string{"GET Secret"},
 		},
 		"update": {Writes: []string{"PATCH status", "POST event", "PUT state", "PUT state"}},
 		"delete": {

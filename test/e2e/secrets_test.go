@@ -146,6 +146,18 @@ func TestConnectionSecretOfSomeoneElseIsLeftAlone(t *testing.T) {
 	check.Equal(e, "the Secret", e.cluster.Secret(e, e.ns, "precious"), map[string]string{"key": "value"})
 }
 
+// The provider's watch of Secrets leaves out those with this label, so it takes this one for absent.
+func TestConnectionSecretThatNoWatchShowsIsLeftAlone(t *testing.T) {
+	e := shared(t, sdk)
+	e.cluster.Apply(e, e.ns, `{apiVersion: v1, kind: Secret, metadata: {name: precious, labels: {jetway.io/state: another}},
+  type: connection.crossplane.io/v1alpha1, stringData: {key: value}}`)
+	o := e.settled("Thing", "forProvider: {name: a}")
+	o.Patch("spec: {writeConnectionSecretToRef: {name: precious}}")
+	e.contains(o.Await(notPermitted).Message, "precious is reserved")
+	e.destroy(o)
+	check.Equal(e, "the Secret", e.cluster.Secret(e, e.ns, "precious"), map[string]string{"key": "value"})
+}
+
 func TestWriteOnlyValueUnderInitProviderIsSentOnce(t *testing.T) {
 	e := shared(t, sdk)
 	key := e.plant("keys", "key")

@@ -66,7 +66,7 @@ func compare(t *testing.T, contenderOf func(*testing.T, string) contender, names
 			}
 		}
 	}
-	for range 9 {
+	for range 25 {
 		each(listed(phases, lone), func(f *fleet) {
 			time.Sleep(500 * time.Millisecond) // The last create has work left after it is Ready.
 			f.createAlone()

@@ -110,6 +110,16 @@ func (o *Objects) watched(key Key) *metav1.PartialObjectMetadata {
 	return unpacked[*metav1.PartialObjectMetadata](obj)
 }
 
+// Unseen reports whether neither the watch nor a read has met a Secret. One may exist all the
+// same, if it is new or holds state. Like a read, it makes the reader depend on the Secret.
+func (o *Objects) Unseen(reader *Reader, key Key) bool {
+	reader.DependOn(key)
+	o.mu.Lock()
+	_, cached := o.cached[key]
+	o.mu.Unlock()
+	return !cached && o.watched(key) == nil
+}
+
 // read returns the cached copy if the watch has seen no other version, and else
 // fetches one. It returns nil for an object that does not exist.
 func read[T metav1.Object](o *Objects, reader *Reader, key Key, fetch func() (T, error)) (T, error) {

@@ -3,6 +3,7 @@ package publish
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -51,10 +52,21 @@ func (p Publisher) mayWrite(secret *corev1.Secret) bool {
 }
 
 func (p Publisher) writeSecret(ctx context.Context, details map[string][]byte) error {
+	// A Secret that nobody has seen is made without a read. The API server refuses that if it exists after all.
+	if key, _ := p.secretKey(); key != nil && !resolve.IsState(key.Name, nil) && p.Cluster.Objects.Unseen(p.Reader, *key) {
+		if err := p.save(ctx, *key, nil, details); !errors.Is(err, state.ErrConflict) {
+			return err
+		}
+	}
 	key, present, err := p.secret(ctx)
 	if key == nil {
 		return err
 	}
+	return p.save(ctx, *key, present, details)
+}
+
+// save makes the Secret, or brings the present one in line.
+func (p Publisher) save(ctx context.Context, key cluster.Key, present *corev1.Secret, details map[string][]byte) error {
 	secrets := p.Cluster.Client.CoreV1().Secrets(key.Namespace)
 	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: key.Name}, Type: resource.SecretTypeConnection}
 	if present != nil {
@@ -73,7 +85,7 @@ func (p Publisher) writeSecret(ctx context.Context, details map[string][]byte) e
 	secret.OwnerReferences = append(
 		slices.DeleteFunc(secret.OwnerReferences, func(o metav1.OwnerReference) bool { return o.Controller != nil && *o.Controller }),
 		*metav1.NewControllerRef(p.Object, p.Kind.GroupVersionKind))
-	err = p.Cluster.Objects.WriteSecret(p.Reader, *key, func() (*corev1.Secret, error) {
+	err := p.Cluster.Objects.WriteSecret(p.Reader, key, func() (*corev1.Secret, error) {
 		if present == nil {
 			return secrets.Create(ctx, secret, metav1.CreateOptions{})
 		}
