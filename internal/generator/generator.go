@@ -114,12 +114,13 @@ func Generate(ctx context.Context, in Input) (*Output, error) {
 	if err := passes.ComposeExamples(p); err != nil {
 		return nil, err
 	}
-	printed, err := files.Print(ctx, jobs(p, in.ImportPath), in.Progress)
-	if err != nil {
+	// The files come last, so that the garbage of the rest does not add to the peak of memory.
+	d, all := describe(p), jobs(p, in.ImportPath)
+	out := &Output{Description: *d, Summary: summarize(p, d, len(all)), Lock: manifest.Lock(p)}
+	if out.files, err = files.Print(ctx, all, in.Progress); err != nil {
 		return nil, err
 	}
-	d := describe(p)
-	return &Output{Description: *d, Summary: summarize(p, d, len(printed)), Lock: manifest.Lock(p), files: printed}, nil
+	return out, nil
 }
 
 // Describe tells what Generate would make, without making it.

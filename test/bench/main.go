@@ -26,8 +26,10 @@ const (
 	maxMiB   = 1024
 	// maxGrowth bounds the time per resource at the largest size, against the smallest.
 	maxGrowth = 1.25
-	// maxDocsCost bounds the time with the provider's docs, against that without.
+	// maxDocsCost bounds the time with the provider's docs, against that of the release below.
 	maxDocsCost = 1.25
+	// release is a commit of Jetway that reads no docs and composes no examples.
+	release = "410b770"
 )
 
 const resourcesOnly = "dataSources: {include: []}"
@@ -44,13 +46,16 @@ func main() {
 
 	whole := b.schema()
 	check(os.MkdirAll(b.path("runs"), 0o755))
+	released := b.generate(b.buildRelease(), whole, resourcesOnly, 3)
+	released.print(fmt.Sprintf("The release %s, %d resources", release, len(whole.Resources)))
 	ours := b.jetway(whole, resourcesOnly, "none", 3)
 	ours.print(fmt.Sprintf("Jetway, %d resources", len(whole.Resources)))
 	whole.writeDocs(b.fresh("docs"))
 	documented := b.jetway(whole, resourcesOnly, b.path("docs"), 3)
 	documented.print("Jetway, the same with docs")
-	cost := documented.cpu / ours.cpu
-	docsResult := result{cost <= maxDocsCost, fmt.Sprintf("with docs it takes %.2f times the CPU (at most %.2f)", cost, maxDocsCost)}
+	cost := documented.cpu / released.cpu
+	docsResult := result{cost <= maxDocsCost, fmt.Sprintf("with docs it takes %.2f times the release's CPU (at most %.2f), and %.2f times its own without",
+		cost, maxDocsCost, documented.cpu/ours.cpu)}
 	if *onlyDocs {
 		b.finish([]result{docsResult})
 		return
@@ -125,11 +130,25 @@ func (b bench) fresh(name string) string {
 	return b.path(name)
 }
 
-// jetway returns the median of some runs of jetway generate, each into a project
+// buildRelease builds the release's command from this repository's history.
+func (b bench) buildRelease() (program string) {
+	source, archive := b.fresh("release"), b.path("release.tar")
+	run(b.root, nil, "git", "archive", "--output="+archive, release)
+	run(source, nil, "tar", "-xf", archive)
+	program = b.path("bin", "jetway-release")
+	run(source, nil, "go", "build", "-o", program, "./cmd/jetway")
+	return program
+}
+
+func (b bench) jetway(s providerSchema, settings, docs string, times int) usage {
+	return b.generate(b.path("bin", "jetway"), s, settings, times, "--docs", docs)
+}
+
+// generate returns the median of some runs of jetway generate, each into a project
 // that has a schema snapshot and no output yet. Old output is moved aside, not
 // removed: on ext4 with no journal, making a file takes time in proportion to
 // the files that were just removed.
-func (b bench) jetway(s providerSchema, settings, docs string, times int) usage {
+func (b bench) generate(program string, s providerSchema, settings string, times int, initFlags ...string) usage {
 	dir, err := os.MkdirTemp(b.path("runs"), "")
 	check(err)
 	configure := func(settings string) {
@@ -143,10 +162,13 @@ api: {scope: Both, grouping: Service}
 	// The snapshot is whole, however little is generated with it.
 	configure("include: [" + slices.Min(slices.Collect(maps.Keys(s.Resources))) + "]")
 	s.save(filepath.Join(dir, "input.json"))
-	run(dir, nil, b.path("bin", "jetway"), "init", ".", "--schema", "input.json", "--docs", docs)
+	run(dir, nil, program, append([]string{"init", ".", "--schema", "input.json"}, initFlags...)...)
 	configure(settings)
 
-	want := 2*len(s.Resources) + 5 // Three configs, and a Preview in each scope.
+	want := 2*len(s.Resources) + 3 // There are three configs.
+	if program == b.path("bin", "jetway") {
+		want += 2 // There is a Preview in each scope.
+	}
 	if settings == "" {
 		want += 2 * len(s.DataSources)
 	}
@@ -155,7 +177,7 @@ api: {scope: Both, grouping: Service}
 		for _, output := range []string{"apis", "internal", "package", "examples", "docs"} {
 			check(os.Rename(filepath.Join(dir, output), filepath.Join(dir, fmt.Sprint("_", output, i))))
 		}
-		runs = append(runs, run(dir, nil, b.path("bin", "jetway"), "generate"))
+		runs = append(runs, run(dir, nil, program, "generate"))
 		if got := countFiles(filepath.Join(dir, "package", "crds")); got != want {
 			log.Fatalf("Jetway wrote %d CRDs, and should have written %d", got, want)
 		}

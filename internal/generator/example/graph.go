@@ -9,14 +9,20 @@ import (
 	"github.com/jetway-io/jetway/internal/tf"
 )
 
-// maxObjects is more than a person would read, and bounds the work.
-const maxObjects = 24
+const (
+	// maxObjects is more than a person would read.
+	maxObjects = 24
+	// maxUndone bounds the nodes that are taken back to try others. Each level of a chain of dependencies would otherwise double the work.
+	maxUndone = maxObjects
+)
 
 // A graph is an example in Terraform's terms. Every Ref in it leads to one of its nodes, and none in a circle.
 type graph struct {
 	*composer
 	// nodes starts with the one that the example is for.
 	nodes []*node
+	// undone counts those that were taken back.
+	undone int
 }
 
 type node struct {
@@ -127,8 +133,11 @@ func (g *graph) undo(length int, in *scope) {
 			delete(in.nodes, address)
 		}
 	}
-	g.nodes = g.nodes[:length]
+	g.nodes, g.undone = g.nodes[:length], g.undone+len(g.nodes)-length
 }
+
+// mayRetry reports whether it is still worth looking for a better block than one that has been added.
+func (g *graph) mayRetry() bool { return g.undone < maxUndone }
 
 // follow returns the node that an address in a user's example stands for, or nil if there can be none.
 func (g *graph) follow(user *node, in *scope, address providerdocs.Address, field string) *node {
@@ -167,7 +176,7 @@ func (g *graph) follow(user *node, in *scope, address providerdocs.Address, fiel
 // addOrReplace adds a declared block. If its page leaves a part of it to the reader, a complete one of its kind takes its place.
 func (g *graph) addOrReplace(r *model.Resource, s source, in *scope, user *node, field string) *node {
 	before := len(g.nodes)
-	if n := g.add(r, s, in); n.needs == 0 {
+	if n := g.add(r, s, in); n.needs == 0 || !g.mayRetry() {
 		return n
 	} else if own := g.choose(r); own == nil || needy(own.nodes) {
 		return n
@@ -210,13 +219,13 @@ func (g *graph) supply(r *model.Resource, user *node, field, name string) *node 
 	if len(g.nodes) >= maxObjects || slices.ContainsFunc(g.nodes, func(n *node) bool { return n.open && n.resource == r }) {
 		return nil
 	}
-	unused := slices.DeleteFunc(g.precedents(r, user.resource, field, name), func(u use) bool {
+	unused := slices.DeleteFunc(slices.Clone(g.precedents(r, user.resource, field, name)), func(u use) bool {
 		return slices.ContainsFunc(g.nodes, func(n *node) bool { return n.source.block == u.block })
 	})
 	own, before := g.choose(r), len(g.nodes)
 	if len(unused) > 0 {
 		in := newScope(true)
-		if n := g.add(r, unused[0].source, in); !needy(g.nodes[before:]) || own == nil || needy(own.nodes) {
+		if n := g.add(r, unused[0].source, in); !needy(g.nodes[before:]) || !g.mayRetry() || own == nil || needy(own.nodes) {
 			if unused[0].user.block.Type == user.resource.Type {
 				g.addPreparations(unused[0].user, in)
 			}

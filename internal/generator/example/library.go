@@ -23,8 +23,16 @@ type library struct {
 	pointers map[string]int
 	usual    map[string]map[model.Target]int
 	smallest map[*model.Resource]*providerdocs.Block
-	// conformed saves fitting a block to the schema again.
+	// These save working things out again for each graph that has the same block.
 	conformed map[*providerdocs.Block]sample.Arguments
+	alike     map[demand][]use
+	targetsOf map[*model.Field][]model.Target
+}
+
+// A demand is a user's want of a target, in one field and under the name that its example gives that.
+type demand struct {
+	target, user *model.Resource
+	field, name  string
 }
 
 // A source is a block, with the example and the page that it stands in. Those are nil for a smallest block.
@@ -47,6 +55,7 @@ func newLibrary(p *model.Provider, samples *sample.Samples) *library {
 		Provider: p, blocks: map[*model.Resource][]source{}, uses: map[*model.Resource][]use{}, pointers: map[string]int{},
 		usual:    map[string]map[model.Target]int{},
 		smallest: map[*model.Resource]*providerdocs.Block{}, conformed: map[*providerdocs.Block]sample.Arguments{},
+		alike: map[demand][]use{}, targetsOf: map[*model.Field][]model.Target{},
 	}
 	for _, r := range p.Resources {
 		l.smallest[r] = &providerdocs.Block{Address: providerdocs.Address{Mode: r.Mode, Type: r.Type}}
@@ -157,6 +166,10 @@ func (l *library) sketchy(r *model.Resource, b *providerdocs.Block) bool {
 // precedents returns the blocks that other examples declare where a user like this one needs the
 // target, most alike first. A certificate's mount is not just any mount, and a page of the same family knows which.
 func (l *library) precedents(target, user *model.Resource, field, name string) []use {
+	d := demand{target, user, field, name}
+	if known, ok := l.alike[d]; ok {
+		return known
+	}
 	likeness := func(u use) (n int) {
 		n = 10 * sharedWords(u.user.block.Type, user.Type)
 		for _, alike := range []bool{u.user.block.Type == user.Type, u.field == field, u.block.Name == name} {
@@ -174,7 +187,8 @@ func (l *library) precedents(target, user *model.Resource, field, name string) [
 		}
 	}
 	slices.SortStableFunc(alike, func(a, b use) int { return cmp.Compare(likeness(b), likeness(a)) })
-	return alike[:min(len(alike), maxCandidates)]
+	l.alike[d] = alike[:min(len(alike), maxCandidates)]
+	return l.alike[d]
 }
 
 // sharedWords counts the words with which two names start.

@@ -211,12 +211,16 @@ func (r resolver) count(f *model.Field, v value) value {
 
 // named returns the node, and its attribute, that a literal is taken to name.
 func (r resolver) named(f *model.Field, v value, nth int) (*node, string) {
-	targets := r.targets(f)
+	targets, known := r.targetsOf[f]
+	if !known {
+		targets = r.targets(f)
+		r.targetsOf[f] = targets
+	}
 	// The example may declare the thing, and spell out its name for want of a reference.
 	for _, t := range targets {
 		if example := r.user.source.example; example != nil {
 			for _, b := range example.Blocks {
-				if r.resource(b.Address) == t.Resource && string(b.Arguments[t.Attribute].Literal) == string(v.Literal) {
+				if b.Type == t.Resource.Type && b.Mode == t.Resource.Mode && string(b.Arguments[t.Attribute].Literal) == string(v.Literal) {
 					if !f.Required && slices.ContainsFunc(b.Links(), r.leadsToUser) {
 						return nil, "" // That block comes after this one, which is why the name is spelt out.
 					} else if n := r.follow(r.user, r.in, b.Address, f.Path()); n != nil {
@@ -226,7 +230,7 @@ func (r resolver) named(f *model.Field, v value, nth int) (*node, string) {
 			}
 		}
 	}
-	targets = slices.DeleteFunc(targets, func(t model.Target) bool { return !v.Guess && !r.mustExist(f, v, t) })
+	targets = slices.DeleteFunc(slices.Clone(targets), func(t model.Target) bool { return !v.Guess && !r.mustExist(f, v, t) })
 	if len(targets) == 0 {
 		return nil, ""
 	}

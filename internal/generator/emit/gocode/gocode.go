@@ -36,17 +36,17 @@ func Jobs(p *model.Provider, importPath string) []files.Job {
 		job("apis/zz_scheme.go", e.scheme),
 		job(controllerFolder+"/zz_provider.go", e.providerFile),
 	}
-	deepCopies, accessors := &methodCache{file: e.kindDeepCopies}, &methodCache{file: e.kindAccessors}
+	accessors := &methodCache{file: e.kindAccessors}
 	for _, g := range p.Groups {
 		ge := groupEmitter{emitter: e, group: g}
 		shared := ge.folder(sharedFolder)
 		jobs = append(jobs,
 			job(path.Join(controllerFolder, naming.GoFile(groupStem(g), "controllers")), ge.controllers),
 			job(path.Join(shared, "zz_doc.go"), ge.sharedDoc),
-			job(path.Join(shared, deepCopyFile), ge.sharedDeepCopies),
+			files.Job{Path: path.Join(shared, deepCopyFile), Print: ge.sharedDeepCopies},
 		)
 		for _, r := range g.Resources {
-			jobs = append(jobs, job(path.Join(shared, naming.GoFile(r.FileStem(), "types")), func() *jen.File { return ge.sharedTypes(r) }))
+			jobs = append(jobs, typesJob(shared, r.FileStem(), func() ([]byte, error) { return ge.sharedTypes(r) }))
 		}
 	}
 	for _, scope := range p.Scopes() {
@@ -55,11 +55,11 @@ func Jobs(p *model.Provider, importPath string) []files.Job {
 			folder := ge.folder(scope.Folder())
 			jobs = append(jobs,
 				job(path.Join(folder, "zz_groupversion.go"), func() *jen.File { return ge.groupVersion(scope, pkg.Kinds) }),
-				deepCopies.job(path.Join(folder, deepCopyFile), pkg.Kinds),
+				files.Job{Path: path.Join(folder, deepCopyFile), Print: func() ([]byte, error) { return ge.kindDeepCopies(folder, pkg.Kinds) }},
 				accessors.job(path.Join(folder, "zz_generated.accessors.go"), model.WithoutAuxiliaries(pkg.Kinds)),
 			)
 			for _, k := range pkg.Kinds {
-				jobs = append(jobs, job(path.Join(folder, naming.GoFile(k.FileStem(), "types")), func() *jen.File { return e.of(k).kind(k) }))
+				jobs = append(jobs, typesJob(folder, k.FileStem(), func() ([]byte, error) { return e.of(k).kind(k) }))
 			}
 		}
 	}
@@ -68,6 +68,10 @@ func Jobs(p *model.Provider, importPath string) []files.Job {
 
 func job(filePath string, build func() *jen.File) files.Job {
 	return files.Job{Path: filePath, Print: func() ([]byte, error) { return render(build()) }}
+}
+
+func typesJob(folder, stem string, write func() ([]byte, error)) files.Job {
+	return files.Job{Path: path.Join(folder, naming.GoFile(stem, "types")), Print: write}
 }
 
 // render formats a file, which also proves that it parses.
@@ -84,20 +88,29 @@ type emitter struct {
 	importPath string
 }
 
-// newFile starts a file that is left out under the build tag generate, and under
+// header starts a file that is left out under the build tag generate, and under
 // any others given. The command go generate sets that tag. It would otherwise
 // list the file before it runs Jetway, and fail if Jetway then removes it.
-func (e emitter) newFile(folder string, unless ...string) *jen.File {
+func header(unless ...string) string {
+	return "// " + model.Notice + "\n\n//go:build !" + strings.Join(append([]string{"generate"}, unless...), " && !")
+}
+
+// importNames has the packages that generated code imports, besides its own and the standard library.
+var importNames = map[string]string{
+	model.APIsPackage: "apis", model.RuntimePackage: "runtime", runtimePackage: "runtime", resourcePackage: "resource", schemaPackage: "schema",
+	model.CrossplanePackage: "xpv2", model.MetaPackage: "metav1", model.APIExtensionsPackage: "extv1",
+}
+
+func (e emitter) newFile(folder string) *jen.File {
 	f := jen.NewFilePathName(path.Join(e.importPath, folder), path.Base(folder))
-	f.HeaderComment("// " + model.Notice + "\n\n//go:build !" + strings.Join(append([]string{"generate"}, unless...), " && !"))
-	f.ImportName(model.APIsPackage, "apis")
-	f.ImportName(model.RuntimePackage, "runtime")
-	f.ImportName(runtimePackage, "runtime")
-	f.ImportName(resourcePackage, "resource")
-	f.ImportName(schemaPackage, "schema")
-	f.ImportAlias(model.CrossplanePackage, "xpv2")
-	f.ImportAlias(model.MetaPackage, "metav1")
-	f.ImportAlias(model.APIExtensionsPackage, "extv1")
+	f.HeaderComment(header())
+	for pkg, name := range importNames {
+		if name == path.Base(pkg) {
+			f.ImportName(pkg, name)
+		} else {
+			f.ImportAlias(pkg, name)
+		}
+	}
 	return f
 }
 
@@ -115,8 +128,8 @@ func (e groupEmitter) sharedPackage() string {
 	return path.Join(e.importPath, e.folder(sharedFolder))
 }
 
-func (e groupEmitter) newFile(under string, unless ...string) *jen.File {
-	f := e.emitter.newFile(e.folder(under), unless...)
+func (e groupEmitter) newFile(under string) *jen.File {
+	f := e.emitter.newFile(e.folder(under))
 	f.ImportAlias(e.sharedPackage(), sharedFolder)
 	return f
 }
@@ -124,9 +137,13 @@ func (e groupEmitter) newFile(under string, unless ...string) *jen.File {
 // of returns the emitter for the group whose shared types a kind uses.
 func (e emitter) of(k *model.Kind) groupEmitter { return groupEmitter{e, k.Resource.Group} }
 
-// kindFile starts a file in the package of a kind, whose version may not be that of the shared types.
-func (e groupEmitter) kindFile(k *model.Kind, unless ...string) *jen.File {
-	f := e.emitter.newFile(groupEmitter{e.emitter, e.group.At(k.Version())}.folder(k.Scope.Folder()), unless...)
+// kindFolder returns the package of a kind, whose version may not be that of the shared types.
+func (e groupEmitter) kindFolder(k *model.Kind) string {
+	return groupEmitter{e.emitter, e.group.At(k.Version())}.folder(k.Scope.Folder())
+}
+
+func (e groupEmitter) kindFile(k *model.Kind) *jen.File {
+	f := e.emitter.newFile(e.kindFolder(k))
 	f.ImportAlias(e.sharedPackage(), sharedFolder)
 	return f
 }

@@ -14,8 +14,8 @@ import (
 )
 
 // A methodCache prints methods that differ from one kind to the next only in the
-// names of types. Formatting is most of what Go costs to print, so it formats
-// them once for each variant of kind, with placeholders, and fills those in.
+// name of the kind. Formatting is most of what Go costs to print, so it formats
+// them once for each variant of kind, with a placeholder, and fills that in.
 type methodCache struct {
 	// file returns a file that holds the methods of one kind.
 	file      func(*model.Kind) *jen.File
@@ -34,11 +34,7 @@ type variant struct {
 // A methodTemplate is a formatted file, split after its imports.
 type methodTemplate struct{ head, body string }
 
-const (
-	kindPlaceholder   = "KIND_"
-	specPlaceholder   = "SPEC_"
-	statusPlaceholder = "STATUS_"
-)
+const kindPlaceholder = "KIND_"
 
 // job prints one file with the methods of all the kinds of a package.
 func (c *methodCache) job(path string, kinds []*model.Kind) files.Job {
@@ -51,12 +47,6 @@ func (c *methodCache) job(path string, kinds []*model.Kind) files.Job {
 				return nil, err
 			}
 			body := strings.ReplaceAll(t.body, kindPlaceholder, k.Kind)
-			if k.Spec != nil {
-				body = strings.ReplaceAll(body, specPlaceholder, k.Spec.Name)
-			}
-			if k.Status != nil {
-				body = strings.ReplaceAll(body, statusPlaceholder, k.Status.Name)
-			}
 			// The last kind's imports serve all: configs come first, and need none of their own.
 			head, bodies = t.head, append(bodies, body...)
 		}
@@ -71,7 +61,6 @@ func (c *methodCache) template(k *model.Kind) (methodTemplate, error) {
 	}
 	blank := *k
 	blank.Kind = kindPlaceholder
-	blank.Object, blank.Spec, blank.Status = renamed(k.Object, kindPlaceholder), renamed(k.Spec, specPlaceholder), renamed(k.Status, statusPlaceholder)
 	text, err := render(c.file(&blank))
 	if err != nil {
 		return methodTemplate{}, err
@@ -86,13 +75,4 @@ func (c *methodCache) template(k *model.Kind) (methodTemplate, error) {
 	t := methodTemplate{head: string(text[:split]), body: string(text[split:])}
 	c.templates.Store(key, t)
 	return t, nil
-}
-
-func renamed(s *model.Struct, name string) *model.Struct {
-	if s == nil {
-		return nil
-	}
-	c := *s
-	c.Name = name
-	return &c
 }

@@ -25,42 +25,42 @@ func (e groupEmitter) sharedDoc() *jen.File {
 
 // sharedTypes leaves the structs without comments, which controller-gen would
 // copy into the CRD once for each use.
-func (e groupEmitter) sharedTypes(r *model.Resource) *jen.File {
-	f := e.newFile(sharedFolder)
+func (e groupEmitter) sharedTypes(r *model.Resource) ([]byte, error) {
+	f := e.newSource(e.folder(sharedFolder))
 	for _, s := range r.Structs {
-		f.Type().Id(s.Name).Struct(e.fields(s)...).Line()
+		f.declare(s.Name, e.fields(f, s))
 	}
-	return f
+	return f.render()
 }
 
-func (e groupEmitter) kind(k *model.Kind) *jen.File {
-	f := e.kindFile(k)
+func (e groupEmitter) kind(k *model.Kind) ([]byte, error) {
+	f := e.newSource(e.kindFolder(k))
 
 	if k.Spec != nil {
+		var rules []string
 		for _, v := range k.Spec.Validations {
-			f.Add(comment(fmt.Sprintf("+kubebuilder:validation:XValidation:rule=%q,message=%q", v.Rule, v.Message)))
+			rules = append(rules, fmt.Sprintf("+kubebuilder:validation:XValidation:rule=%q,message=%q", v.Rule, v.Message))
 		}
-		f.Type().Id(k.Spec.Name).Struct(e.fields(k.Spec)...).Line()
+		f.declare(k.Spec.Name, e.fields(f, k.Spec), rules...)
 	}
 	if k.Status != nil {
-		f.Type().Id(k.Status.Name).Struct(e.fields(k.Status)...).Line()
+		f.declare(k.Status.Name, e.fields(f, k.Status))
 	}
 
+	f.line()
 	for _, marker := range kindMarkers(k) {
-		f.Add(comment("+kubebuilder:" + marker))
+		f.comment("", "+kubebuilder:"+marker)
 	}
-	f.Line()
-	f.Add(comment(k.Description))
-	f.Type().Id(k.Kind).Struct(e.fields(k.Object)...).Line()
+	f.declare(k.Kind, e.fields(f, k.Object), k.Description)
 
-	f.Add(comment("+kubebuilder:object:root=true")).Line()
-	f.Add(comment(k.Kind + "List is a list of " + k.Kind + "."))
-	f.Type().Id(k.Kind+"List").Struct(
-		external(model.TypeMeta).Tag(jsonTag(",inline")),
-		jen.Qual(model.MetaPackage, "ListMeta").Tag(jsonTag("metadata,omitzero")),
-		jen.Line().Id("Items").Index().Id(k.Kind).Tag(jsonTag("items")),
-	)
-	return f
+	f.line()
+	f.comment("", "+kubebuilder:object:root=true")
+	f.declare(k.Kind+"List", []field{
+		{goType: f.qualified(model.TypeMeta.Split()), json: ",inline"},
+		{goType: f.qualified(model.MetaPackage, "ListMeta"), json: "metadata,omitzero"},
+		{name: "Items", goType: "[]" + k.Kind, json: "items", apart: true},
+	}, k.Kind+"List is a list of "+k.Kind+".")
+	return f.render()
 }
 
 func kindMarkers(k *model.Kind) []string {
@@ -81,48 +81,47 @@ func kindMarkers(k *model.Kind) []string {
 	return markers
 }
 
-func (e groupEmitter) fields(s *model.Struct) []jen.Code {
-	fields := make([]jen.Code, 0, len(s.Embeds)+2*len(s.Properties))
+func (e groupEmitter) fields(f *source, s *model.Struct) []field {
+	fields := make([]field, 0, len(s.Embeds)+len(s.Properties))
 	for _, embedded := range s.Embeds {
-		fields = append(fields, external(embedded).Tag(jsonTag(",inline")))
+		fields = append(fields, field{goType: f.qualified(embedded.Split()), json: ",inline"})
 		if embedded == model.TypeMeta {
-			fields = append(fields, jen.Qual(model.MetaPackage, "ObjectMeta").Tag(jsonTag("metadata,omitzero")))
+			fields = append(fields, field{goType: f.qualified(model.MetaPackage, "ObjectMeta"), json: "metadata,omitzero"})
 		}
 	}
 	if s.Inline != nil {
-		fields = append(fields, e.goType(model.Value{Struct: s.Inline}).Tag(jsonTag(",inline")))
+		fields = append(fields, field{goType: e.goType(f, model.Value{Struct: s.Inline}), json: ",inline"})
 	}
 	for _, p := range s.Properties {
-		if p.Description != "" {
-			if len(fields) > 0 {
-				fields = append(fields, jen.Empty())
-			}
-			fields = append(fields, fieldComment(p.Description))
-		}
-		if p.MaxItems > 0 {
-			fields = append(fields, fieldComment("+kubebuilder:validation:MaxItems="+strconv.Itoa(p.MaxItems)))
-		}
-		if p.Set {
-			fields = append(fields, fieldComment("+listType=set"))
-		}
-		if len(p.Enum) > 0 {
-			fields = append(fields, fieldComment("+kubebuilder:validation:Enum="+enumMarker(p.Enum)))
-		}
-		if p.Default != "" {
-			fields = append(fields, fieldComment("+kubebuilder:default="+defaultMarker(p.Default)))
-		}
-		field := jen.Id(p.Go)
+		next := field{name: p.Go, goType: e.goType(f, p.Value), json: p.JSON, comments: fieldComments(p), apart: p.Description != ""}
 		if pointer(p) {
-			field.Op("*")
+			next.goType = "*" + next.goType
 		}
-		// With omitzero, an empty list or map stays distinct from an absent one.
-		tag := p.JSON + ",omitzero"
-		if p.Required {
-			tag = p.JSON
+		if !p.Required { // With omitzero, an empty list or map stays distinct from an absent one.
+			next.json += ",omitzero"
 		}
-		fields = append(fields, field.Add(e.goType(p.Value)).Tag(jsonTag(tag)))
+		fields = append(fields, next)
 	}
 	return fields
+}
+
+func fieldComments(p model.Property) (comments []string) {
+	if p.Description != "" {
+		comments = append(comments, p.Description)
+	}
+	if p.MaxItems > 0 {
+		comments = append(comments, "+kubebuilder:validation:MaxItems="+strconv.Itoa(p.MaxItems))
+	}
+	if p.Set {
+		comments = append(comments, "+listType=set")
+	}
+	if len(p.Enum) > 0 {
+		comments = append(comments, "+kubebuilder:validation:Enum="+enumMarker(p.Enum))
+	}
+	if p.Default != "" {
+		comments = append(comments, "+kubebuilder:default="+defaultMarker(p.Default))
+	}
+	return comments
 }
 
 func enumMarker(values []string) string {
@@ -143,37 +142,36 @@ func defaultMarker(json string) string {
 	})
 }
 
-// fieldComment keeps a comment out of the first column, where gofmt would take
-// it for that of a declaration and rewrite its quotes, lists and headings.
-func fieldComment(text string) jen.Code { return jen.Empty().Add(comment(text)) }
-
 func pointer(p model.Property) bool { return p.Value.Collections == "" && !p.Direct }
 
-func jsonTag(value string) map[string]string { return map[string]string{"json": value} }
-
-func (e groupEmitter) goType(v model.Value) *jen.Statement {
+func (e groupEmitter) goType(f *source, v model.Value) string {
 	switch {
-	case v.Collections != "" && v.Collections[0] == model.ListOf:
-		return jen.Index().Add(e.goType(v.Elem()))
-	case v.Collections != "":
-		return jen.Map(jen.String()).Add(e.goType(v.Elem()))
-	case v.Struct != nil && v.Struct.Shared:
-		return jen.Qual(e.sharedPackage(), v.Struct.Name)
-	case v.Struct != nil:
-		return jen.Id(v.Struct.Name)
-	case v.External != "":
-		return external(v.External)
-	case v.Scalar == schema.Number:
-		return jen.Qual(model.APIsPackage, "Number")
-	case v.Scalar == schema.Integer && v.Unsized:
-		return jen.Int()
-	case v.Scalar == schema.Integer:
-		return jen.Int64()
-	case v.Scalar == schema.Bool:
-		return jen.Bool()
-	default:
-		return jen.String()
+	case v.Collections == "":
+		return f.qualified(e.typeName(v))
+	case v.Collections[0] == model.ListOf:
+		return "[]" + e.goType(f, v.Elem())
 	}
+	return "map[string]" + e.goType(f, v.Elem())
 }
 
-func external(e model.External) *jen.Statement { return jen.Qual(e.Split()) }
+// typeName returns the type of a value that is no collection. pkg is empty where it needs none.
+func (e groupEmitter) typeName(v model.Value) (pkg, name string) {
+	switch {
+	case v.Struct != nil && v.Struct.Shared:
+		return e.sharedPackage(), v.Struct.Name
+	case v.Struct != nil:
+		return "", v.Struct.Name
+	case v.External != "":
+		return v.External.Split()
+	case v.Scalar == schema.Number:
+		return model.APIsPackage, "Number"
+	case v.Scalar == schema.Integer && v.Unsized:
+		return "", "int"
+	case v.Scalar == schema.Integer:
+		return "", "int64"
+	case v.Scalar == schema.Bool:
+		return "", "bool"
+	default:
+		return "", "string"
+	}
+}
