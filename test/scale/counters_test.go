@@ -55,6 +55,13 @@ func (s *deployment) counters() counters {
 	return n
 }
 
+// runsAfterStart counts the CLI's runs, other than the check of its version with which a provider starts.
+func (s *deployment) runsAfterStart() float64 {
+	log, err := os.ReadFile(s.cliLog)
+	check.Must(s.t, err)
+	return float64(bytes.Count(bytes.TrimPrefix(log, []byte("version\n")), []byte("\n")))
+}
+
 func (n counters) since(before counters) counters {
 	return counters{
 		n.cpu - before.cpu, n.own - before.own, n.plugins - before.plugins, n.servers - before.servers,

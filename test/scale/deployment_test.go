@@ -67,16 +67,16 @@ var (
   host: %s, port: %s, username: %s, sslmode: disable, passwordSecretRef: {namespace: %s, name: postgres, key: password}}}}`,
 				pg.Password, pg.Host, pg.Port, pg.User, testbed.ProviderNamespace)
 		},
-		forProvider: func(name string) string { return "name: " + name + ", login: true" },
-		stock:       func() stock.Provider { return stock.Postgres(postgres()) }, terraformType: "postgresql_role",
+		forProvider: func(name string) string { return "name: " + name + ", login: true" }, observed: true,
+		stock: func() stock.Provider { return stock.Postgres(postgres()) }, terraformType: "postgresql_role",
 		body: func(name string) string { return fmt.Sprintf("name = %q\nlogin = true", name) },
 	}
 	awsUser = subject{
 		project:  shipped("aws"),
 		resource: schema.GroupVersionResource{Group: "iam.aws.m.jetway.io", Version: "v1alpha1", Resource: "users"}, kind: "User",
 		config:      func() string { return moto().ProviderConfig("default", region) },
-		forProvider: func(name string) string { return "name: " + name + ", tags: {team: a}" },
-		stock:       func() stock.Provider { return stock.AWS(moto(), region) }, terraformType: "aws_iam_user",
+		forProvider: func(name string) string { return "name: " + name + ", tags: {team: a}" }, observed: true,
+		stock: func() stock.Provider { return stock.AWS(moto(), region) }, terraformType: "aws_iam_user",
 		body: func(name string) string { return fmt.Sprintf("name = %q\ntags = { team = \"a\" }", name) },
 	}
 )

@@ -15,7 +15,7 @@ func TestTenThousand(t *testing.T) {
 	large.awaitPolls(n)
 	restart := large.counters()
 	figure(t, "restart until all are read, CPU ms per resource", restart.cpu/restart.polls)
-	atMost(t, "CLI runs of the restart", restart.cliRuns, 0)
+	atMost(t, "CLI runs of the restart but the check of its version", large.runsAfterStart(), 0)
 
 	t.Run("polls", func(t *testing.T) {
 		// Both fleets poll at one rate, so that the cost of idling favours neither.

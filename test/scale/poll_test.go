@@ -56,6 +56,6 @@ func TestRestart(t *testing.T) {
 	s.awaitPolls(n)
 	used := s.counters()
 	figure(t, "resources", n)
-	atMost(t, "CLI runs", used.cliRuns, 0)
+	atMost(t, "CLI runs but the check of its version", s.runsAfterStart(), 0)
 	figure(t, "API writes", used.writes)
 }
