@@ -25,11 +25,12 @@ func (r resolver) object(t *model.Type, given sample.Arguments) sample.Arguments
 	resolved := sample.Arguments{}
 	for _, f := range t.Fields {
 		v, set := given[f.Name]
-		if !set && !f.Required || !f.Input() || f.Omitted() || f.Supplied {
+		switch {
+		case !set && !f.Required || !f.Input() || f.Omitted() || f.Supplied:
 			continue
-		} else if !set { // The API asks for more than the schema does.
+		case !set: // The API asks for more than the schema does.
 			v = r.subject(r.user.resource).Invent(f.Source, f.Path())
-		} else if r.dispensable(f, v) {
+		case r.dispensable(f, v):
 			r.user.doubts += costOfLoss
 			continue
 		}

@@ -19,6 +19,7 @@ import (
 	"github.com/jetway-io/jetway/internal/runtime/status"
 	"github.com/jetway-io/jetway/internal/tf"
 	"github.com/jetway-io/jetway/internal/tf/engine"
+	"github.com/jetway-io/jetway/internal/tf/plugin"
 	"github.com/jetway-io/jetway/pkg/apis"
 )
 
@@ -47,6 +48,8 @@ type rehearsal struct {
 	configReads, hiddenReads []cluster.Key
 	// client is nil until it has connected.
 	client *engine.Client
+	// solo names the process that it has to itself, once a crash has made it a suspect.
+	solo   string
 	result forecast.Result
 	// outputs is nil unless the resource's values would differ from those in its status.
 	outputs *outputs
@@ -60,6 +63,9 @@ func (f *forecaster) foresee(ctx context.Context, resource forecast.Resource) fo
 	defer func() {
 		if forget(); p.client != nil {
 			p.client.Close()
+		}
+		if p.solo != "" {
+			f.real.Engine.ForgetSolo(p.solo)
 		}
 		if p.live == nil {
 			time.AfterFunc(secretsLinger, func() { f.real.Secrets.Forget(witnessesOf(key)) })
@@ -186,11 +192,19 @@ func (p *rehearsal) observe(ctx context.Context, resolve func() (desired, *statu
 			return stop
 		}
 		if p.client == nil {
-			if p.client, stop = p.r.connectApart(ctx, p.t, want.config); stop != nil {
+			if p.client, stop = p.r.connectSolo(ctx, p.t, want.config, cmp.Or(p.solo, previewProcess)); stop != nil {
 				return stop
 			}
 		}
 		have, stop = p.r.observer(p.t, want, p.client, p.b, p.m).observe(ctx)
+		if crash := p.client.Calls().Crash; stop != nil && crash != nil && crash.Blame == plugin.Suspect && p.solo == "" {
+			// On a process of its own it is either read, or shown to be the culprit and told the panic's text.
+			p.client.Close()
+			p.solo = previewProcess + " " + p.t.key.ID()
+			if p.client, stop = p.r.connectSolo(ctx, p.t, want.config, p.solo); stop == nil {
+				have, stop = p.r.observer(p.t, want, p.client, p.b, p.m).observe(ctx)
+			}
+		}
 		return stop
 	})
 	return want, have, stop

@@ -35,8 +35,12 @@ const previewProcess = "previews"
 // connectApart opens a client for a Preview. Its plugin process does no real work, which a crash could cut
 // off, and its calls do not count towards the config's health.
 func (r *Reconciler) connectApart(ctx context.Context, t target, config providerConfig) (*engine.Client, *status.Outcome) {
+	return r.connectSolo(ctx, t, config, previewProcess)
+}
+
+func (r *Reconciler) connectSolo(ctx context.Context, t target, config providerConfig, process string) (*engine.Client, *status.Outcome) {
 	terms := config.Plugin
-	terms.Solo = previewProcess
+	terms.Solo = process
 	client, err := r.Engine.Open(ctx, terms, t.resource.Mode, t.resource.Type)
 	if _, rejected := errors.AsType[plugin.ConfigError](err); rejected {
 		return nil, status.Failure(apis.ReasonProviderConfigInvalid, "%s: %s", config.key, problem.Describe(err, r.Resolver.Provider.Root, "spec.config"))

@@ -61,12 +61,13 @@ func unpackPages(r io.Reader, dir string) error {
 	archive := tar.NewReader(r)
 	for total, count := int64(0), 0; ; {
 		header, err := archive.Next()
-		if errors.Is(err, io.EOF) {
+		switch {
+		case errors.Is(err, io.EOF):
 			_, err = io.Copy(io.Discard, r) // gzip checks its sum at the end.
 			return err
-		} else if err != nil {
+		case err != nil:
 			return err
-		} else if header.Size > maxArchiveBytes {
+		case header.Size > maxArchiveBytes:
 			return errHugeArchive
 		}
 		// All is in one folder, which is named after the release.
