@@ -114,6 +114,18 @@ func TestFreeNameIsCreatedAlthoughItsImportFails(t *testing.T) {
 	e.expectOriginals(e.apply("Bucket", "a", "forProvider: {value: mine}"))
 }
 
+func TestNothingIsCreatedWhoseConnectionSecretIsTakenDuringTheLook(t *testing.T) {
+	e := shared(t, sdk)
+	hold := e.out.Inject(outside.Fault{Op: outside.Read, Hold: true})
+	o := e.apply("Account", "a", "writeConnectionSecretToRef: {name: theirs}, forProvider: {value: mine}")
+	e.awaitHit(o, hold)
+	e.secret("theirs", "key", "precious")
+	time.Sleep(quiet) // For the provider to hear of it.
+	hold.Lift()
+	e.contains(o.Await(notPermitted).Message, "does not belong")
+	e.expectWrites(o, writes{})
+}
+
 func TestQueuedCreateDiesWithWhatItWasPlannedOn(t *testing.T) {
 	// queue applies an object whose create cannot be sent until edit has taken effect.
 	queue := func(e *env, kind string, stall outside.Op, edit func(*testbed.Object)) *testbed.Object {

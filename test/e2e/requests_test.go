@@ -36,10 +36,7 @@ func costOf(requests []request) (c cost, counts int) {
 func TestRequestsOfAChange(t *testing.T) {
 	t.Parallel()
 	want := map[string]cost{
-		"create": {
-			Writes: []string{"PATCH object", "PATCH object", "PATCH status", "POST Secret", "POST event", "POST state", "PUT state"},
-			Reads:  []string{"GET Secret"},
-		},
+		"create": {Writes: []string{"PATCH object", "PATCH object", "PATCH status", "POST Secret", "POST event", "POST state", "PUT state"}},
 		"update": {Writes: []string{"PATCH status", "POST event", "PUT state", "PUT state"}},
 		"delete": {
 			Writes: []string{"DELETE Secret", "DELETE state", "PATCH object", "POST event", "PUT state"},
@@ -205,6 +202,25 @@ func TestKillBetweenAnyTwoWrites(t *testing.T) {
 		}
 	}
 	d.during(t, d.provider.Kill, func() { tp.mend(); d.provider.Start() }, scenarios)
+}
+
+func TestASlowDestroyRepeatsNoRequest(t *testing.T) {
+	d, tp := tapped(t, sdk)
+	e := d.env(t)
+	o := e.apply("Thing", "a", "forProvider: {name: a}").AwaitReady()
+	hold := e.out.Inject(outside.Fault{Op: outside.Delete, Hold: true})
+	tp.drain(e)
+	o.Delete()
+	o.Await("Ready=False/Deleting")
+	hold.Lift()
+	o.AwaitGone()
+	var onObject []string
+	for _, r := range tp.drain(e) {
+		if r.subject() == "object" {
+			onObject = append(onObject, r.String())
+		}
+	}
+	check.Equal(e, "the requests for the object", onObject, []string{"PATCH object"})
 }
 
 func TestStateIsProtectedWhileADestroyIsSlow(t *testing.T) {

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"log"
 	"net/http"
@@ -29,6 +30,8 @@ type tap struct {
 	mu       sync.Mutex
 	requests []request
 	cuts     []*cut
+	// delay, if set, sees each request before it goes on.
+	delay func(request)
 }
 
 type request struct{ method, path, query, body string }
@@ -77,6 +80,11 @@ func (tp *tap) admit(r *http.Request) bool {
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	seen := request{r.Method, r.URL.Path, r.URL.RawQuery, string(body)}
 	tp.mu.Lock()
+	delay := tp.delay
+	if tp.mu.Unlock(); delay != nil {
+		delay(seen)
+	}
+	tp.mu.Lock()
 	defer tp.mu.Unlock()
 	tp.requests = append(tp.requests, seen)
 	for _, c := range tp.cuts {
@@ -98,6 +106,19 @@ func (tp *tap) cutAfter(n int, o *testbed.Object) <-chan struct{} {
 	defer tp.mu.Unlock()
 	tp.cuts = append(tp.cuts, c)
 	return c.reached
+}
+
+// hold keeps such requests waiting until release is called, or the test ends.
+func (tp *tap) hold(t *testing.T, such func(request) bool) (release func()) {
+	ctx, release := context.WithCancel(t.Context())
+	tp.mu.Lock()
+	defer tp.mu.Unlock()
+	tp.delay = func(r request) {
+		if such(r) {
+			<-ctx.Done()
+		}
+	}
+	return release
 }
 
 func (tp *tap) mend() {

@@ -43,6 +43,8 @@ type Binding struct {
 	// durable is the record without what has only been staged.
 	durable state.Record
 	lost    bool
+	// naming is nil unless the external name is on its way to the object.
+	naming *naming
 	// released is set once the object has been let go.
 	released bool
 	// rehearsal is set if nothing may be written.
@@ -109,6 +111,9 @@ func (b *Binding) Save(ctx context.Context, config state.ConfigRef, transitions 
 }
 
 func (b *Binding) write(ctx context.Context, transitions ...state.Transition) (err error) {
+	if err := b.AwaitName(); err != nil {
+		return err
+	}
 	if b.rehearsal {
 		b.stored.Record, b.stored.Version = b.stored.After(transitions...), cmp.Or(b.stored.Version, "unsaved")
 		return nil
@@ -248,6 +253,9 @@ func (b *Binding) edit(ctx context.Context, edit func(*cluster.Metadata)) error 
 }
 
 func (b *Binding) patch(ctx context.Context, edit func(*cluster.Metadata)) (err error) {
+	if err := b.AwaitName(); err != nil {
+		return err
+	}
 	if b.rehearsal {
 		b.latest = b.latest.DeepCopy()
 		m := cluster.Metadata{Annotations: map[string]string{}, Finalizers: b.latest.Finalizers}

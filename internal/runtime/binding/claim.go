@@ -91,6 +91,11 @@ func (c *Claim) Leaving() bool { return c.claim.Stored().Leaving }
 
 // LetGo is [Binding.Release] after a destroy that has worked. Unless it reports true, the claim is still held.
 func (c *Claim) LetGo(ctx context.Context) (bool, error) {
+	// A slow destroy has written a status, so the binding's copy would conflict.
+	b := c.binding
+	if cached, _ := b.kind.Get(b.kind.KeyOf(b.latest)); cached != nil && cached.UID == b.latest.UID {
+		b.latest = cached
+	}
 	return c.claim.Discard(ctx, c.binding.letGo)
 }
 

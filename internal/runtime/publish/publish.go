@@ -39,11 +39,10 @@ type Publisher struct {
 	Secrecy convert.Secrecy
 }
 
-// Check fails if the details would have nowhere to go.
-func (p Publisher) Check(ctx context.Context) (err error) {
-	if p.Store != nil {
-		_, err = p.secretKey()
-	} else {
+// Check fails if the details would have nowhere to go. It goes by the watch, and so may miss a Secret that is very new, or labelled as state.
+func (p Publisher) Check(ctx context.Context) error {
+	key, err := p.secretKey()
+	if key != nil && p.Store == nil && !p.free(*key) {
 		_, _, err = p.secret(ctx)
 	}
 	return err

@@ -42,6 +42,11 @@ func (p Publisher) secret(ctx context.Context) (*cluster.Key, *corev1.Secret, er
 	return key, secret, nil
 }
 
+// free reports whether nobody has seen a Secret of that name, and it is not reserved.
+func (p Publisher) free(key cluster.Key) bool {
+	return !resolve.IsState(key.Name, nil) && p.Cluster.Objects.Unseen(p.Reader, key)
+}
+
 // mayWrite goes by the owner's name, not its UID, which a restore changes.
 func (p Publisher) mayWrite(secret *corev1.Secret) bool {
 	owner := metav1.GetControllerOfNoCopy(secret)
@@ -53,7 +58,7 @@ func (p Publisher) mayWrite(secret *corev1.Secret) bool {
 
 func (p Publisher) writeSecret(ctx context.Context, details map[string][]byte) error {
 	// A Secret that nobody has seen is made without a read. The API server refuses that if it exists after all.
-	if key, _ := p.secretKey(); key != nil && !resolve.IsState(key.Name, nil) && p.Cluster.Objects.Unseen(p.Reader, *key) {
+	if key, _ := p.secretKey(); key != nil && p.free(*key) {
 		if err := p.save(ctx, *key, nil, details); !errors.Is(err, state.ErrConflict) {
 			return err
 		}

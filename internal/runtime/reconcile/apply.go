@@ -45,6 +45,8 @@ type applyRequest struct {
 	client   *engine.Client
 	finder   find.Finder
 	claim    *binding.Claim
+	// early is nil unless the look before the create has begun.
+	early *earlyLook
 	// progress is nil if the status has announced the change already.
 	progress *progress
 	// done frees its place in the [applyLimit].
@@ -63,10 +65,9 @@ func (r *Reconciler) newApplyRequest(now snapshot, p *proposal, plan *engine.Pla
 	}
 }
 
-// withObject returns the request for the object as its status now is, sharing nothing
-// that the reconcile could still write to.
+// withObject returns the request for the object as its status now is.
 func (a applyRequest) withObject(object *cluster.Managed) applyRequest {
-	a.target.object, a.target.secrets, a.target.reader, a.target.contact = object, a.target.secrets.Clone(), nil, new(*a.target.contact)
+	a.target = a.target.detached(object)
 	return a
 }
 
@@ -74,6 +75,7 @@ func (a applyRequest) withObject(object *cluster.Managed) applyRequest {
 func (a *applyRequest) close() {
 	if a != nil {
 		a.plan.Close()
+		a.early.close()
 		a.client.Close()
 		a.done()
 	}
@@ -82,12 +84,13 @@ func (a *applyRequest) close() {
 func (r *Reconciler) run(ctx context.Context, a applyRequest, m *memory) {
 	t, action, g := a.target, a.plan.Action, &gate{applyRequest: a, reconciler: r}
 	started := time.Now()
+	a.progress.watchFor(ctx, longWait)
 	outcome := a.plan.Apply(ctx, func(current *tf.Instance) error { return g.admit(ctx, current) })
 	m.promise = promise{outcome.Promise, a.change.Inputs, started}
 	if a.progress.end(); g.unlock != nil {
 		defer g.unlock()
 	}
-	if outdated := errors.Is(outcome.Err, errOutdated); outdated && a.claim.Held() {
+	if outdated := errors.Is(outcome.Err, errOutdated) || errors.Is(outcome.Err, engine.ErrNotAsked); outdated && a.claim.Held() {
 		_ = a.claim.Release(ctx, state.Withdrawn(a.record)) // If it fails, the claim expires.
 		return
 	} else if outdated || errors.Is(outcome.Err, state.ErrConflict) && !a.claim.Held() {

@@ -52,6 +52,13 @@ func (l *applyLimit) full(config cluster.Key) bool {
 	return l.reached(config)
 }
 
+// alone reports, to a step that is within the limit, whether no other is.
+func (l *applyLimit) alone() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.total == 1
+}
+
 // admit returns an outcome if there is no room, and otherwise the function that frees it.
 func (l *applyLimit) admit(config cluster.Key) (done func(), stop *status.Outcome) {
 	l.mu.Lock()

@@ -18,7 +18,7 @@ import (
 )
 
 // converge plans, and acts on the verdict. published is set if the connection details are out.
-func (r *Reconciler) converge(ctx context.Context, now snapshot, client *engine.Client, b *binding.Binding, m *memory, s *status.Draft, published bool) result {
+func (r *Reconciler) converge(ctx context.Context, now snapshot, client *engine.Client, b *binding.Binding, m *memory, s *status.Draft, published bool) (res result) {
 	if now.have.current == nil && !now.policies.ShouldCreate() {
 		return result{outcome: reportAbsent(ctx, now, b, m, s)}
 	}
@@ -41,6 +41,17 @@ func (r *Reconciler) converge(ctx context.Context, now snapshot, client *engine.
 		return result{outcome: cmp.Or(now.stopOn(now.withoutVolatileChanges().saveObserved(ctx, b)), unsent), steady: true}
 	}
 
+	var early *earlyLook
+	if r.hurry(now, m) {
+		early, now.eagerWithin = r.lookEarly(now, client), quickPlan
+	}
+	defer func() {
+		if res.apply == nil {
+			early.close()
+		} else {
+			res.apply.early = early
+		}
+	}()
 	p, plan, err := r.propose(ctx, now, client, m)
 	if plan != nil && p.action == engine.Replace {
 		// A new resource has to get every write-only value.

@@ -47,6 +47,8 @@ type memory struct {
 	candidates candidates
 	// planned is the last plan that was not applied.
 	planned *proposal
+	// hurried is set once a create has been tried as [Reconciler.hurry] says.
+	hurried bool
 	// promise is that of the last apply, until the next plan.
 	promise  promise
 	fullPlan fullPlan

@@ -13,6 +13,9 @@ import (
 // slowAfter is how long a call, or the checks before it, may take before the status says that it is in progress.
 const slowAfter = 2 * time.Second
 
+// longWait is the same for the wait before those checks. In a burst of quick changes, most wait for some seconds.
+const longWait = 30 * time.Second
+
 // A progress is the status that announces a change, where writing that is left to the apply.
 // Most changes are over so soon that only their result is worth a write. Its methods accept nil.
 type progress struct {
@@ -45,12 +48,14 @@ func postpone(t target, b *binding.Binding, m *memory, s *status.Draft, o status
 }
 
 // watch has the status written if the step that now begins turns out to be slow. end must follow.
-func (p *progress) watch(ctx context.Context) {
+func (p *progress) watch(ctx context.Context) { p.watchFor(ctx, slowAfter) }
+
+func (p *progress) watchFor(ctx context.Context, patience time.Duration) {
 	if p == nil || p.shown {
 		return
 	}
 	p.fired = make(chan struct{})
-	p.timer = time.AfterFunc(slowAfter, func() {
+	p.timer = time.AfterFunc(patience, func() {
 		defer close(p.fired)
 		defer contain(p.target)
 		if err := p.show(ctx); ctx.Err() == nil && client.IgnoreNotFound(err) != nil && p.target.stopOn(err).Kind == status.Failed {

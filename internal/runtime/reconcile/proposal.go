@@ -95,7 +95,7 @@ func (r *Reconciler) propose(ctx context.Context, now snapshot, client *engine.C
 func (r *Reconciler) request(now snapshot, client *engine.Client) engine.Request {
 	return engine.Request{
 		Body: convert.Body(now.resource.Root, now.want.Values), Secrets: now.resource.SecretArguments(),
-		Ignore: now.ignore, Standing: now.standing(), Prior: now.have.instance(), Repair: now.repairs(),
+		Ignore: now.ignore, Standing: now.standing(), Prior: now.have.instance(), Repair: now.repairs(), EagerWithin: now.eagerWithin,
 		// Any other plan is only a routine check.
 		Urgent:  now.record.Settled == nil || now.edited() || now.requested(),
 		Fragile: now.have.current == nil && r.finder(now.target, now.want, client).For(now.want.Values).Empty(),

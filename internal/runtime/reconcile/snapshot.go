@@ -3,6 +3,7 @@ package reconcile
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/jetway-io/jetway/internal/resource/convert"
 	"github.com/jetway-io/jetway/internal/resource/state"
@@ -26,6 +27,8 @@ type snapshot struct {
 	ignore []string
 	// digests stand for all that a plan depends on.
 	digests state.Baseline
+	// eagerWithin is as in [engine.Request].
+	eagerWithin time.Duration
 }
 
 func newSnapshot(t target, want desired, have observed, record state.Record, providerVersion string) (now snapshot, err error) {

@@ -110,9 +110,10 @@ func (r *Reconciler) manage(ctx context.Context, t target, b *binding.Binding, m
 		return result{outcome: stop}
 	}
 	if b.Saved() || !b.New() {
-		if stop := cmp.Or(t.stopOn(b.AddFinalizer(ctx)), t.stopOn(b.Annotate(ctx))); stop != nil {
+		if stop := cmp.Or(t.stopOn(b.AddFinalizer(ctx)), t.stopOn(b.StartAnnotating(ctx))); stop != nil {
 			return result{outcome: stop}
 		}
+		defer func() { res.outcome = cmp.Or(t.stopOn(b.AwaitName()), res.outcome) }()
 	}
 
 	want, stop := r.resolve(ctx, t, b, s)
@@ -143,7 +144,7 @@ func (r *Reconciler) manage(ctx context.Context, t target, b *binding.Binding, m
 	}
 
 	// A hook that gives no connection details is reported last, since the change may be its cure.
-	hookErr, err := r.publishObserved(ctx, now, s)
+	hookErr, err := r.publishObserved(ctx, now, b, s)
 	switch {
 	case err != nil:
 		return result{outcome: t.stopOn(err)}

@@ -67,6 +67,12 @@ func (r *Reconciler) finder(t target, want desired, client *engine.Client) find.
 	return find.Finder{Importer: client, Resource: t.resource, Provider: r.Resolver.Provider, Arguments: want.Values, Settings: want.config.Plugin.Values}
 }
 
+// detached returns the target for work in the background, sharing nothing that the reconcile could still write to.
+func (t target) detached(object *cluster.Managed) target {
+	t.object, t.secrets, t.reader, t.contact = object, t.secrets.Clone(), nil, new(*t.contact)
+	return t
+}
+
 // consentID returns the ID by which a person answers one question about this object.
 func (t target) consentID(prefix string, question ...any) string {
 	return prefix + resolve.Digest(t.object.UID, question)[:11]

@@ -50,21 +50,20 @@ func (p *Plan) Apply(ctx context.Context, journal Journal) Outcome {
 	a := &applier{job: p.job, journal: journal, secrets: p.request.Secrets, outcome: Outcome{Instance: p.request.Prior}}
 	o, next := &a.outcome, p.first
 	if p.Action == Delete {
-		next, _, o.Err = p.job.plan(ctx, c.engine.changes, 0)
+		var first *call
+		first, _, o.Err = p.job.plan(ctx, c.engine.changes, 0)
+		next = first.arrived()
 	}
 	if next == nil && o.Err == nil {
 		o.Err = errors.New("the CLI has found nothing to change")
 	}
 	for next != nil {
-		answer, _ := a.call(ctx, next.request)
-		if o.Err != nil {
+		if a.call(ctx, next); o.Err != nil {
 			break
 		}
-		next.answer <- answer
 		// A CLI that was dismissed or killed has nothing to add to the answer. One that complains has found fault with it.
-		var e ending
-		var err error
-		if next, e, err = p.job.follow(ctx); ctx.Err() == nil {
+		following, e, err := p.job.follow(ctx, nil)
+		if next = following.arrived(); ctx.Err() == nil {
 			o.Err = cmp.Or(err, e.complaint)
 		}
 	}
@@ -85,56 +84,60 @@ type applier struct {
 	outcome Outcome
 }
 
-func (a *applier) call(ctx context.Context, raw protocol.Raw) (answer protocol.Raw, err error) {
-	request, response := &protocol.ApplyRequest{}, &protocol.ApplyResponse{}
-	creating := a.outcome.Instance == nil
-	fail := func(err error, sent bool) (protocol.Raw, error) {
-		a.outcome.Err, a.outcome.Unknown = err, creating && sent
-		return nil, err
-	}
-	sent := false
+// call makes the CLI's next call, and answers the CLI unless it fails.
+func (a *applier) call(ctx context.Context, next awaitCall) {
+	creating, sent := a.outcome.Instance == nil, false
+	fail := func(err error, sent bool) { a.outcome.Err, a.outcome.Unknown = err, creating && sent }
 	defer func() {
 		// This runs apart from any reconcile, so a panic would end the process and lose every running change.
 		if bug := recover(); bug != nil {
 			a.client.engine.options.Log.Error(nil, "A change has panicked", "panic", fmt.Sprint(bug), "stack", string(debug.Stack()))
-			answer, err = fail(fmt.Errorf("a bug in Jetway, whose trace is in the provider's log: %v", bug), sent)
+			fail(fmt.Errorf("a bug in Jetway, whose trace is in the provider's log: %v", bug), sent)
 		}
 	}()
-	if err := proto.Unmarshal(raw, request); err != nil {
-		return fail(err, false)
-	}
-	if creating != request.GetPriorState().IsNull() {
-		return fail(errors.New("the CLI asked for a change that does not follow from the resource's state"), false)
-	}
-	if err := a.client.plugin.AwaitTurn(ctx); err != nil {
-		return fail(err, false)
-	}
 	done, err := a.admit(ctx)
 	if err != nil {
-		return fail(err, false)
+		fail(err, false)
+		return
 	}
 	defer done()
-	if a.client.engine.interrupted.Load() { // The plugin has been told to stop only the calls that it had by then.
-		return fail(errStopping, false)
+	c, request, err := a.receive(next)
+	if err != nil {
+		fail(err, false)
+		return
 	}
 	ctx, cancel := plugin.WithTimeout(ctx, a.client.engine.options.ApplyTimeout)
 	defer cancel()
 	sent = true
-	if err := a.client.plugin.Call(ctx, protocol.Apply, &raw, &answer); err != nil {
+	var answer protocol.Raw
+	if err := a.client.plugin.Call(ctx, protocol.Apply, &c.request, &answer); err != nil {
 		a.client.noteUnanswered(err, creating)
-		return fail(err, !errors.Is(err, plugin.ErrNotSent))
+		fail(err, !errors.Is(err, plugin.ErrNotSent))
+	} else if err := a.applyResponse(request, answer, creating); err != nil {
+		fail(err, true)
+	} else if a.outcome.Err == nil {
+		c.answer <- answer
 	}
-	if err := proto.Unmarshal(answer, response); err != nil {
-		return fail(err, true)
+}
+
+// receive returns the call that has been admitted, and its content, unless it may not be sent after all.
+func (a *applier) receive(next awaitCall) (*call, *protocol.ApplyRequest, error) {
+	c, request, err := next.decoded()
+	switch {
+	case err != nil:
+	case (a.outcome.Instance == nil) != request.GetPriorState().IsNull():
+		err = errors.New("the CLI asked for a change that does not follow from the resource's state")
+	case a.client.engine.interrupted.Load(): // The plugin has been told to stop only the calls that it had by then.
+		err = errStopping
 	}
-	if err := a.applyResponse(request, response, creating); err != nil {
-		return fail(err, true)
-	}
-	return answer, nil
+	return c, request, err
 }
 
 // admit returns when a call may be sent. done must be called after it.
 func (a *applier) admit(ctx context.Context) (done func(), err error) {
+	if err := a.client.plugin.AwaitTurn(ctx); err != nil {
+		return nil, err
+	}
 	record := func() error {
 		if a.client.engine.interrupted.Load() {
 			return errStopping
@@ -142,15 +145,21 @@ func (a *applier) admit(ctx context.Context) (done func(), err error) {
 		a.client.plugin.Recover(ctx) // If it cannot, the call fails without being sent.
 		return a.journal(a.outcome.Instance)
 	}
-	if a.outcome.Instance == nil {
-		return a.client.engine.paceOf(a.owner).await(ctx, record)
+	switch {
+	case a.outcome.Instance == nil:
+		return a.client.engine.paceOf(a.owner).awaitCreate(ctx, record)
+	case a.body == nil:
+		return a.client.engine.paceOf(a.owner).awaitDestroy(ctx, record)
 	}
 	return func() {}, record()
 }
 
 // applyResponse updates the outcome with an answer, by Terraform's own rules.
-func (a *applier) applyResponse(request *protocol.ApplyRequest, response *protocol.ApplyResponse, creating bool) error {
-	o, codec := &a.outcome, a.client.typ.Shape
+func (a *applier) applyResponse(request *protocol.ApplyRequest, answer protocol.Raw, creating bool) error {
+	o, codec, response := &a.outcome, a.client.typ.Shape, &protocol.ApplyResponse{}
+	if err := proto.Unmarshal(answer, response); err != nil {
+		return err
+	}
 	o.Err = protocol.Errors(response.GetDiagnostics())
 	a.client.note(true, o.Err)
 	v, err := codec.Decode(response.GetNewState())

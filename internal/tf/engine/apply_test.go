@@ -10,7 +10,8 @@ import (
 func TestAPanicBeforeACallIsAFailureThatMadeNothing(t *testing.T) {
 	// A client without a plugin stands for any bug.
 	a := &applier{job: &job{client: &Client{engine: &Engine{}}}}
-	_, err := a.call(t.Context(), nil)
+	a.call(t.Context(), nil)
+	err := a.outcome.Err
 	if err == nil || !strings.Contains(err.Error(), "nil pointer") {
 		t.Fatalf("got the error %v", err)
 	}

@@ -89,13 +89,34 @@ func (c *Client) Calls() Calls {
 	return c.calls
 }
 
+// Aside returns a client for reads that are made while c is at other work, and that no worker waits
+// for. It shares c's plugin, so it is not to be closed. Its calls count as c's only through [Client.Count].
+func (c *Client) Aside() *Client {
+	return &Client{engine: c.engine, plugin: c.plugin, typ: c.typ, timeout: max(c.readTimeout(), longestRead)}
+}
+
+// Count records another client's reads as if c had just made them.
+func (c *Client) Count(calls Calls) {
+	c.note(calls.Answered, nil)
+	c.note(false, calls.Failure)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.noteCrash(calls.Crash)
+}
+
+// noteCrash is called with the lock held. crash may be nil.
+func (c *Client) noteCrash(crash *plugin.CrashError) {
+	if crash != nil && (c.calls.Crash == nil || crash.Blame > c.calls.Crash.Blame) {
+		c.calls.Crash = crash
+	}
+}
+
 // note records how a call ended. outside is set if it is one that reaches the outside system.
 func (c *Client) note(outside bool, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if crash, ok := errors.AsType[*plugin.CrashError](err); ok && (c.calls.Crash == nil || crash.Blame > c.calls.Crash.Blame) {
-		c.calls.Crash = crash
-	}
+	crash, _ := errors.AsType[*plugin.CrashError](err)
+	c.noteCrash(crash)
 	switch {
 	case errors.Is(err, context.Canceled):
 	case err != nil:

@@ -23,14 +23,18 @@ type Details struct {
 // Details returns the values of a plan that has something to do. They are read from the
 // CLI's own calls, so they are exactly what [Plan.Apply] would send.
 func (p *Plan) Details() (*Details, error) {
-	j, planned := p.job, p.change.GetPlannedState()
+	_, change, err := p.first.decoded()
+	if err != nil {
+		return nil, err
+	}
+	j, planned := p.job, change.GetPlannedState()
 	if p.Action == Replace { // Its first call only destroys.
 		if j.anew == nil {
 			return nil, errors.New("the CLI has not planned the new resource")
 		}
 		planned = j.anew.response.GetPlannedState()
 	}
-	before, beforeErr := j.client.typ.Shape.Decode(p.change.GetPriorState())
+	before, beforeErr := j.client.typ.Shape.Decode(change.GetPriorState())
 	after, afterErr := j.client.typ.Shape.Decode(planned)
 	if err := errors.Join(beforeErr, afterErr); err != nil {
 		return nil, err
@@ -42,7 +46,6 @@ func (p *Plan) Details() (*Details, error) {
 	if p.Action != Replace || j.inPlace == nil {
 		return d, nil
 	}
-	var err error
 	d.Forcing, err = j.forcing(before)
 	return d, err
 }

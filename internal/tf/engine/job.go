@@ -15,17 +15,18 @@ import (
 	"github.com/jetway-io/jetway/internal/tf/protocol"
 )
 
-// A job takes one resource through the CLI, in as many runs as that takes. It makes
-// the resource's calls to its plugin on the goroutine that uses it.
+// A job takes one resource through the CLI, in as many runs as that takes. It makes the resource's
+// calls to its plugin on the goroutine that uses it, except in [job.expectCreate].
 type job struct {
 	client *Client
 	owner  string
 	// body is the resource's block in JSON, or nil to destroy it. prior is nil if there is no resource.
 	body  []byte
 	prior *tf.Instance
-	// standing and urgent are as in [Request].
-	standing tf.Object
-	urgent   bool
+	// standing, urgent and eagerWithin are as in [Request].
+	standing    tf.Object
+	urgent      bool
+	eagerWithin time.Duration
 	// show asks for the values of a plan that is not applied.
 	show bool
 	// weight is what it counts towards [maxWeight]. maxSeats bounds the size of its next run.
@@ -56,7 +57,10 @@ type proposed struct {
 }
 
 func (c *Client) newJob(r Request) (j *job, err error) {
-	j = &job{client: c, owner: c.plugin.Owner(), prior: r.Prior, standing: r.Standing, urgent: r.Urgent, maxSeats: maxSeats, answers: map[question]protocol.Raw{}}
+	j = &job{
+		client: c, owner: c.plugin.Owner(), prior: r.Prior, standing: r.Standing, urgent: r.Urgent, eagerWithin: r.EagerWithin,
+		maxSeats: maxSeats, answers: map[question]protocol.Raw{},
+	}
 	body := tf.Object{"provider": localName}
 	if maps.Copy(body, r.Body); len(r.Ignore) > 0 {
 		body["lifecycle"] = tf.Object{"ignore_changes": r.Ignore}
@@ -87,7 +91,7 @@ func (j *job) plan(ctx context.Context, s *scheduler, patience time.Duration) (f
 		if j.seat, err = s.seat(ctx, j, patience); err != nil {
 			return nil, e, err
 		}
-		if first, e, err = j.follow(ctx); first != nil {
+		if first, e, err = j.follow(ctx, j.seat.creating); first != nil {
 			return first, e, nil
 		}
 		if err = cmp.Or(err, e.complaint, e.err); err != nil || e.again == 0 {
@@ -98,9 +102,10 @@ func (j *job) plan(ctx context.Context, s *scheduler, patience time.Duration) (f
 }
 
 // follow answers the CLI's calls until one is an apply call. Unless it returns that, the seat has ended.
-func (j *job) follow(ctx context.Context) (apply *call, _ ending, _ error) {
+// It also stops at a signal on creating, which may be nil. It then returns errCreating, and keeps the seat.
+func (j *job) follow(ctx context.Context, creating <-chan struct{}) (apply *call, _ ending, err error) {
 	defer func() {
-		if apply == nil {
+		if apply == nil && !errors.Is(err, errCreating) {
 			j.seat.leave()
 		}
 	}()
@@ -115,6 +120,8 @@ func (j *job) follow(ctx context.Context) (apply *call, _ ending, _ error) {
 				return nil, ending{}, err
 			}
 			c.answer <- response
+		case <-creating:
+			return nil, ending{}, errCreating
 		case <-j.seat.ended:
 			return nil, j.seat.ending, nil
 		case <-ctx.Done():

@@ -2,9 +2,11 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -46,17 +48,19 @@ type Request struct {
 	Urgent bool
 	// Fragile is as in [plugin.Work].
 	Fragile bool
+	// EagerWithin is for a caller that will apply a create without its details. If a run of its own plans one in that time,
+	// the plan is returned before the CLI's call, so that the journal is told meanwhile. The outcome may then be [ErrNotAsked].
+	EagerWithin time.Duration
 }
 
-// A Plan is a change that is ready to be applied. Its CLI has made the first call of
-// the change, which goes no further unless the plan is applied. It must be applied or closed.
+// A Plan is a change that is ready to be applied. Its CLI has made the first call of the change, or is about
+// to. That call goes no further unless the plan is applied. It must be applied or closed.
 type Plan struct {
 	Action  Action
 	job     *job
 	request Request
-	// first is that call, and change its content. Both are nil for a plan with nothing to do, and for a deletion.
-	first  *call
-	change *protocol.ApplyRequest
+	// first waits for that call. It is nil for a plan with nothing to do, and for a deletion.
+	first awaitCall
 }
 
 // Plan has the CLI make a plan, in a run that it shares with whatever else is waiting.
@@ -74,24 +78,50 @@ func (c *Client) Plan(ctx context.Context, r Request) (_ *Plan, err error) {
 	if p.job, err = c.newJob(r); err != nil {
 		return nil, err
 	}
-	if p.first, _, err = p.job.plan(ctx, c.engine.changes, 0); err != nil {
+	first, _, err := p.job.plan(ctx, c.engine.changes, 0)
+	switch {
+	case errors.Is(err, errCreating):
+		p.Action, p.first = Create, p.job.expectCreate(ctx)
+		return p, nil
+	case err != nil:
 		return nil, err
-	} else if p.first == nil {
+	case first == nil:
 		return p, nil
 	}
-	p.change = &protocol.ApplyRequest{}
-	switch err := proto.Unmarshal(p.first.request, p.change); {
+	p.first = first.arrived()
+	switch _, change, err := p.first.decoded(); {
 	case err != nil:
 		p.Close()
 		return nil, err
-	case p.change.GetPriorState().IsNull():
+	case change.GetPriorState().IsNull():
 		p.Action = Create
-	case p.change.GetPlannedState().IsNull():
+	case change.GetPlannedState().IsNull():
 		p.Action = Replace
 	default:
 		p.Action = Update
 	}
 	return p, nil
+}
+
+// An awaitCall returns an apply call of the CLI, once that has come.
+type awaitCall func() (*call, error)
+
+// arrived returns the awaitCall of a call that has come, or nil for nil.
+func (c *call) arrived() awaitCall {
+	if c == nil {
+		return nil
+	}
+	return func() (*call, error) { return c, nil }
+}
+
+// decoded waits for the call, and returns it with its content.
+func (await awaitCall) decoded() (*call, *protocol.ApplyRequest, error) {
+	c, err := await()
+	if err != nil {
+		return nil, nil, err
+	}
+	request := &protocol.ApplyRequest{}
+	return c, request, proto.Unmarshal(c.request, request)
 }
 
 // shapeOf returns the [plugin.Work.Shape] of a request.

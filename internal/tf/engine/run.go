@@ -131,7 +131,7 @@ func (r *run) read(entry logEntry) {
 		r.complaints = append(r.complaints, entry.Diagnostic)
 	case i < 0:
 	case entry.Type == "planned_change":
-		r.seats[i].action = entry.Change.Action
+		r.seats[i].notePlan(entry.Change.Action)
 	case entry.Type == "apply_start" && !r.applying:
 		// A plan that has failed is printed too, so only this shows that the others have nothing to do.
 		r.applying = true

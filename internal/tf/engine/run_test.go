@@ -153,6 +153,29 @@ func TestOnlyAPlanThatIsAppliedReachesThePlugin(t *testing.T) {
 	})
 }
 
+func TestANinthDestroyWaitsUntilTheOthersAreSlow(t *testing.T) {
+	f := withTestPlugin(t, testbed.Program(t, "tofu"))
+	var functions []func(*Client)
+	admitted := make(chan time.Time)
+	for i := range maxDestroys + 1 {
+		prior := f.create(ordered(fmt.Sprint("slow-", i), "wait to destroy")).Instance
+		functions = append(functions, func(c *Client) {
+			p, err := c.PlanDelete(t.Context(), prior)
+			if err == nil {
+				err = p.Apply(t.Context(), func(*tf.Instance) error { admitted <- time.Now(); return nil }).Err
+			}
+			check.Equal(t, "a destroy's error", fmt.Sprint(err), "<nil>")
+		})
+	}
+	began, wait := time.Now(), f.together(f.changes, functions...)
+	for range maxDestroys {
+		<-admitted
+	}
+	check.Equal(t, "whether the last has waited", (<-admitted).Sub(began) >= slowDestroy, true)
+	f.proceed()
+	wait()
+}
+
 func TestACrashIsNothingToTheChangesThatWereNotYetSent(t *testing.T) {
 	f := withTestPlugin(t, testbed.Program(t, "tofu"))
 	planned, crashed := make(chan struct{}), make(chan struct{})

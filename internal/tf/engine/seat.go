@@ -20,6 +20,8 @@ type seat struct {
 	// alias is the name of its type in this run. It cannot be guessed, so a text that has it is about this resource.
 	alias string
 	calls chan *call
+	// creating gets a signal when a plan is as [Request.EagerWithin] asks.
+	creating chan struct{}
 	// ended is closed once ending is set.
 	ended  chan struct{}
 	ending ending
@@ -52,7 +54,10 @@ type call struct {
 }
 
 func newSeat(r *run, j *job) *seat {
-	return &seat{run: r, job: j, alias: "r" + strings.ToLower(rand.Text()[:16]), calls: make(chan *call), ended: make(chan struct{})}
+	return &seat{
+		run: r, job: j, alias: "r" + strings.ToLower(rand.Text()[:16]),
+		calls: make(chan *call), creating: make(chan struct{}, 1), ended: make(chan struct{}),
+	}
 }
 
 // answer hands a call to the job. What the job does with it goes on, whatever becomes of the CLI.
@@ -96,6 +101,14 @@ func (s *seat) noteReturn(m protocol.Method, answered bool) {
 	if m == protocol.Apply && answered {
 		s.results++
 	}
+}
+
+// notePlan is called with the run's lock held.
+func (s *seat) notePlan(action Action) {
+	if s.action == None && action == Create && len(s.run.seats) == 1 && time.Since(s.run.began) < s.job.eagerWithin {
+		s.creating <- struct{}{}
+	}
+	s.action = action
 }
 
 // lacksResult reports whether the CLI has made an apply call, and not had its answer.

@@ -89,9 +89,21 @@ func (w *workspace) fill(ctx context.Context, o Options, seats []*seat) (err err
 	}})
 	w.parallelism = tfexec.Parallelism(len(seats) + 1)
 	if w.cli == nil {
-		w.cli, err = newCLI(ctx, o.CLI, w.dir)
+		if w.cli, err = newCLI(ctx, o.CLI, w.dir); err != nil {
+			return err
+		}
 	}
-	return err
+	return w.cli.SetEnv(cliEnvironment(w.dir, len(seats)))
+}
+
+// cliEnvironment has none of our own variables. A CLI lives for a moment and holds little, so it need hardly collect
+// garbage, unless it has many resources. A second thread would mostly contend for its locks.
+func cliEnvironment(dir string, seats int) map[string]string {
+	env := map[string]string{"HOME": dir, "TMPDIR": dir, "PATH": os.Getenv("PATH"), "CHECKPOINT_DISABLE": "1", "GOGC": "400", "GOMAXPROCS": "1"}
+	if seats > 1 {
+		env["GOGC"] = "200"
+	}
+	return env
 }
 
 func newCLI(ctx context.Context, executable, dir string) (*tfexec.Terraform, error) {
@@ -99,10 +111,7 @@ func newCLI(ctx context.Context, executable, dir string) (*tfexec.Terraform, err
 	if err != nil {
 		return nil, err
 	}
-	// The CLI gets none of our environment. It lives for a moment and holds little, so it
-	// need hardly collect garbage. A second thread would mostly contend for its locks.
-	env := map[string]string{"HOME": dir, "TMPDIR": dir, "PATH": os.Getenv("PATH"), "CHECKPOINT_DISABLE": "1", "GOGC": "400", "GOMAXPROCS": "1"}
-	if err := errors.Join(cli.SetEnv(env), cli.SetWaitDelay(killDelay)); err != nil {
+	if err := errors.Join(cli.SetEnv(cliEnvironment(dir, 1)), cli.SetWaitDelay(killDelay)); err != nil {
 		return nil, err
 	}
 	metrics.CLIRuns.WithLabelValues("version").Inc()
