@@ -12,6 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/tools/cache"
+	watchtools "k8s.io/client-go/tools/watch"
 
 	"github.com/jetway-io/jetway/internal/testing/check"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
@@ -28,6 +30,8 @@ type fleet struct {
 	// created is when the last of them became Ready.
 	created time.Time
 	costs   map[string]cost
+	// bursts holds the costs of which those of a change are the mean.
+	bursts map[string][]cost
 	// lone holds the seconds that each lone create took.
 	lone []float64
 }
@@ -43,7 +47,7 @@ type cost struct {
 }
 
 func (c contender) start(t *testing.T, size int) *fleet {
-	f := &fleet{deployment: c.subject.start(t, time.Hour), name: c.name, out: c.out, size: size, costs: map[string]cost{}}
+	f := &fleet{deployment: c.subject.start(t, time.Hour), name: c.name, out: c.out, size: size, costs: map[string]cost{}, bursts: map[string][]cost{}}
 	f.createAlone() // It starts the plugin.
 	f.lone = nil
 	return f
@@ -52,11 +56,12 @@ func (c contender) start(t *testing.T, size int) *fleet {
 // await calls act, and returns once that many objects of a namespace are done.
 func (f *fleet) await(namespace string, count int, act func(), done func(watch.EventType, *unstructured.Unstructured) bool) {
 	objects := dynamic.NewForConfigOrDie(f.cluster.Config).Resource(f.resource).Namespace(namespace)
-	// Version 0 starts the watch at once, without waiting for the API server's cache.
-	events, err := objects.Watch(f.t.Context(), metav1.ListOptions{ResourceVersion: "0"})
+	// This only asks what version the API server's cache is at. A watch that falls behind is dropped, so it has to resume.
+	cached, err := objects.List(f.t.Context(), metav1.ListOptions{ResourceVersion: "0", FieldSelector: "metadata.name=none"})
+	check.Must(f.t, err)
+	events, err := watchtools.NewRetryWatcherWithContext(f.t.Context(), cached.GetResourceVersion(), &cache.ListWatch{WatchFuncWithContext: objects.Watch})
 	check.Must(f.t, err)
 	defer events.Stop()
-	// The API server drops a watch that is not read.
 	finished := make(chan string, count)
 	go func() {
 		defer close(finished)
@@ -165,7 +170,20 @@ func (f *fleet) burst(phase string, act func(), done func(watch.EventType, *unst
 	if used.writes == 0 || used.servers == 0 || used.cpu == 0 {
 		f.t.Fatalf("the %s of %s is not being counted: %+v", phase, f.name, used)
 	}
-	f.costs[phase] = cost{used.per(float64(f.size)), configWrites() / float64(f.size), peak(), seconds}
+	f.bursts[phase] = append(f.bursts[phase], cost{used.per(float64(f.size)), configWrites() / float64(f.size), peak(), seconds})
+	f.costs[phase] = meanOf(f.bursts[phase])
+}
+
+// meanOf keeps the highest peak.
+func meanOf(costs []cost) (sum cost) {
+	for _, c := range costs {
+		sum.counters, sum.configWrites, sum.seconds = sum.plus(c.counters), sum.configWrites+c.configWrites, sum.seconds+c.seconds
+		if c.peak.total > sum.peak.total {
+			sum.peak = c.peak
+		}
+	}
+	n := float64(len(costs))
+	return cost{sum.per(n), sum.configWrites / n, sum.peak, sum.seconds / n}
 }
 
 func (f *fleet) createAll() {
@@ -183,13 +201,13 @@ func (f *fleet) createAll() {
 	}
 }
 
-func (f *fleet) updateAll() {
+func (f *fleet) updateAll(team string) {
 	f.burst(update, func() {
 		for _, o := range f.all {
-			o.Patch("spec: {forProvider: {tags: {team: b}}}")
+			o.Patch("spec: {forProvider: {tags: {team: %s}}}", team)
 		}
-	}, shows("b"))
-	f.expectOutside("b")
+	}, shows(team))
+	f.expectOutside(team)
 }
 
 func (f *fleet) deleteAll() {
@@ -203,6 +221,7 @@ func (f *fleet) deleteAll() {
 		}
 	}, func(event watch.EventType, _ *unstructured.Unstructured) bool { return event == watch.Deleted })
 	f.expectOutside()
+	f.all = nil
 }
 
 // expectOutside checks that each resource has one thing of each team in the outside system.

@@ -15,6 +15,8 @@ import (
 	"github.com/jetway-io/jetway/internal/testing/faults"
 	"github.com/jetway-io/jetway/internal/testing/faults/outside"
 	"github.com/jetway-io/jetway/internal/testing/testbed"
+	"github.com/jetway-io/jetway/internal/tf"
+	"github.com/jetway-io/jetway/internal/tf/plugin"
 )
 
 // release is the commit that changes are compared with. It runs the CLI three times for each.
@@ -33,6 +35,10 @@ type contender struct {
 	subject
 	// out is the outside system, unless that is moto.
 	out *outside.Server
+	// plugin and arguments spell the config and a resource for a [script]. findable is set if a name can be looked for.
+	plugin    plugin.Config
+	arguments func(name string) tf.Object
+	findable  bool
 }
 
 const peerConfig = "{apiVersion: jetway.io/v1alpha1, kind: Provider, name: peer, terraform: {source: jetway-io/peer, version: 1.0.0}, api: {grouping: Flat}}"
@@ -82,6 +88,7 @@ func peerKey(t *testing.T, name string) contender {
 		project:  map[string]func() testbed.Project{upjet: peerOnUpjet, jetway: peerOnJetway, released: peerOnRelease}[name],
 		resource: schema.GroupVersionResource{Group: "peer.m.jetway.io", Version: "v1alpha1", Resource: "keys"}, kind: "Key",
 		forProvider: func(name string) string { return "name: " + name + ", value: one, tags: {team: a}" }, publishes: true,
+		terraformType: "peer_key",
 	}
 	apiVersion := "peer.m.jetway.io/v1alpha1"
 	spec := fmt.Sprintf("config: {endpoint: %q, tokenSecretRef: {namespace: %s, name: peer, key: token}}", endpoint, testbed.ProviderNamespace)
@@ -92,7 +99,12 @@ func peerKey(t *testing.T, name string) contender {
 	kind.config = func() string {
 		return fmt.Sprintf("%s\n---\n{apiVersion: %s, kind: ClusterProviderConfig, metadata: {name: default}, spec: {%s}}", secret, apiVersion, spec)
 	}
-	return contender{name, kind, out}
+	return contender{
+		name: name, subject: kind, out: out, plugin: pluginConfig(tf.Object{"endpoint": endpoint, "token": token}, nil),
+		arguments: func(name string) tf.Object {
+			return tf.Object{"name": name, "value": "one", "tags": tf.Object{"team": "a"}}
+		},
+	}
 }
 
 // iamUser returns a contender for aws_iam_user. There is none of Upjet's.
@@ -101,5 +113,11 @@ func iamUser(_ *testing.T, name string) contender {
 	if kind.publishes = true; name == released {
 		kind.project = awsOnRelease
 	}
-	return contender{name: name, subject: kind}
+	settings := tf.Object{
+		"region": region, "access_key": "testing", "secret_key": "testing", "skip_metadata_api_check": "true", "skip_credentials_validation": true,
+	}
+	return contender{
+		name: name, subject: kind, plugin: pluginConfig(settings, moto().Env()), findable: true,
+		arguments: func(name string) tf.Object { return tf.Object{"name": name, "tags": tf.Object{"team": "a"}} },
+	}
 }

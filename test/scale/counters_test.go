@@ -69,6 +69,8 @@ func (n counters) since(before counters) counters {
 	}
 }
 
+func (n counters) plus(more counters) counters { return n.since(more.per(-1)) }
+
 func (n counters) per(d float64) counters {
 	return counters{n.cpu / d, n.own / d, n.plugins / d, n.servers / d, n.polls / d, n.cliRuns / d, n.writes / d, n.gets / d}
 }

@@ -147,7 +147,7 @@ func (s subject) start(t *testing.T, poll time.Duration, crds ...string) *deploy
 func (s *deployment) create() (*testbed.Object, time.Duration) { return s.createWith("default") }
 
 // manifest spells out a resource under a ClusterProviderConfig.
-func (s *deployment) manifest(name, config string) string {
+func (s subject) manifest(name, config string) string {
 	var secret string
 	if s.publishes {
 		secret = ", writeConnectionSecretToRef: {name: " + name + "}"

@@ -26,6 +26,7 @@ const (
 var (
 	sides     = flag.String("sides", "upjet,jetway,release", "the providers that TestPeer runs; it judges the ratios between those")
 	phases    = flag.String("phases", "lone,create,update,poll,plan,delete", "what TestPeer measures; create always runs, and plan implies poll")
+	rounds    = flag.Int("rounds", 4, "how often TestPeer has Upjet and Jetway create, update and delete a burst")
 	burstSize = flag.Int("burst", 200, "the resources in a burst of TestPeer")
 )
 
@@ -58,29 +59,17 @@ func compare(t *testing.T, contenderOf func(*testing.T, string) contender, names
 			fleets = append(fleets, byName[name])
 		}
 	}
-	// The contenders take turns in each phase, so that they meet the same machine.
-	each := func(wanted bool, step func(*fleet)) {
-		for _, f := range fleets {
-			if wanted {
-				step(f)
-			}
+	if listed(phases, lone) {
+		createAlone(fleets, contenderOf(t, jetway).script(t))
+	}
+	changeAll(fleets, listed(phases, poll) || listed(phases, plan))
+	if ours, theirs := byName[jetway], byName[upjet]; ours != nil && theirs != nil && listed(phases, remove) {
+		// These two are closer than one burst is to the next.
+		for pair := []*fleet{theirs, ours}; len(ours.bursts[remove]) < *rounds; {
+			slices.Reverse(pair)
+			changeAll(pair, false)
 		}
 	}
-	for range 25 {
-		each(listed(phases, lone), func(f *fleet) {
-			time.Sleep(500 * time.Millisecond) // The last create has work left after it is Ready.
-			f.createAlone()
-		})
-	}
-	each(true, (*fleet).createAll)
-	each(listed(phases, update), (*fleet).updateAll)
-	each(listed(phases, poll) || listed(phases, plan), func(f *fleet) {
-		if f.pollAll(); listed(phases, plan) && f.name != upjet {
-			f.planAll()
-		}
-		f.restartWith(time.Hour, 24*time.Hour)
-	})
-	each(listed(phases, remove), (*fleet).deleteAll)
 
 	t.Log("for each resource, in CPU ms and counts:\n" + table(fleets))
 	fmt.Fprintf(&tables, "\n%s, for each resource, in CPU ms and counts:\n%s", t.Name(), table(fleets))
@@ -98,6 +87,43 @@ func compare(t *testing.T, contenderOf func(*testing.T, string) contender, names
 			judgeAgainstRelease(t, ours, theirs)
 		}
 	}
+}
+
+// changeAll takes new resources through their life. The fleets take turns in each phase, so that they meet the same machine.
+func changeAll(fleets []*fleet, polls bool) {
+	each := func(wanted bool, step func(*fleet)) {
+		for _, f := range fleets {
+			if wanted {
+				step(f)
+			}
+		}
+	}
+	each(true, (*fleet).createAll)
+	for _, team := range []string{"b", "c"} {
+		each(listed(phases, update), func(f *fleet) { f.updateAll(team) })
+	}
+	each(polls, func(f *fleet) {
+		if f.pollAll(); listed(phases, plan) && f.name != upjet {
+			f.planAll()
+		}
+		f.restartWith(time.Hour, 24*time.Hour)
+	})
+	each(listed(phases, remove), (*fleet).deleteAll)
+}
+
+// createAlone has each fleet and the script make lone creates, in turns.
+func createAlone(fleets []*fleet, s *script) {
+	defer s.close()
+	const rest = 500 * time.Millisecond // The last create has work left after it is Ready.
+	for range 75 {
+		for _, f := range fleets {
+			time.Sleep(rest)
+			f.createAlone()
+		}
+		time.Sleep(rest)
+		s.createAlone()
+	}
+	s.report(fleets)
 }
 
 func table(fleets []*fleet) string {
@@ -139,6 +165,10 @@ func judgeAgainstUpjet(t *testing.T, ours, theirs *fleet) {
 		if b := theirs.costs[phase]; ok {
 			atMost(t, phase+", provider and children / Upjet's", a.cpu/b.cpu, 2)
 			atMost(t, phase+", with API server and etcd / Upjet's", (a.cpu+a.servers)/(b.cpu+b.servers), 1)
+			for i, c := range ours.bursts[phase] {
+				other := theirs.bursts[phase][i]
+				t.Logf("%s, burst %d, with API server and etcd: %.1f ms against Upjet's %.1f", phase, i+1, c.cpu+c.servers, other.cpu+other.servers)
+			}
 			ourPeak, theirPeak = max(ourPeak, a.peak.total), max(theirPeak, b.peak.total)
 		}
 	}
