@@ -100,7 +100,7 @@ func TestCrashesLeaveNothingBehind(t *testing.T) {
 }
 
 func TestCredentialsReachNoFileAndNoCLI(t *testing.T) {
-	e := shared(t, sdk)
+	e := private(t, sdk).env(t) // The waiting CLI would make way for another test's change.
 	hold := e.out.Inject(outside.Fault{Op: outside.Create, Hold: true})
 	o := e.apply("Thing", "a", "forProvider: {name: a, value: "+e.ns+"}")
 	e.awaitHit(o, hold)
