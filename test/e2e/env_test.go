@@ -136,8 +136,10 @@ func (e *env) config(name, spec string) *testbed.Object {
 // further members of its spec, and returns a reference to it.
 func (e *env) clusterConfig(spec string) (ref string) {
 	e.Helper()
-	e.applyYAML(`{apiVersion: %s, kind: ClusterProviderConfig, metadata: {name: %s, %[5]s}, spec: {
+	config := e.applyYAML(`{apiVersion: %s, kind: ClusterProviderConfig, metadata: {name: %s, %[5]s}, spec: {
 		config: {endpoint: %[3]q, tokenSecretRef: {namespace: %[2]s, name: credentials, key: token}}, %[4]s}}`, e.apiVersion(), e.ns, e.endpoint, spec, unchecked)
+	// Otherwise a resource could be the first that the provider hears of, and fail for want of its config.
+	config.Eventually("its finalizer", func() error { return differ(config.Field("metadata.finalizers[0]") != "", true) })
 	return "providerConfigRef: {kind: ClusterProviderConfig, name: " + e.ns + "}"
 }
 
