@@ -104,6 +104,8 @@ type Property struct {
 	MaxItems int
 	// Set marks a list whose items are unique, and are merged one by one.
 	Set bool
+	// Atomic marks a struct that one manager owns whole, so metadata.managedFields does not list its fields.
+	Atomic bool
 	// Enum, if it is not empty, holds the values that a string may have.
 	Enum []string
 	// Default is JSON, or empty.

@@ -69,7 +69,7 @@ func managedKind(p *model.Provider, r *model.Resource, scope model.Scope) *model
 	status := &model.Struct{
 		Embeds: []model.External{model.ResourceStatus},
 		Properties: []model.Property{{
-			JSON: "atProvider", Value: model.Value{Struct: r.Observation}, Direct: true,
+			JSON: "atProvider", Value: model.Value{Struct: r.Observation}, Direct: true, Atomic: true,
 			Description: "What the provider last reported, without sensitive values.",
 		}},
 	}

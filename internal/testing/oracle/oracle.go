@@ -16,7 +16,7 @@ import (
 )
 
 // CompareCRDs fails unless controller-gen derives, from the Go types in dir,
-// exactly the CRDs in its package/crds. dir must be inside this module.
+// exactly the CRDs in its package/crds, but for their atomic conditions. dir must be inside this module.
 func CompareCRDs(t *testing.T, dir string) {
 	t.Helper()
 	derived := t.TempDir()
@@ -32,6 +32,11 @@ func CompareCRDs(t *testing.T, dir string) {
 		delete(want.Annotations, "controller-gen.kubebuilder.io/version")
 		if len(want.Annotations) == 0 {
 			want.Annotations = nil
+		}
+		for _, version := range want.Spec.Versions {
+			if status := version.Schema.OpenAPIV3Schema.Properties["status"].Properties; status["atProvider"].Type != "" {
+				status["conditions"].Items.Schema.XMapType = new("atomic")
+			}
 		}
 		// DeepEqual is many times quicker than a diff that finds nothing.
 		if !reflect.DeepEqual(want, got) {

@@ -684,6 +684,7 @@ spec:
                   - status
                   - type
                   type: object
+                  x-kubernetes-map-type: atomic
                 type: array
                 x-kubernetes-list-map-keys:
                 - type
@@ -824,6 +825,7 @@ spec:
                       type: string
                   toPort:
                     type: number
+                x-kubernetes-map-type: atomic
             default: {"observedGeneration":-1}
         required:
         - spec

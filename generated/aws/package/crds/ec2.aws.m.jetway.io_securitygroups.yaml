@@ -985,6 +985,7 @@ spec:
                   - status
                   - type
                   type: object
+                  x-kubernetes-map-type: atomic
                 type: array
                 x-kubernetes-list-map-keys:
                 - type
@@ -1186,6 +1187,7 @@ spec:
                         type: string
                   vpcId:
                     type: string
+                x-kubernetes-map-type: atomic
             default: {"observedGeneration":-1}
         required:
         - spec

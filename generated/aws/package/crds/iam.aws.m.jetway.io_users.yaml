@@ -493,6 +493,7 @@ spec:
                   - status
                   - type
                   type: object
+                  x-kubernetes-map-type: atomic
                 type: array
                 x-kubernetes-list-map-keys:
                 - type
@@ -621,6 +622,7 @@ spec:
                       type: string
                   uniqueId:
                     type: string
+                x-kubernetes-map-type: atomic
             default: {"observedGeneration":-1}
         required:
         - spec

@@ -860,6 +860,7 @@ spec:
                   - status
                   - type
                   type: object
+                  x-kubernetes-map-type: atomic
                 type: array
                 x-kubernetes-list-map-keys:
                 - type
@@ -1002,6 +1003,7 @@ spec:
                     type: string
                   topicArn:
                     type: string
+                x-kubernetes-map-type: atomic
             default: {"observedGeneration":-1}
         required:
         - spec

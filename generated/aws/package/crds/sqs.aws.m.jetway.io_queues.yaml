@@ -397,6 +397,7 @@ spec:
                   - status
                   - type
                   type: object
+                  x-kubernetes-map-type: atomic
                 type: array
                 x-kubernetes-list-map-keys:
                 - type
@@ -562,6 +563,7 @@ spec:
                     type: string
                   visibilityTimeoutSeconds:
                     type: number
+                x-kubernetes-map-type: atomic
             default: {"observedGeneration":-1}
         required:
         - spec

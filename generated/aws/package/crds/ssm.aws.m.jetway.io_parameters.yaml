@@ -426,6 +426,7 @@ spec:
                   - status
                   - type
                   type: object
+                  x-kubernetes-map-type: atomic
                 type: array
                 x-kubernetes-list-map-keys:
                 - type
@@ -570,6 +571,7 @@ spec:
                     type: number
                   version:
                     type: number
+                x-kubernetes-map-type: atomic
             default: {"observedGeneration":-1}
         required:
         - spec

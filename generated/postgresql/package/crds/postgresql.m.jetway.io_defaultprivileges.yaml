@@ -1018,6 +1018,7 @@ spec:
                   - status
                   - type
                   type: object
+                  x-kubernetes-map-type: atomic
                 type: array
                 x-kubernetes-list-map-keys:
                 - type
@@ -1148,6 +1149,7 @@ spec:
                   withGrantOption:
                     description: Permit the grant recipient to grant it to others
                     type: boolean
+                x-kubernetes-map-type: atomic
             default: {"observedGeneration":-1}
         required:
         - spec

@@ -734,6 +734,7 @@ spec:
                   - status
                   - type
                   type: object
+                  x-kubernetes-map-type: atomic
                 type: array
                 x-kubernetes-list-map-keys:
                 - type
@@ -892,6 +893,7 @@ spec:
                   volatility:
                     description: "Volatility of the function. One of: VOLATILE, STABLE, IMMUTABLE."
                     type: string
+                x-kubernetes-map-type: atomic
             default: {"observedGeneration":-1}
         required:
         - spec

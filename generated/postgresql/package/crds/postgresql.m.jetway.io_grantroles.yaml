@@ -648,6 +648,7 @@ spec:
                   - status
                   - type
                   type: object
+                  x-kubernetes-map-type: atomic
                 type: array
                 x-kubernetes-list-map-keys:
                 - type
@@ -764,6 +765,7 @@ spec:
                   withAdminOption:
                     description: Permit the grant recipient to grant it to others
                     type: boolean
+                x-kubernetes-map-type: atomic
             default: {"observedGeneration":-1}
         required:
         - spec

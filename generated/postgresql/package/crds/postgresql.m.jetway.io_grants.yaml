@@ -862,6 +862,7 @@ spec:
                   - status
                   - type
                   type: object
+                  x-kubernetes-map-type: atomic
                 type: array
                 x-kubernetes-list-map-keys:
                 - type
@@ -999,6 +1000,7 @@ spec:
                   withGrantOption:
                     description: Permit the grant recipient to grant it to others
                     type: boolean
+                x-kubernetes-map-type: atomic
             default: {"observedGeneration":-1}
         required:
         - spec

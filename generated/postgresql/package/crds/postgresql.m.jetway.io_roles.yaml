@@ -823,6 +823,7 @@ spec:
                   - status
                   - type
                   type: object
+                  x-kubernetes-map-type: atomic
                 type: array
                 x-kubernetes-list-map-keys:
                 - type
@@ -993,6 +994,7 @@ spec:
                   validUntil:
                     description: Sets a date and time after which the role's password is no longer valid
                     type: string
+                x-kubernetes-map-type: atomic
             default: {"observedGeneration":-1}
         required:
         - spec

@@ -868,6 +868,7 @@ spec:
                   - status
                   - type
                   type: object
+                  x-kubernetes-map-type: atomic
                 type: array
                 x-kubernetes-list-map-keys:
                 - type
@@ -1010,6 +1011,7 @@ spec:
                         usageWithGrant:
                           description: If true, allow the specified ROLEs to use objects within the schema(s) and GRANT the same USAGE privilege to different ROLEs
                           type: boolean
+                x-kubernetes-map-type: atomic
             default: {"observedGeneration":-1}
         required:
         - spec

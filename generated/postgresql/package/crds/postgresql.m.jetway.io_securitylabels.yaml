@@ -322,6 +322,7 @@ spec:
                   - status
                   - type
                   type: object
+                  x-kubernetes-map-type: atomic
                 type: array
                 x-kubernetes-list-map-keys:
                 - type
@@ -441,6 +442,7 @@ spec:
                   objectType:
                     description: The type of the existing object to apply the security label to
                     type: string
+                x-kubernetes-map-type: atomic
             default: {"observedGeneration":-1}
         required:
         - spec

@@ -508,6 +508,7 @@ spec:
                   - status
                   - type
                   type: object
+                  x-kubernetes-map-type: atomic
                 type: array
                 x-kubernetes-list-map-keys:
                 - type
@@ -638,6 +639,7 @@ spec:
                   serverVersion:
                     description: Optional server version, potentially useful to foreign-data wrappers.
                     type: string
+                x-kubernetes-map-type: atomic
             default: {"observedGeneration":-1}
         required:
         - spec

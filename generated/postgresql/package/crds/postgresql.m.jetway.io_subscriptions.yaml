@@ -872,6 +872,7 @@ spec:
                   - status
                   - type
                   type: object
+                  x-kubernetes-map-type: atomic
                 type: array
                 x-kubernetes-list-map-keys:
                 - type
@@ -996,6 +997,7 @@ spec:
                   slotName:
                     description: Name of the replication slot to use. The default behavior is to use the name of the subscription for the slot name
                     type: string
+                x-kubernetes-map-type: atomic
             default: {"observedGeneration":-1}
         required:
         - spec

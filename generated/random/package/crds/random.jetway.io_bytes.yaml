@@ -350,6 +350,7 @@ spec:
                   - status
                   - type
                   type: object
+                  x-kubernetes-map-type: atomic
                 type: array
                 x-kubernetes-list-map-keys:
                 - type
@@ -463,6 +464,7 @@ spec:
                   length:
                     description: The number of bytes requested. The minimum value for length is 1.
                     type: number
+                x-kubernetes-map-type: atomic
             default: {"observedGeneration":-1}
         required:
         - spec

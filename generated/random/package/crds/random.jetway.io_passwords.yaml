@@ -410,6 +410,7 @@ spec:
                   - status
                   - type
                   type: object
+                  x-kubernetes-map-type: atomic
                 type: array
                 x-kubernetes-list-map-keys:
                 - type
@@ -556,6 +557,7 @@ spec:
                   upper:
                     description: Include uppercase alphabet characters in the result. Default value is `true`.
                     type: boolean
+                x-kubernetes-map-type: atomic
             default: {"observedGeneration":-1}
         required:
         - spec

@@ -317,6 +317,7 @@ spec:
                   - status
                   - type
                   type: object
+                  x-kubernetes-map-type: atomic
                 type: array
                 x-kubernetes-list-map-keys:
                 - type
@@ -439,6 +440,7 @@ spec:
                   separator:
                     description: The character to separate words in the pet name. Defaults to "-"
                     type: string
+                x-kubernetes-map-type: atomic
             default: {"observedGeneration":-1}
         required:
         - spec

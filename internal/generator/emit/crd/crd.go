@@ -1,5 +1,5 @@
-// Package crd prints CustomResourceDefinitions straight from the model. They
-// hold what controller-gen derives from the generated Go types.
+// Package crd prints CustomResourceDefinitions straight from the model. They hold what
+// controller-gen derives from the generated Go types, and mark a resource's conditions as atomic.
 package crd
 
 import (
@@ -149,6 +149,9 @@ func (p printer) object(indent int, s *model.Struct) {
 		}
 		if property.Set {
 			p.Line(indent+4, "x-kubernetes-list-type: set")
+		}
+		if property.Atomic {
+			p.Line(indent+4, "x-kubernetes-map-type: atomic")
 		}
 		if len(property.Enum) > 0 {
 			p.Strings(indent+4, "enum", property.Enum)

@@ -39,6 +39,9 @@ type inlined struct {
 var loadExternals = sync.OnceValue(func() map[model.External]*external {
 	var schemas map[model.External]extv1.JSONSchemaProps
 	utilruntime.Must(yaml.Unmarshal(externalsYAML, &schemas))
+	// The API server works through metadata.managedFields several times for each write, and most of
+	// that would be the fields of conditions. No marker can say this of a type that is Crossplane's.
+	schemas[model.ResourceStatus].Properties["conditions"].Items.Schema.XMapType = new("atomic")
 	toLines := func(schema extv1.JSONSchemaProps) []string {
 		text, err := yaml.Marshal(schema)
 		utilruntime.Must(err)

@@ -115,6 +115,9 @@ func fieldComments(p model.Property) (comments []string) {
 	if p.Set {
 		comments = append(comments, "+listType=set")
 	}
+	if p.Atomic {
+		comments = append(comments, "+structType=atomic")
+	}
 	if len(p.Enum) > 0 {
 		comments = append(comments, "+kubebuilder:validation:Enum="+enumMarker(p.Enum))
 	}

@@ -32,6 +32,7 @@ type DatabaseStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.DatabaseObservation `json:"atProvider,omitzero"`
 }
 

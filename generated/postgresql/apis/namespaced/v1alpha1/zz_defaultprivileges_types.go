@@ -37,6 +37,7 @@ type DefaultPrivilegesStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.DefaultPrivilegesObservation `json:"atProvider,omitzero"`
 }
 

@@ -33,6 +33,7 @@ type ExtensionStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.ExtensionObservation `json:"atProvider,omitzero"`
 }
 

@@ -35,6 +35,7 @@ type FunctionStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.FunctionObservation `json:"atProvider,omitzero"`
 }
 

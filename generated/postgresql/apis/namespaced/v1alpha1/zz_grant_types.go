@@ -36,6 +36,7 @@ type GrantStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.GrantObservation `json:"atProvider,omitzero"`
 }
 

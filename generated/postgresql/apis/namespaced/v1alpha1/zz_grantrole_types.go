@@ -34,6 +34,7 @@ type GrantRoleStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.GrantRoleObservation `json:"atProvider,omitzero"`
 }
 

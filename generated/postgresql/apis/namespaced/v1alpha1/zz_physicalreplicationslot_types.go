@@ -33,6 +33,7 @@ type PhysicalReplicationSlotStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.PhysicalReplicationSlotObservation `json:"atProvider,omitzero"`
 }
 

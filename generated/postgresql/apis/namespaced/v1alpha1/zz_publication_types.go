@@ -33,6 +33,7 @@ type PublicationStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.PublicationObservation `json:"atProvider,omitzero"`
 }
 

@@ -34,6 +34,7 @@ type ReplicationSlotStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.ReplicationSlotObservation `json:"atProvider,omitzero"`
 }
 

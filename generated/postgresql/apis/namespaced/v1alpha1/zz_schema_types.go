@@ -33,6 +33,7 @@ type SchemaStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.SchemaObservation `json:"atProvider,omitzero"`
 }
 

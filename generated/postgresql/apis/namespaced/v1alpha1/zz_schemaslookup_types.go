@@ -27,6 +27,7 @@ type SchemasLookupStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.SchemasLookupObservation `json:"atProvider,omitzero"`
 }
 

@@ -36,6 +36,7 @@ type SecurityLabelStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.SecurityLabelObservation `json:"atProvider,omitzero"`
 }
 

@@ -27,6 +27,7 @@ type SequencesLookupStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.SequencesLookupObservation `json:"atProvider,omitzero"`
 }
 

@@ -34,6 +34,7 @@ type ServerStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.ServerObservation `json:"atProvider,omitzero"`
 }
 

@@ -35,6 +35,7 @@ type SubscriptionStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.SubscriptionObservation `json:"atProvider,omitzero"`
 }
 

@@ -27,6 +27,7 @@ type TablesLookupStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.TablesLookupObservation `json:"atProvider,omitzero"`
 }
 

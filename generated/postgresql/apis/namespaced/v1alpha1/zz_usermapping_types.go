@@ -34,6 +34,7 @@ type UserMappingStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.UserMappingObservation `json:"atProvider,omitzero"`
 }
 

@@ -34,6 +34,7 @@ type IntegerStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.IntegerObservation `json:"atProvider,omitzero"`
 }
 

@@ -32,6 +32,7 @@ type PetStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.PetObservation `json:"atProvider,omitzero"`
 }
 

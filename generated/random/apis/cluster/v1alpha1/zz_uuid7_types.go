@@ -32,6 +32,7 @@ type Uuid7Status struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.Uuid7Observation `json:"atProvider,omitzero"`
 }
 

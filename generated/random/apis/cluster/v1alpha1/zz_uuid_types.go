@@ -32,6 +32,7 @@ type UUIDStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.UUIDObservation `json:"atProvider,omitzero"`
 }
 

@@ -33,6 +33,7 @@ type BytesStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.BytesObservation `json:"atProvider,omitzero"`
 }
 

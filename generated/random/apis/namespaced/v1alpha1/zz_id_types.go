@@ -33,6 +33,7 @@ type IDStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.IDObservation `json:"atProvider,omitzero"`
 }
 

@@ -33,6 +33,7 @@ type PasswordStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.PasswordObservation `json:"atProvider,omitzero"`
 }
 

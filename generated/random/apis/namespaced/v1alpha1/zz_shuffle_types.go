@@ -33,6 +33,7 @@ type ShuffleStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.ShuffleObservation `json:"atProvider,omitzero"`
 }
 

@@ -33,6 +33,7 @@ type StringStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.StringObservation `json:"atProvider,omitzero"`
 }
 

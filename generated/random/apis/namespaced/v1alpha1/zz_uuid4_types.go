@@ -32,6 +32,7 @@ type Uuid4Status struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.Uuid4Observation `json:"atProvider,omitzero"`
 }
 

@@ -32,6 +32,7 @@ type InternetGatewayStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.InternetGatewayObservation `json:"atProvider,omitzero"`
 }
 

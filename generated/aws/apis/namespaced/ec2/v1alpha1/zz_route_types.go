@@ -33,6 +33,7 @@ type RouteStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.RouteObservation `json:"atProvider,omitzero"`
 }
 

@@ -33,6 +33,7 @@ type RouteTableStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.RouteTableObservation `json:"atProvider,omitzero"`
 }
 

@@ -33,6 +33,7 @@ type RouteTableAssociationStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.RouteTableAssociationObservation `json:"atProvider,omitzero"`
 }
 

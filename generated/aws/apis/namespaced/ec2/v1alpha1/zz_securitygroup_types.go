@@ -32,6 +32,7 @@ type SecurityGroupStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.SecurityGroupObservation `json:"atProvider,omitzero"`
 }
 

@@ -34,6 +34,7 @@ type SecurityGroupEgressRuleStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.SecurityGroupEgressRuleObservation `json:"atProvider,omitzero"`
 }
 

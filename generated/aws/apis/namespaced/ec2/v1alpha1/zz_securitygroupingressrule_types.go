@@ -34,6 +34,7 @@ type SecurityGroupIngressRuleStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.SecurityGroupIngressRuleObservation `json:"atProvider,omitzero"`
 }
 

@@ -33,6 +33,7 @@ type SubnetStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.SubnetObservation `json:"atProvider,omitzero"`
 }
 

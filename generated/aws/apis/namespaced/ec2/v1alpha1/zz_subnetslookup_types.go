@@ -28,6 +28,7 @@ type SubnetsLookupStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.SubnetsLookupObservation `json:"atProvider,omitzero"`
 }
 

@@ -32,6 +32,7 @@ type VPCStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.VPCObservation `json:"atProvider,omitzero"`
 }
 

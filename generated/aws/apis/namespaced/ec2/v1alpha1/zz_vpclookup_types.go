@@ -28,6 +28,7 @@ type VPCLookupStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.VPCLookupObservation `json:"atProvider,omitzero"`
 }
 

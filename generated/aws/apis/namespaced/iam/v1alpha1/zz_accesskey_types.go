@@ -33,6 +33,7 @@ type AccessKeyStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.AccessKeyObservation `json:"atProvider,omitzero"`
 }
 

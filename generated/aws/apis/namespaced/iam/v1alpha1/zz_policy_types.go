@@ -33,6 +33,7 @@ type PolicyStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.PolicyObservation `json:"atProvider,omitzero"`
 }
 

@@ -26,6 +26,7 @@ type PolicyLookupStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.PolicyLookupObservation `json:"atProvider,omitzero"`
 }
 

@@ -33,6 +33,7 @@ type RoleStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.RoleObservation `json:"atProvider,omitzero"`
 }
 

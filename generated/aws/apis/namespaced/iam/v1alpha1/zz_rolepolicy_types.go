@@ -34,6 +34,7 @@ type RolePolicyStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.RolePolicyObservation `json:"atProvider,omitzero"`
 }
 

@@ -34,6 +34,7 @@ type RolePolicyAttachmentStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.RolePolicyAttachmentObservation `json:"atProvider,omitzero"`
 }
 

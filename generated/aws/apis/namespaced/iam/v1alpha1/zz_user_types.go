@@ -32,6 +32,7 @@ type UserStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.UserObservation `json:"atProvider,omitzero"`
 }
 

@@ -34,6 +34,7 @@ type UserPolicyAttachmentStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.UserPolicyAttachmentObservation `json:"atProvider,omitzero"`
 }
 

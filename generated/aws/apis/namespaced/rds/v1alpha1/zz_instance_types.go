@@ -37,6 +37,7 @@ type InstanceStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.InstanceObservation `json:"atProvider,omitzero"`
 }
 

@@ -35,6 +35,7 @@ type ParameterGroupStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.ParameterGroupObservation `json:"atProvider,omitzero"`
 }
 

@@ -33,6 +33,7 @@ type SubnetGroupStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.SubnetGroupObservation `json:"atProvider,omitzero"`
 }
 

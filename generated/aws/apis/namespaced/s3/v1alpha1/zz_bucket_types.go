@@ -52,6 +52,7 @@ type BucketStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.BucketObservation `json:"atProvider,omitzero"`
 }
 

@@ -34,6 +34,7 @@ type BucketPolicyStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.BucketPolicyObservation `json:"atProvider,omitzero"`
 }
 

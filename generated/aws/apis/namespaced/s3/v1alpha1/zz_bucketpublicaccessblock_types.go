@@ -33,6 +33,7 @@ type BucketPublicAccessBlockStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.BucketPublicAccessBlockObservation `json:"atProvider,omitzero"`
 }
 

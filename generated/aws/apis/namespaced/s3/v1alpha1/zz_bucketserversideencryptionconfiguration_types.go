@@ -35,6 +35,7 @@ type BucketServerSideEncryptionConfigurationStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.BucketServerSideEncryptionConfigurationObservation `json:"atProvider,omitzero"`
 }
 

@@ -35,6 +35,7 @@ type BucketVersioningStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.BucketVersioningObservation `json:"atProvider,omitzero"`
 }
 

@@ -32,6 +32,7 @@ type TopicStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.TopicObservation `json:"atProvider,omitzero"`
 }
 

@@ -35,6 +35,7 @@ type TopicSubscriptionStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.TopicSubscriptionObservation `json:"atProvider,omitzero"`
 }
 

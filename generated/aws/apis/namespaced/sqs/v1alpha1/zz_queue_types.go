@@ -32,6 +32,7 @@ type QueueStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.QueueObservation `json:"atProvider,omitzero"`
 }
 

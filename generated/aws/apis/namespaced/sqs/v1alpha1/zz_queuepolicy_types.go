@@ -34,6 +34,7 @@ type QueuePolicyStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.QueuePolicyObservation `json:"atProvider,omitzero"`
 }
 

@@ -33,6 +33,7 @@ type ParameterStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.ParameterObservation `json:"atProvider,omitzero"`
 }
 

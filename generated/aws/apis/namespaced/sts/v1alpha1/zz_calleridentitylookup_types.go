@@ -26,6 +26,7 @@ type CallerIdentityLookupStatus struct {
 	apis.ResourceStatus `json:",inline"`
 
 	// What the provider last reported, without sensitive values.
+	// +structType=atomic
 	AtProvider shared.CallerIdentityLookupObservation `json:"atProvider,omitzero"`
 }
 
