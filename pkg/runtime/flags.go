@@ -78,7 +78,7 @@ func (s *settings) flags(program string) *pflag.FlagSet {
 	f.DurationVar(&s.readTimeout, "read-timeout", time.Minute, "how long a read or a login may take; a resource whose read runs out gets twice as long next time")
 	f.DurationVar(&s.applyTimeout, "apply-timeout", 24*time.Hour, "how long a create, update or delete may take, if the Terraform provider does not give up first")
 	f.IntVar(&s.maxConcurrency, "max-concurrency", max(4, goruntime.GOMAXPROCS(0)), "most CLI processes that make changes at once; there are several only while some wait for a server")
-	f.IntVar(&s.maxReconcileRate, "max-reconcile-rate", 32, "most resources being read or planned at once; a config gets an eighth more while others wait for a server")
+	f.IntVar(&s.maxReconcileRate, "max-reconcile-rate", 32, "most resources being read at once; as many again may wait for the CLI, and a config gets an eighth more while others wait for a server")
 	f.IntVar(&s.maxApplies, "max-applies", 2000, "most changes under way at once, of which one config gets a quarter")
 	f.IntVar(&s.maxPlugins, "max-plugins", 32, "most processes of the Terraform provider, one for each distinct config, that take new work")
 	f.DurationVar(&s.pluginIdleTimeout, "plugin-idle-timeout", 10*time.Minute, "how long an unused process of the Terraform provider is kept")

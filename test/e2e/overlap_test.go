@@ -32,11 +32,11 @@ exec '%[4]s' "$@"
 `
 
 // withBalkingCLI returns a provider that has made one resource, and is idle.
-func withBalkingCLI(t *testing.T) (*env, balkingCLI) {
+func withBalkingCLI(t *testing.T, args ...string) (*env, balkingCLI) {
 	dir := testbed.TempDir(t)
 	path, cli := filepath.Join(dir, "tofu"), balkingCLI{filepath.Join(dir, "hold"), filepath.Join(dir, "fail"), filepath.Join(dir, "stall")}
 	check.Must(t, os.WriteFile(path, fmt.Appendf(nil, balkingScript, cli.hold, cli.fail, cli.stall, testbed.Program(t, "tofu")), 0o700))
-	e := private(t, sdk, "--terraform-binary="+path).env(t)
+	e := private(t, sdk, append(args, "--terraform-binary="+path)...).env(t)
 	e.apply("Thing", "first", "forProvider: {name: first}").AwaitReady()
 	return e, cli
 }

@@ -1,7 +1,9 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -100,6 +102,27 @@ func TestABurstGoesOnAroundItsTroublemakers(t *testing.T) {
 	held.Annotate("jetway.io/approve", held.Field("status.plan.id"))
 	neighbour.expectWrites(held.AwaitReady(), writes{Creates: 1})
 	e.thing(slow.AwaitReady())
+}
+
+func TestChangesThatWaitForTheCLILeaveTheWorkersToOthers(t *testing.T) {
+	e, cli := withBalkingCLI(t, "--max-reconcile-rate=2")
+	objects := e.notes(7)
+	for _, o := range objects {
+		o.AwaitReady()
+	}
+	check.Must(e, os.WriteFile(cli.hold, nil, 0o600))
+	before := len(e.out.Calls(outside.Read, ""))
+	for _, o := range objects {
+		o.Patch("spec: {forProvider: {value: two}}")
+	}
+	testbed.Eventually(e, "twice as many as there are workers to be read, and the rest to wait", func() error {
+		return errors.Join(differ(len(e.out.Calls(outside.Read, ""))-before, 4), differ(e.provider.Metric("workqueue_depth", `name="resources"`), 3))
+	})
+	check.Must(e, os.Remove(cli.hold))
+	for _, o := range objects {
+		check.Equal(e, "the value", e.thing(o.AwaitReady()).Value, "two")
+		e.expectWrites(o, writes{Creates: 1, Updates: 1})
+	}
 }
 
 func TestFullPlansShareRunsAndWriteNothing(t *testing.T) {

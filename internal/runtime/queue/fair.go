@@ -20,7 +20,7 @@ const stallAfter = time.Second
 const maxStalledConfigs = 128
 
 // Goroutines returns how many should take from the queue of resources, which says how many of them work.
-func Goroutines(workers int) int { return 2*workers + maxStalledConfigs }
+func Goroutines(workers int) int { return 3*workers + maxStalledConfigs }
 
 // A fairQueue shares the workers among provider configs. The next reconcile goes to the config
 // that has the fewest, and within it by priority. One config may use all the workers, but
@@ -37,8 +37,10 @@ type fairQueue struct {
 	closed  bool
 	lanes   map[cluster.Key]*lane
 	tickets map[cluster.Key]*ticket
-	// running counts the reconciles, stalled those of them that are, and turns all that have begun.
-	running, stalled, turns int
+	// running counts the reconciles that have a worker, and stalled those of them that are.
+	running, stalled int
+	// yielded counts the reconciles that have given their worker back, and turns all that have begun.
+	yielded, turns int
 	// meter has the same resources as the lanes, and gives the usual metrics of a queue.
 	meter  workqueue.TypedInterface[cluster.Key]
 	ledger *ledger
@@ -58,9 +60,9 @@ type ticket struct {
 	lane     *lane
 	priority int
 	// place is nil once the reconcile has begun, and stall until then.
-	place   *list.Element
-	stall   *time.Timer
-	stalled bool
+	place            *list.Element
+	stall            *time.Timer
+	stalled, yielded bool
 }
 
 func newFairQueue(name string, workers int, laneOf func(cluster.Key) (cluster.Key, int)) *fairQueue {
@@ -140,7 +142,7 @@ func (q *fairQueue) GetWithPriority() (key cluster.Key, priority int, shutdown b
 	t.stall = time.AfterFunc(stallAfter, func() {
 		q.mu.Lock()
 		defer q.mu.Unlock()
-		if q.tickets[t.key] == t {
+		if q.tickets[t.key] == t && !t.yielded {
 			t.stalled, q.stalled = true, q.stalled+1
 			q.changed.Signal()
 		}
@@ -194,17 +196,35 @@ func (l *lane) first() *ticket {
 func (q *fairQueue) Done(key cluster.Key) {
 	q.mu.Lock()
 	t := q.tickets[key]
-	delete(q.tickets, key)
+	if delete(q.tickets, key); t.yielded {
+		q.yielded--
+	} else {
+		q.freeWorker(t)
+	}
+	q.meter.Done(key)
+	q.mu.Unlock()
+	q.PriorityQueue.Done(key)
+}
+
+// yield frees the worker of a reconcile that goes on, for at most as many as there are workers.
+// A config that limits its calls could not keep more busy.
+func (q *fairQueue) yield(key cluster.Key) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if t := q.tickets[key]; t != nil && t.place == nil && !t.yielded && q.yielded < q.workers && t.lane.limit == q.workers {
+		t.yielded, q.yielded = true, q.yielded+1
+		q.freeWorker(t)
+	}
+}
+
+func (q *fairQueue) freeWorker(t *ticket) {
 	if t.stall.Stop(); t.stalled {
 		q.stalled--
 	}
 	if q.running, t.lane.running = q.running-1, t.lane.running-1; t.lane.running == 0 && t.lane.first() == nil {
 		delete(q.lanes, t.lane.config)
 	}
-	q.meter.Done(key)
-	q.mu.Unlock()
 	q.changed.Signal()
-	q.PriorityQueue.Done(key)
 }
 
 // A ledger is a [workqueue.Queue] that only counts, and is told what to return.

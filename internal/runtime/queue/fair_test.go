@@ -12,7 +12,7 @@ import (
 	"github.com/jetway-io/jetway/internal/testing/check"
 )
 
-// A crew has more workers than its queue allows. Each key's namespace is its config.
+// A crew has more workers than its queue allows. Each key's namespace is its config, and the one named capped limits its calls.
 type crew struct {
 	*testing.T
 	queue *fairQueue
@@ -22,10 +22,13 @@ type crew struct {
 func withCrew(t *testing.T, workers int, test func(crew)) {
 	synctest.Test(t, func(t *testing.T) {
 		c := crew{t, newFairQueue("", workers, func(key cluster.Key) (cluster.Key, int) {
+			if key.Namespace == "capped" {
+				return cluster.Key{Name: key.Namespace}, 1
+			}
 			return cluster.Key{Name: key.Namespace}, workers
 		}), make(chan cluster.Key, 100)}
 		defer c.queue.ShutDown()
-		for range 3 * workers {
+		for range Goroutines(workers) {
 			go func() {
 				for key, _, shutdown := c.queue.GetWithPriority(); !shutdown; key, _, shutdown = c.queue.GetWithPriority() {
 					c.begun <- key
@@ -44,6 +47,8 @@ func (c crew) add(priority int, config string, names ...string) {
 }
 
 func (c crew) done(config, name string) { c.queue.Done(cluster.Key{Namespace: config, Name: name}) }
+
+func (c crew) yield(config, name string) { c.queue.yield(cluster.Key{Namespace: config, Name: name}) }
 
 func (c crew) expect(when, want string) {
 	c.Helper()
@@ -105,5 +110,49 @@ func TestStalledWorkersKeepNoOtherConfigWaiting(t *testing.T) {
 		c.expect("while the silent config has its share", "")
 		c.done("healthy", "h2")
 		c.expect("when there is room", "s3")
+	})
+}
+
+func TestAsManyReconcilesAsThereAreWorkersMayYield(t *testing.T) {
+	withCrew(t, 2, func(c crew) {
+		c.add(priorityChange, "a", "1", "2", "3", "4", "5", "6")
+		c.expect("at first", "1 2")
+		for _, step := range [][2]string{{"6", ""}, {"1", "3"}, {"1", ""}, {"2", "4"}, {"3", ""}} {
+			c.yield("a", step[0])
+			c.expect("when "+step[0]+" yields", step[1])
+		}
+		c.done("a", "1")
+		c.expect("after one that had no worker", "")
+		c.yield("a", "3")
+		c.expect("when another takes its place", "5")
+		c.done("a", "4")
+		c.expect("after one that had a worker", "6")
+		for _, name := range []string{"5", "6", "2", "3"} {
+			c.done("a", name)
+		}
+		check.Equal(c, "what is left", []int{len(c.queue.lanes), c.queue.running, c.queue.yielded}, []int{0, 0, 0})
+	})
+}
+
+func TestAReconcileThatHasYieldedIsNotStalled(t *testing.T) {
+	withCrew(t, 2, func(c crew) {
+		c.add(priorityChange, "a", "late")
+		time.Sleep(stallAfter)
+		c.add(priorityChange, "a", "early")
+		c.expect("at first", "late early")
+		c.yield("a", "late")
+		c.yield("a", "early")
+		time.Sleep(stallAfter)
+		c.add(priorityChange, "b", "b1", "b2")
+		c.add(priorityChange, "c", "c1")
+		c.expect("afterwards", "b1 b2")
+	})
+}
+
+func TestAConfigThatLimitsItsCallsDoesNotYield(t *testing.T) {
+	withCrew(t, 2, func(c crew) {
+		c.add(priorityChange, "capped", "1", "2")
+		c.yield("capped", "1")
+		c.expect("at first", "1")
 	})
 }

@@ -41,13 +41,15 @@ type Options struct {
 type Queues struct {
 	Options
 	Resources, Configs priorityqueue.PriorityQueue[cluster.Key]
+	fair               *fairQueue
 	precedence         *precedenceQueue
 }
 
 // New returns empty queues.
 func New(o Options) *Queues {
-	resources := newPrecedenceQueue(newFairQueue("resources", o.Workers, o.laneOf))
-	return &Queues{Options: o, Resources: resources, Configs: priorityqueue.New[cluster.Key]("configs"), precedence: resources}
+	fair := newFairQueue("resources", o.Workers, o.laneOf)
+	resources := newPrecedenceQueue(fair)
+	return &Queues{Options: o, Resources: resources, Configs: priorityqueue.New[cluster.Key]("configs"), fair: fair, precedence: resources}
 }
 
 // laneOf returns a resource's config. One that limits its calls gets only the workers
@@ -80,6 +82,9 @@ func (q *Queues) Wake(key cluster.Key) { q.wake(key, priorityChange) }
 // HoldPolls gives a change the CPU, by holding polls back until release is
 // called or a limit is reached.
 func (q *Queues) HoldPolls() (release func()) { return q.precedence.holdPolls() }
+
+// Yield lets another resource have the worker of one that will do little but wait from now on.
+func (q *Queues) Yield(key cluster.Key) { q.fair.yield(key) }
 
 // wake queues an object of any kind, if it is this process's to reconcile.
 func (q *Queues) wake(key cluster.Key, priority int) {

@@ -52,6 +52,9 @@ func (r *Reconciler) converge(ctx context.Context, now snapshot, client *engine.
 			res.apply.early = early
 		}
 	}()
+	if !m.promise.covers(now) {
+		r.queues.Yield(now.key) // Otherwise a run of the CLI could have no more resources than there are workers.
+	}
 	p, plan, err := r.propose(ctx, now, client, m)
 	if plan != nil && p.action == engine.Replace {
 		// A new resource has to get every write-only value.

@@ -105,15 +105,19 @@ func spellings(secret string) []string {
 	}
 	// A quoted value in a JSON log line has been escaped twice.
 	for range 2 {
+		forms = distinct(forms)
 		for _, form := range forms {
 			asJSON, _ := json.Marshal(form) // A string always encodes.
 			asGo := strconv.Quote(form)
 			forms = append(forms, string(asJSON[1:len(asJSON)-1]), asGo[1:len(asGo)-1])
 		}
-		slices.Sort(forms)
-		forms = slices.Compact(forms)
 	}
-	return slices.Clone(slices.DeleteFunc(forms, func(f string) bool { return len(f) < minLength }))
+	return slices.Clone(slices.DeleteFunc(distinct(forms), func(f string) bool { return len(f) < minLength }))
+}
+
+func distinct(forms []string) []string {
+	slices.Sort(forms)
+	return slices.Compact(forms)
 }
 
 // reveals reports whether a span that holds a form gives a secret away.

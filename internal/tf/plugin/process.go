@@ -65,7 +65,7 @@ func start(o Options, c Config) (*process, error) {
 		return nil, fmt.Errorf("cannot make a folder for the Terraform provider: %w", err)
 	}
 	cmd := exec.Command(o.Executable) // It is the pinned plugin, and it outlives any context.
-	cmd.Env = environment(o.Name, c, dir)
+	cmd.Env = environment(o, c, dir)
 	if c.Isolated {
 		cmd.Dir = dir
 	}
@@ -109,15 +109,22 @@ func start(o Options, c Config) (*process, error) {
 	return p, nil
 }
 
+// A plugin whose executable is smaller than this holds only a few MiB of schema.
+const smallPlugin = 48 << 20
+
 // environment returns the plugin's variables. Of two with one name, the later wins.
-func environment(name string, c Config, dir string) []string {
+func environment(o Options, c Config, dir string) []string {
 	inherited := []string{"HOME=" + dir}
 	if !c.Isolated {
 		inherited = os.Environ()
 	}
 	// Logging at its default level doubles the cost of a read.
-	quiet := []string{"TF_LOG_SDK=off", "TF_LOG_PROVIDER=off", "TF_LOG_PROVIDER_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_")) + "=off"}
-	return slices.Concat(quiet, inherited, c.Env, []string{"TMPDIR=" + dir, "PLUGIN_UNIX_SOCKET_DIR=" + dir})
+	defaults := []string{"TF_LOG_SDK=off", "TF_LOG_PROVIDER=off", "TF_LOG_PROVIDER_" + strings.ToUpper(strings.ReplaceAll(o.Name, "-", "_")) + "=off"}
+	// With so small a heap, Go would collect garbage every few calls, which takes a fifth of their time.
+	if info, err := os.Stat(o.Executable); err == nil && info.Size() < smallPlugin {
+		defaults = append(defaults, "GOGC=300")
+	}
+	return slices.Concat(defaults, inherited, c.Env, []string{"TMPDIR=" + dir, "PLUGIN_UNIX_SOCKET_DIR=" + dir})
 }
 
 // connector lets go-plugin negotiate a version. Calls use the bare connection.
