@@ -32,18 +32,18 @@ exec '%[4]s' "$@"
 `
 
 // withBalkingCLI returns a provider that has made one resource, and is idle.
-func withBalkingCLI(t *testing.T, args ...string) (*env, balkingCLI) {
+func withBalkingCLI(t *testing.T, name string, args ...string) (*env, balkingCLI) {
 	dir := testbed.TempDir(t)
 	path, cli := filepath.Join(dir, "tofu"), balkingCLI{filepath.Join(dir, "hold"), filepath.Join(dir, "fail"), filepath.Join(dir, "stall")}
 	check.Must(t, os.WriteFile(path, fmt.Appendf(nil, balkingScript, cli.hold, cli.fail, cli.stall, testbed.Program(t, "tofu")), 0o700))
-	e := private(t, sdk, append(args, "--terraform-binary="+path)...).env(t)
+	e := private(t, name, append(args, "--terraform-binary="+path)...).env(t)
 	e.apply("Thing", "first", "forProvider: {name: first}").AwaitReady()
 	return e, cli
 }
 
 // The provider is idle, so it looks for the name while the CLI plans.
 func TestALookBesideThePlan(t *testing.T) {
-	e, cli := withBalkingCLI(t)
+	e, cli := withBalkingCLI(t, sdk)
 	e.out.Upsert()
 	looked := func(name string) *testbed.Object {
 		check.Must(e, os.WriteFile(cli.hold, nil, 0o600))
@@ -72,19 +72,24 @@ func TestALookBesideThePlan(t *testing.T) {
 
 // The intent is stored once the CLI has planned. A Thing cannot be looked for, so one that stayed would need a person.
 func TestACreateWhoseCLIStallsAfterItsPlanIsPlannedAgain(t *testing.T) {
-	e, cli := withBalkingCLI(t)
-	check.Must(e, os.WriteFile(cli.stall, nil, 0o600))
-	o := e.apply("Thing", "a", "forProvider: {name: a}").AwaitReady()
-	e.expectSettled(o, writes{Creates: 1})
-	for _, event := range o.Events() {
-		if strings.Contains(event.Message, "Cannot create") {
-			e.Errorf("a create that was never sent is said to have failed: %s", event.Message)
-		}
+	t.Parallel()
+	for _, name := range []string{sdk, fwUpjet} {
+		t.Run(name, func(t *testing.T) {
+			e, cli := withBalkingCLI(t, name)
+			check.Must(e, os.WriteFile(cli.stall, nil, 0o600))
+			o := e.apply("Thing", "a", "forProvider: {name: a}").AwaitReady()
+			e.expectSettled(o, writes{Creates: 1})
+			for _, event := range o.Events() {
+				if strings.Contains(event.Message, "Cannot create") {
+					e.Errorf("a create that was never sent is said to have failed: %s", event.Message)
+				}
+			}
+		})
 	}
 }
 
 func TestADestroyThatWaitsLongIsAnnounced(t *testing.T) {
-	e, cli := withBalkingCLI(t)
+	e, cli := withBalkingCLI(t, sdk)
 	o := e.object("Thing", "first")
 	check.Must(e, os.WriteFile(cli.hold, nil, 0o600))
 	o.Delete()

@@ -105,7 +105,7 @@ func TestABurstGoesOnAroundItsTroublemakers(t *testing.T) {
 }
 
 func TestChangesThatWaitForTheCLILeaveTheWorkersToOthers(t *testing.T) {
-	e, cli := withBalkingCLI(t, "--max-reconcile-rate=2")
+	e, cli := withBalkingCLI(t, sdk, "--max-reconcile-rate=2")
 	objects := e.notes(7)
 	for _, o := range objects {
 		o.AwaitReady()

@@ -256,8 +256,16 @@ func Calling(c Change, current *tf.Instance, intent *Intent) Transition {
 	}}
 }
 
-// Withdrawn undoes [Calling] for a first call that was not sent after all.
-func Withdrawn(before Record) Transition { return Transition{func(r *Record) { *r = before }} }
+// Withdrawn undoes [Calling] for a first call that was not sent after all. The object
+// may already carry the mark of the create, which must still be known as ours.
+func Withdrawn(before Record) Transition {
+	return Transition{func(r *Record) {
+		intent := r.Creating
+		if *r = before; intent != nil && intent.Marked {
+			createMarked(r, intent.At)
+		}
+	}}
+}
 
 // A Result is what came of a [Change].
 type Result struct {
