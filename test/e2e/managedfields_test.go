@@ -22,7 +22,11 @@ func TestEachConditionIsOwnedWhole(t *testing.T) {
 		u.SetName(o.Name)
 		check.Must(e, e.cluster.Client.Status().Apply(t.Context(), client.ApplyConfigurationFromUnstructured(u), client.FieldOwner("scanner")))
 	}
-	applyAsScanner(map[string]any{"type": "Scanned", "status": "True", "reason": "Clean", "lastTransitionTime": "2026-01-01T00:00:00Z"})
+	// The provider would spell neither the time nor the empty message like this.
+	scanned := func(reason string) any {
+		return map[string]any{"type": "Scanned", "status": "True", "reason": reason, "message": "", "lastTransitionTime": "2026-01-01T01:00:00.5+01:00"}
+	}
+	applyAsScanner(scanned("Clean"))
 
 	o.Patch("spec: {forProvider: {value: two}}")
 	check.Equal(e, "the value", e.thing(o.AwaitReady()).Value, "two")
@@ -34,6 +38,7 @@ func TestEachConditionIsOwnedWhole(t *testing.T) {
 		check.Equal(e, "whether "+owned+" has "+part, strings.Contains(owned, part), want)
 	}
 
+	applyAsScanner(scanned("Spotless")) // It is not forced, so it fails if the provider has a share.
 	applyAsScanner()
 	check.Equal(e, "whether a condition that was taken back stays", strings.Contains(o.Field("status.conditions"), "Scanned"), false)
 	check.Equal(e, "the reason of Ready", o.Condition("Ready").Reason, "Available")

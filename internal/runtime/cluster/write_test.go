@@ -72,7 +72,7 @@ func TestWriteStatus(t *testing.T) {
 			withCluster(t, []string{thingsCRD, thing("x", "", "")}, func(t *testing.T, f *fixture) {
 				read := f.get("x")
 				f.put(thing("x", c.meanwhile, "status: {atProvider: {old: 1}}"))
-				err := f.things.WriteStatus(t.Context(), read, []byte(`{"atProvider": {"new": 1}}`))
+				err := f.things.WriteStatus(t.Context(), read, []byte(`{"atProvider": {"new": 1}}`), nil)
 				check.Equal(t, "failed", err != nil, c.fails)
 				check.Equal(t, "atProvider", string(f.get("x").Status.AtProvider), c.want)
 			})

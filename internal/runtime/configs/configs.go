@@ -195,7 +195,7 @@ func (r *Reconciler) write(ctx context.Context, kind *cluster.Collection[*cluste
 		if err != nil {
 			return err
 		}
-		if err := kind.WriteStatusIfCurrent(ctx, c, data); err != nil {
+		if err := kind.WriteStatusIfCurrent(ctx, c, data, next.Conditions); err != nil {
 			return err
 		}
 	}

@@ -57,7 +57,7 @@ func (d *Draft) Write(ctx context.Context, o Outcome, lastFailure string) (writt
 	if err != nil {
 		return false, err
 	}
-	if err := d.kind.WriteStatus(ctx, d.object, data); err != nil {
+	if err := d.kind.WriteStatus(ctx, d.object, data, d.Conditions); err != nil {
 		return false, err
 	}
 
