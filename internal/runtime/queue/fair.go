@@ -93,7 +93,7 @@ func (q *fairQueue) sort() {
 			q.lanes[config] = l
 		}
 		t := &ticket{key: key, lane: l, priority: priority}
-		l.limit, t.place, q.tickets[key] = min(limit, q.workers), l.waiting[priority].PushBack(t), t
+		l.limit, t.place, q.tickets[key] = limit, l.waiting[priority].PushBack(t), t
 		q.meter.Add(key)
 		q.mu.Unlock()
 		q.changed.Signal()
@@ -162,7 +162,7 @@ func (q *fairQueue) next() (best *ticket) {
 	}
 	for _, l := range q.lanes {
 		t := l.first()
-		if t == nil || l.running >= min(l.limit, q.share()) {
+		if t == nil || l.running >= min(l.limit, q.workers, q.share()) {
 			continue
 		}
 		if best == nil || cmp.Or(l.running-best.lane.running, best.priority-t.priority, l.lastTurn-best.lane.lastTurn) < 0 {
@@ -207,11 +207,11 @@ func (q *fairQueue) Done(key cluster.Key) {
 }
 
 // yield frees the worker of a reconcile that goes on, for at most as many as there are workers.
-// A config that limits its calls could not keep more busy.
+// Those of a config that could not keep twice the workers busy hold on to theirs.
 func (q *fairQueue) yield(key cluster.Key) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if t := q.tickets[key]; t != nil && t.place == nil && !t.yielded && q.yielded < q.workers && t.lane.limit == q.workers {
+	if t := q.tickets[key]; t != nil && t.place == nil && !t.yielded && q.yielded < q.workers && t.lane.limit >= 2*q.workers {
 		t.yielded, q.yielded = true, q.yielded+1
 		q.freeWorker(t)
 	}

@@ -2,6 +2,7 @@ package queue
 
 import (
 	"fmt"
+	"math"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -23,9 +24,9 @@ func withCrew(t *testing.T, workers int, test func(crew)) {
 	synctest.Test(t, func(t *testing.T) {
 		c := crew{t, newFairQueue("", workers, func(key cluster.Key) (cluster.Key, int) {
 			if key.Namespace == "capped" {
-				return cluster.Key{Name: key.Namespace}, 1
+				return cluster.Key{Name: key.Namespace}, workers
 			}
-			return cluster.Key{Name: key.Namespace}, workers
+			return cluster.Key{Name: key.Namespace}, math.MaxInt
 		}), make(chan cluster.Key, 100)}
 		defer c.queue.ShutDown()
 		for range Goroutines(workers) {
@@ -151,8 +152,8 @@ func TestAReconcileThatHasYieldedIsNotStalled(t *testing.T) {
 
 func TestAConfigThatLimitsItsCallsDoesNotYield(t *testing.T) {
 	withCrew(t, 2, func(c crew) {
-		c.add(priorityChange, "capped", "1", "2")
+		c.add(priorityChange, "capped", "1", "2", "3")
 		c.yield("capped", "1")
-		c.expect("at first", "1")
+		c.expect("at first", "1 2")
 	})
 }

@@ -3,6 +3,7 @@
 package queue
 
 import (
+	"math"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
@@ -64,7 +65,7 @@ func (o Options) laneOf(key cluster.Key) (config cluster.Key, workers int) {
 			return config, max(1, 2*int(c.Spec.Plugin.CallsPerSecond)/int(o.Shard.Count))
 		}
 	}
-	return config, o.Workers
+	return config, math.MaxInt
 }
 
 // WakeIn queues a resource after a delay, or a config in whichever shard this is.

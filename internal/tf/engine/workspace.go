@@ -101,7 +101,7 @@ func (w *workspace) fill(ctx context.Context, o Options, seats []*seat) (err err
 func cliEnvironment(dir string, seats int) map[string]string {
 	env := map[string]string{"HOME": dir, "TMPDIR": dir, "PATH": os.Getenv("PATH"), "CHECKPOINT_DISABLE": "1", "GOGC": "400", "GOMAXPROCS": "1"}
 	if seats > 1 {
-		env["GOGC"] = "300"
+		env["GOGC"] = "200"
 	}
 	return env
 }
@@ -139,10 +139,10 @@ func (w *workspace) close() error {
 	return os.RemoveAll(w.dir)
 }
 
-// apply has the CLI plan, and then make the calls of that plan. A refresh would only get back the state that it was given.
+// apply has the CLI plan, and then make the calls of that plan.
 func (w *workspace) apply(ctx context.Context, log io.Writer) error {
 	return w.command(ctx, "apply", func() error {
-		return w.cli.ApplyJSON(ctx, log, w.reattach, w.parallelism, tfexec.Lock(false), tfexec.Backup("-"), tfexec.Refresh(false))
+		return w.cli.ApplyJSON(ctx, log, w.reattach, w.parallelism, tfexec.Lock(false), tfexec.Backup("-"))
 	})
 }
 
