@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"slices"
 
-	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -81,27 +80,4 @@ func (c *Collection[T]) EditMetadata(ctx context.Context, obj T, edit func(*Meta
 		}
 		return obj, fmt.Errorf("cannot update the metadata of %s: %w", c.KeyOf(obj), err)
 	}
-}
-
-// WriteStatus replaces the status with the given JSON, which has those conditions, whatever else has changed meanwhile.
-func (c *Collection[T]) WriteStatus(ctx context.Context, obj T, status []byte, conditions []xpv2.Condition) error {
-	return c.writeStatus(ctx, obj, fmt.Sprintf(`{"op":"test","path":"/metadata/uid","value":%q}`, obj.GetUID()), status, conditions)
-}
-
-// WriteStatusIfCurrent is WriteStatus, but fails with a conflict if the object has changed.
-func (c *Collection[T]) WriteStatusIfCurrent(ctx context.Context, obj T, status []byte, conditions []xpv2.Condition) error {
-	return c.writeStatus(ctx, obj, fmt.Sprintf(`{"op":"replace","path":"/metadata/resourceVersion","value":%q}`, obj.GetResourceVersion()), status, conditions)
-}
-
-func (c *Collection[T]) writeStatus(ctx context.Context, obj T, guard string, status []byte, conditions []xpv2.Condition) error {
-	status, err := c.keepOthersConditions(ctx, obj, status, conditions)
-	if err != nil {
-		return fmt.Errorf("cannot read the conditions of %s: %w", c.KeyOf(obj), err)
-	}
-	patch := fmt.Appendf(nil, `[%s,{"op":"add","path":"/status","value":%s}]`, guard, status)
-	request := c.request(http.MethodPatch, c.KeyOf(obj)).SubResource("status").SetHeader("Content-Type", string(types.JSONPatchType))
-	if _, err := c.do(ctx, request.Body(patch)); err != nil {
-		return fmt.Errorf("cannot update the status of %s: %w", c.KeyOf(obj), err)
-	}
-	return nil
 }
