@@ -26,6 +26,9 @@ resources:
         references: [{resource: postgresql_role, attribute: name}]
   postgresql_database:
     externalName: {field: name}
+  postgresql_grant:
+    fields:
+      role: *role
   postgresql_grant_role:
     fields:
       "*role": *role
